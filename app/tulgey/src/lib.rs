@@ -1,0 +1,1 @@
+//! A private shared 3D place for headsets and desktops.

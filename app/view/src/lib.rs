@@ -1,0 +1,1 @@
+//! Turns worlds into a scene, and pointers into messages.

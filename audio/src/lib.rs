@@ -1,0 +1,1 @@
+//! Sound output through a binaural mixer.

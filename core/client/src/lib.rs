@@ -1,0 +1,1 @@
+//! Runs replicas of TeaTime islands over QUIC.

@@ -1,0 +1,1 @@
+//! The server that orders an island's sealed messages and keeps its time.

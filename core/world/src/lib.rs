@@ -1,0 +1,1 @@
+//! Tulgey's model: spaces, objects, people and physics.

@@ -1,0 +1,1 @@
+//! The OpenXR session, its swapchain, controllers and hands.

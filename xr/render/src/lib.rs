@@ -1,0 +1,1 @@
+//! Draws a scene with Vulkan for a headset, a window or a picture.
