@@ -6,11 +6,17 @@
 
 #![forbid(unsafe_code)]
 
+mod asset;
+mod batch;
+mod color;
 mod draw;
 mod pose;
 mod sound;
 mod tracking;
 
+pub use asset::*;
+pub use batch::*;
+pub use color::Color;
 pub use draw::*;
 pub use pose::Pose;
 pub use sound::*;

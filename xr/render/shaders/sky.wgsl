@@ -1,0 +1,52 @@
+// The sky, and the passes that write only depth or stencil.
+
+struct SkyVertex {
+    @builtin(position) position: vec4f,
+    @location(0) ray: vec3f,
+}
+
+// One triangle covers the picture, infinitely far away.
+fn covering(index: u32) -> vec4f {
+    return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+@vertex
+fn sky_vertex(@builtin(vertex_index) index: u32, @builtin(view_index) eye: u32) -> SkyVertex {
+    let position = covering(index);
+    return SkyVertex(position, (view.ray_from_clip[eye] * vec4f(position.xy, 1.0, 0.0)).xyz);
+}
+
+@fragment
+fn sky_fragment(@location(0) ray: vec3f) -> @location(0) vec4f {
+    let direction = normalize(ray);
+    let low = 1.0 - saturate(direction.y);
+    let low2 = low * low;
+    let sky = mix(view.zenith, view.horizon, low2 * low2 * (0.4 + 0.6 * low2));
+    let from_sun = 1.0 - dot(direction, view.toward_sun);
+    let halo = 0.012 / (from_sun + 0.018) * saturate(direction.y * 5.0);
+    let disc = saturate((0.0007 - from_sun) * 8000.0);
+    return vec4f(sky + view.sun * (halo + disc), 1.0);
+}
+
+@vertex
+fn far_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return covering(index);
+}
+
+struct OpeningVertex {
+    // An opening is drawn twice, and has to cover the same samples both times.
+    @builtin(position) @invariant position: vec4f,
+    @builtin(clip_distances) clip: array<f32, 1>,
+}
+
+@vertex
+fn opening_vertex(in: Input, @builtin(view_index) eye: u32) -> OpeningVertex {
+    let at = place(in);
+    return OpeningVertex(view.clip_from_space[eye] * vec4f(at, 1.0), clip_distance(at));
+}
+
+@vertex
+fn shadow_vertex(in: Input) -> @builtin(position) vec4f {
+    return view.clip_from_space[0] * vec4f(place(in), 1.0);
+}
+

@@ -1,0 +1,227 @@
+//! Turns a scene into a list of draws: culls, packs instances, and orders the passes. No Vulkan.
+
+use std::ops::Range;
+
+use tulgey_scene::{
+    AssetId, Batch, Batches, Color, Eye, Instance, Material, Mesh, Pass, Scene, Shadow, Space,
+};
+
+use crate::camera::{Bounds, Camera, Frustum, clip_from_overlay};
+use crate::pipelines::Program;
+use crate::shadows::SunView;
+use crate::uniform::{PackedInstance, View};
+
+const OPAQUE: [Material; 3] = [Material::Lit, Material::Grid, Material::Sea];
+const BLENDED: [Material; 2] = [Material::Panel, Material::Unlit];
+
+/// What a frame asked of the GPU, shadows included. One draw serves both eyes and counts once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    pub draws: u32,
+    pub triangles: u64,
+}
+
+/// What the draws of one pass have in common.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct State {
+    /// An index into [`Plan::views`].
+    pub view: usize,
+    /// The space whose shadows fall on it.
+    pub space: Option<usize>,
+    /// How many openings it is seen through.
+    pub stencil: u32,
+}
+
+pub(crate) struct Draw {
+    pub program: Program,
+    pub state: State,
+    /// Without one, a single triangle covers the picture.
+    pub mesh: Option<AssetId>,
+    pub texture: Option<AssetId>,
+    pub instances: Range<u32>,
+}
+
+pub(crate) struct ShadowPass {
+    pub space: usize,
+    pub map: Shadow,
+    pub draws: Range<usize>,
+}
+
+/// What a frame is drawn from.
+pub(crate) struct Request<'a> {
+    pub scene: &'a Scene,
+    pub eyes: [Eye; 2],
+    /// The window's size, if the overlay is wanted.
+    pub overlay: Option<[u32; 2]>,
+    pub soft_shadows: bool,
+}
+
+impl Request<'_> {
+    /// The passes that may be drawn, with their indices and spaces.
+    pub(crate) fn passes(&self) -> impl Iterator<Item = (usize, &Pass, &Space)> {
+        let passes = self.scene.passes.iter().take(Scene::MAX_PASSES).enumerate();
+        passes.filter_map(|(index, pass)| Some((index, pass, self.scene.spaces.get(pass.space)?)))
+    }
+}
+
+/// Kept from frame to frame for its memory.
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub views: Vec<View>,
+    pub instances: Vec<PackedInstance>,
+    pub draws: Vec<Draw>,
+    pub shadow_passes: Vec<ShadowPass>,
+    /// The draws of the main pass.
+    pub main: Range<usize>,
+    pub stats: Stats,
+    /// The fixed and moving sun views of each space that is shown.
+    suns: Vec<(usize, [SunView; 2])>,
+}
+
+impl Plan {
+    pub(crate) fn clear(&mut self) {
+        self.views.clear();
+        self.instances.clear();
+        self.draws.clear();
+        self.shadow_passes.clear();
+        self.suns.clear();
+        self.stats = Stats::default();
+    }
+
+    /// Plans a space's shadows round the first pass that shows it. Call it before `add_main`.
+    pub(crate) fn add_shadows(&mut self, request: &Request<'_>, pass: &Pass, redraw_fixed: bool) {
+        if self.suns.iter().any(|(space, _)| *space == pass.space) {
+            return;
+        }
+        let space = &request.scene.spaces[pass.space];
+        let eye = Camera::new(pass, &request.eyes).eyes[0];
+        let suns = [SunView::fixed(space), SunView::moving(space, &eye)];
+        self.suns.push((pass.space, suns));
+
+        for (map, sun) in [Shadow::Fixed, Shadow::Moving].into_iter().zip(suns) {
+            if map == Shadow::Fixed && !redraw_fixed {
+                continue;
+            }
+            let state = self.add_view(View::unlit(sun.clip_from_space), None, 0);
+            let frustum = Frustum::new(sun.clip_from_space);
+            let first = self.draws.len();
+            for batch in space.batches.iter().filter(|batch| batch.model.shadow == map) {
+                self.add_batch(Program::Shadow, state, batch, |bounds| frustum.sees(bounds));
+            }
+            let draws = first..self.draws.len();
+            self.shadow_passes.push(ShadowPass { space: pass.space, map, draws });
+        }
+    }
+
+    pub(crate) fn add_main(&mut self, request: &Request<'_>) {
+        let first = self.draws.len();
+        if let Some((index, pass, _)) = request.passes().find(|(_, p, _)| p.stencil.is_none()) {
+            self.add_pass(request, index, pass, 0);
+        }
+        if let Some(size) = request.overlay {
+            let state = self.add_view(View::unlit(clip_from_overlay(size)), None, 0);
+            self.add_materials(&BLENDED, state, &request.scene.overlay, None);
+        }
+        self.main = first..self.draws.len();
+    }
+
+    /// What is seen through an opening goes between this pass's opaque and blended things, so
+    /// that both can lie in front of it.
+    fn add_pass(&mut self, request: &Request<'_>, index: usize, pass: &Pass, depth: u32) {
+        let Some(&(_, suns)) = self.suns.iter().find(|(space, _)| *space == pass.space) else {
+            return;
+        };
+        let space = &request.scene.spaces[pass.space];
+        let camera = Camera::new(pass, &request.eyes);
+        let view =
+            View::lit(&camera, &space.light, &suns, request.scene.time_s, request.soft_shadows);
+        let state = self.add_view(view, Some(pass.space), depth);
+
+        self.add_materials(&OPAQUE, state, &space.batches, Some(&camera));
+        self.add_covering(Program::Sky, state);
+        // Looking only at later passes rules out cycles.
+        for (inner_index, inner, _) in request.passes().filter(|(each, ..)| *each > index) {
+            let Some(stencil) = inner.stencil.as_ref().filter(|s| s.within == index) else {
+                continue;
+            };
+            let is_empty = stencil.opening.data().indices.is_empty();
+            if is_empty || !camera.sees(&Bounds::of(&stencil.opening, &stencil.space_from_opening))
+            {
+                continue;
+            }
+            let first = self.instances.len() as u32;
+            self.instances.push((&Instance::new(stencil.space_from_opening, Color::WHITE)).into());
+            let inside = State { stencil: depth + 1, ..state };
+            self.add_draw(Program::Open, state, &stencil.opening, None, first..first + 1);
+            self.add_covering(Program::Deepen, inside);
+            self.add_pass(request, inner_index, inner, depth + 1);
+            self.add_draw(Program::Close, inside, &stencil.opening, None, first..first + 1);
+        }
+        self.add_materials(&BLENDED, state, &space.batches, Some(&camera));
+    }
+
+    fn add_view(&mut self, view: View, space: Option<usize>, stencil: u32) -> State {
+        self.views.push(view);
+        State { view: self.views.len() - 1, space, stencil }
+    }
+
+    fn add_materials(
+        &mut self,
+        materials: &[Material],
+        state: State,
+        batches: &Batches,
+        camera: Option<&Camera>,
+    ) {
+        let mirrored = camera.is_some_and(|camera| camera.mirrored);
+        for &material in materials {
+            for batch in batches.iter().filter(|batch| batch.model.material == material) {
+                let textured = batch.model.texture.is_some();
+                let program = match material {
+                    Material::Lit => Program::Lit { textured, mirrored },
+                    Material::Grid => Program::Grid,
+                    Material::Sea => Program::Sea,
+                    Material::Panel => Program::Panel,
+                    Material::Unlit => Program::Unlit,
+                };
+                self.add_batch(program, state, batch, |b| camera.is_none_or(|c| c.sees(b)));
+            }
+        }
+    }
+
+    fn add_batch(
+        &mut self,
+        program: Program,
+        state: State,
+        batch: &Batch,
+        sees: impl Fn(&Bounds) -> bool,
+    ) {
+        let mesh = &batch.model.mesh;
+        let first = self.instances.len() as u32;
+        let seen = batch.instances.iter().filter(|i| sees(&Bounds::of(mesh, &i.space_from_model)));
+        self.instances.extend(seen.map(PackedInstance::from));
+        let instances = first..self.instances.len() as u32;
+        if !instances.is_empty() {
+            let texture = batch.model.texture.as_ref().map(|texture| texture.id());
+            self.add_draw(program, state, mesh, texture, instances);
+        }
+    }
+
+    fn add_draw(
+        &mut self,
+        program: Program,
+        state: State,
+        mesh: &Mesh,
+        texture: Option<AssetId>,
+        instances: Range<u32>,
+    ) {
+        self.stats.draws += 1;
+        self.stats.triangles += (mesh.data().indices.len() / 3) as u64 * instances.len() as u64;
+        self.draws.push(Draw { program, state, mesh: Some(mesh.id()), texture, instances });
+    }
+
+    fn add_covering(&mut self, program: Program, state: State) {
+        self.stats.draws += 1;
+        self.stats.triangles += 1;
+        self.draws.push(Draw { program, state, mesh: None, texture: None, instances: 0..1 });
+    }
+}

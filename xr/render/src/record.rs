@@ -1,0 +1,135 @@
+//! Writes a plan into a command buffer.
+
+use ash::vk;
+use tulgey_scene::Shadow;
+
+use crate::assets::Assets;
+use crate::canvas::Canvas;
+use crate::frame::Frame;
+use crate::layouts::{Layouts, SHADOW_SET, TEXTURE_SET, VIEW_SET};
+use crate::memory::extent;
+use crate::pipelines::Program;
+use crate::plan::{Draw, Plan, State};
+use crate::shadows::{Shadows, SpaceShadows};
+use crate::uniform::View;
+
+pub(crate) struct Recorder<'a> {
+    pub device: &'a ash::Device,
+    pub layouts: &'a Layouts,
+    pub assets: &'a Assets,
+    pub shadows: &'a Shadows,
+    pub frame: &'a Frame,
+    pub plan: &'a Plan,
+}
+
+impl Recorder<'_> {
+    /// Leaves the canvas's image in `COLOR_ATTACHMENT_OPTIMAL`.
+    ///
+    /// # Safety
+    /// The frame must be recording and loaded with the plan, whose assets must be uploaded.
+    pub(crate) unsafe fn record(&self, canvas: &Canvas, image: usize) {
+        let commands = self.frame.commands;
+        let instances_at = size_of_val(self.plan.views.as_slice()) as u64;
+        let depth = |depth| vk::ClearValue {
+            depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 },
+        };
+        let black = vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] } };
+        // SAFETY: the caller's promise. Each pass is given its own framebuffer and pipelines.
+        unsafe {
+            let buffer = [*self.frame.buffer.raw];
+            self.device.cmd_bind_vertex_buffers(commands, 1, &buffer, &[instances_at]);
+            for pass in &self.plan.shadow_passes {
+                let maps = self.maps(pass.space);
+                let map = if pass.map == Shadow::Fixed { &maps.fixed } else { &maps.moving };
+                self.begin(*self.shadows.pass, *map.framebuffer, [map.side; 2], &[depth(1.0)]);
+                self.draw_all(&self.plan.draws[pass.draws.clone()], |_| *self.shadows.pipeline);
+                self.device.cmd_end_render_pass(commands);
+            }
+            let framebuffer = *canvas.framebuffers[image];
+            self.begin(*canvas.pass.raw, framebuffer, canvas.size, &[black, depth(0.0)]);
+            self.draw_all(&self.plan.draws[self.plan.main.clone()], |p| canvas.pass.pipeline(p));
+            self.device.cmd_end_render_pass(commands);
+        }
+    }
+
+    fn maps(&self, space: usize) -> &SpaceShadows {
+        self.shadows.spaces[space].as_ref().expect("a planned space has shadow maps")
+    }
+
+    unsafe fn begin(
+        &self,
+        pass: vk::RenderPass,
+        framebuffer: vk::Framebuffer,
+        size: [u32; 2],
+        clear: &[vk::ClearValue],
+    ) {
+        let commands = self.frame.commands;
+        let area = vk::Rect2D::from(extent(size));
+        let viewport =
+            vk::Viewport::default().width(size[0] as f32).height(size[1] as f32).max_depth(1.0);
+        let info = vk::RenderPassBeginInfo::default()
+            .render_pass(pass)
+            .framebuffer(framebuffer)
+            .render_area(area)
+            .clear_values(clear);
+        // SAFETY: as for `record`.
+        unsafe {
+            self.device.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
+            self.device.cmd_set_viewport(commands, 0, &[viewport]);
+            self.device.cmd_set_scissor(commands, 0, &[area]);
+        }
+    }
+
+    unsafe fn draw_all(&self, draws: &[Draw], pipeline: impl Fn(Program) -> vk::Pipeline) {
+        let (device, commands) = (self.device, self.frame.commands);
+        let mut last: Option<&Draw> = None;
+        for draw in draws {
+            // SAFETY: as for `record`. The plan's ranges lie within what the frame was loaded with.
+            unsafe {
+                if last.is_none_or(|last| last.program != draw.program) {
+                    let point = vk::PipelineBindPoint::GRAPHICS;
+                    device.cmd_bind_pipeline(commands, point, pipeline(draw.program));
+                }
+                if last.is_none_or(|last| last.state != draw.state) {
+                    self.enter(draw.state);
+                }
+                if last.is_none_or(|last| last.texture != draw.texture) {
+                    self.bind(TEXTURE_SET, self.assets.texture_set(draw.texture), &[]);
+                }
+                if let Some(id) = draw.mesh {
+                    let mesh = self.assets.mesh(id);
+                    let (buffer, kind) = (*mesh.buffer.raw, vk::IndexType::UINT32);
+                    let (first, count) = (draw.instances.start, draw.instances.len() as u32);
+                    device.cmd_bind_vertex_buffers(commands, 0, &[buffer], &[0]);
+                    device.cmd_bind_index_buffer(commands, buffer, mesh.indices_at, kind);
+                    device.cmd_draw_indexed(commands, mesh.index_count, count, 0, 0, first);
+                } else {
+                    device.cmd_draw(commands, 3, 1, 0, 0);
+                }
+            }
+            last = Some(draw);
+        }
+    }
+
+    unsafe fn enter(&self, state: State) {
+        let offset = (state.view * size_of::<View>()) as u32;
+        let faces = vk::StencilFaceFlags::FRONT_AND_BACK;
+        // SAFETY: as for `record`.
+        unsafe {
+            self.bind(VIEW_SET, self.frame.view_set.raw, &[offset]);
+            if let Some(space) = state.space {
+                self.bind(SHADOW_SET, self.maps(space).set.raw, &[]);
+            }
+            self.device.cmd_set_stencil_reference(self.frame.commands, faces, state.stencil);
+        }
+    }
+
+    unsafe fn bind(&self, index: u32, set: vk::DescriptorSet, offsets: &[u32]) {
+        let (commands, layout) = (self.frame.commands, *self.layouts.pipeline);
+        let point = vk::PipelineBindPoint::GRAPHICS;
+        // SAFETY: as for `record`. All pipelines share this layout.
+        unsafe {
+            self.device.cmd_bind_descriptor_sets(commands, point, layout, index, &[set], offsets);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The data that shaders read, laid out as in shaders/common.wgsl.
+
+use std::f64::consts::PI;
+use std::mem::offset_of;
+
+use ash::vk::Format;
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec4};
+use tulgey_scene::{Color, Instance, Light, Vertex};
+
+use crate::camera::Camera;
+use crate::shadows::SunView;
+
+/// Time wraps here to stay exact in an `f32`. The shaders' waves all repeat in this period.
+const TIME_PERIOD_S: f64 = 200.0 * PI;
+
+type Matrix = [f32; 16];
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct View {
+    clip_from_space: [Matrix; 2],
+    ray_from_clip: [Matrix; 2],
+    eye: [[f32; 4]; 2],
+    fixed_from_space: Matrix,
+    moving_from_space: Matrix,
+    clip_plane: [f32; 4],
+    toward_sun: [f32; 3],
+    time: f32,
+    sun: [f32; 3],
+    soft_shadows: u32,
+    from_above: [f32; 3],
+    fixed_texel_m: f32,
+    from_below: [f32; 3],
+    moving_texel_m: f32,
+    zenith: [f32; 3],
+    max_sway_m: f32,
+    horizon: [f32; 3],
+    haze_per_m: f32,
+    /// Up to a multiple of 256 bytes, the strictest alignment that a device may ask for.
+    padding: [[f32; 4]; 15],
+}
+
+const _: () = assert!(size_of::<View>().is_multiple_of(256));
+
+impl View {
+    /// For a pass that has no light: a shadow map or the overlay.
+    pub(crate) fn unlit(clip_from_space: Mat4) -> Self {
+        Self {
+            clip_from_space: [clip_from_space.to_cols_array(); 2],
+            clip_plane: Vec4::W.into(),
+            ..Self::zeroed()
+        }
+    }
+
+    pub(crate) fn lit(
+        camera: &Camera,
+        light: &Light,
+        [fixed, moving]: &[SunView; 2],
+        time_s: f64,
+        soft_shadows: bool,
+    ) -> Self {
+        Self {
+            clip_from_space: camera.eyes.map(|eye| eye.clip_from_space.to_cols_array()),
+            ray_from_clip: camera.eyes.map(|eye| eye.ray_from_clip.to_cols_array()),
+            eye: camera.eyes.map(|eye| eye.position.extend(1.0).into()),
+            fixed_from_space: fixed.map_from_space().to_cols_array(),
+            moving_from_space: moving.map_from_space().to_cols_array(),
+            clip_plane: camera.clip.into(),
+            toward_sun: light.toward_sun.normalize_or(glam::Vec3::Y).into(),
+            time: time_s.rem_euclid(TIME_PERIOD_S) as f32,
+            sun: rgb(light.sun),
+            soft_shadows: soft_shadows.into(),
+            from_above: rgb(light.from_above),
+            fixed_texel_m: fixed.texel_m,
+            from_below: rgb(light.from_below),
+            moving_texel_m: moving.texel_m,
+            zenith: rgb(light.zenith),
+            max_sway_m: Vertex::MAX_SWAY_M,
+            horizon: rgb(light.horizon),
+            haze_per_m: light.haze_m.recip(),
+            padding: Zeroable::zeroed(),
+        }
+    }
+}
+
+fn rgb(color: Color) -> [f32; 3] {
+    [color.r, color.g, color.b]
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct PackedInstance {
+    rows: [[f32; 4]; 3],
+    color: [f32; 4],
+    glow: [f32; 3],
+    rounding: f32,
+    region: [f32; 4],
+}
+
+impl From<&Instance> for PackedInstance {
+    fn from(instance: &Instance) -> Self {
+        let [x, y, z, w] = instance.space_from_model.to_cols_array_2d();
+        Self {
+            rows: [0, 1, 2].map(|row| [x[row], y[row], z[row], w[row]]),
+            color: instance.color.to_array(),
+            glow: rgb(instance.glow),
+            rounding: instance.rounding,
+            region: instance.region,
+        }
+    }
+}
+
+/// The binding, format and offset of each of the shaders' inputs, by location.
+pub(crate) const ATTRIBUTES: [(u32, Format, usize); 11] = [
+    (0, Format::R32G32B32_SFLOAT, offset_of!(Vertex, position)),
+    (0, Format::R32G32B32_SFLOAT, offset_of!(Vertex, normal)),
+    (0, Format::R32G32_SFLOAT, offset_of!(Vertex, uv)),
+    (0, Format::R8G8B8A8_UNORM, offset_of!(Vertex, color)),
+    (0, Format::R8G8B8A8_SNORM, offset_of!(Vertex, inset)),
+    (1, Format::R32G32B32A32_SFLOAT, offset_of!(PackedInstance, rows)),
+    (1, Format::R32G32B32A32_SFLOAT, offset_of!(PackedInstance, rows) + 16),
+    (1, Format::R32G32B32A32_SFLOAT, offset_of!(PackedInstance, rows) + 32),
+    (1, Format::R32G32B32A32_SFLOAT, offset_of!(PackedInstance, color)),
+    (1, Format::R32G32B32A32_SFLOAT, offset_of!(PackedInstance, glow)),
+    (1, Format::R32G32B32A32_SFLOAT, offset_of!(PackedInstance, region)),
+];
