@@ -60,7 +60,8 @@ pub fn probe() -> Result<String, Error> {
 pub(crate) struct Health {
     pub(crate) callbacks: AtomicU32,
     pub(crate) dropouts: AtomicU32,
-    pub(crate) failed: AtomicBool,
+    /// There has been an error, and no callback since.
+    pub(crate) failing: AtomicBool,
 }
 
 /// Plays until it is dropped.
@@ -129,11 +130,12 @@ impl Device {
             move |out: &mut [T], _| {
                 converter.fill(out, &mut source);
                 on_data.callbacks.fetch_add(1, Relaxed);
+                on_data.failing.store(false, Relaxed);
             },
             move |error| match error.kind() {
                 ErrorKind::Xrun => _ = on_error.dropouts.fetch_add(1, Relaxed),
                 ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
-                _ => on_error.failed.store(true, Relaxed),
+                _ => on_error.failing.store(true, Relaxed),
             },
             Some(ANSWER_TIMEOUT),
         )?;

@@ -26,6 +26,9 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// A device can stop without any error. This many checks with no callback mean that it has.
 const STALL_CHECKS: u32 = 10;
 
+/// Some errors pass, so even after one the callbacks are given this many checks to resume.
+const ERROR_CHECKS: u32 = 3;
+
 /// A Bluetooth or sleeping device takes a few seconds to make its first calls.
 const START_CHECKS: u32 = 50;
 
@@ -167,8 +170,12 @@ impl Watch {
         if std::mem::replace(&mut self.callbacks, callbacks) != callbacks {
             self.last_callback_check = self.checks;
         }
-        let patience = if self.has_played() { STALL_CHECKS } else { START_CHECKS };
-        if health.failed.load(Relaxed) || self.checks - self.last_callback_check >= patience {
+        let patience = match (self.has_played(), health.failing.load(Relaxed)) {
+            (false, _) => START_CHECKS,
+            (true, false) => STALL_CHECKS,
+            (true, true) => ERROR_CHECKS,
+        };
+        if self.checks - self.last_callback_check >= patience {
             return Verdict::Stopped;
         }
         if health.dropouts.swap(0, Relaxed) > 0 {
@@ -203,6 +210,14 @@ mod tests {
         play(&mut watch, &health, 30);
         assert_eq!(checks_until_stopped(&mut watch, &health), Some(STALL_CHECKS));
         assert!(watch.has_played());
+    }
+
+    #[test]
+    fn an_error_stops_a_stream_only_if_its_callbacks_stop_too() {
+        let (mut watch, health) = <(Watch, Health)>::default();
+        health.failing.store(true, Relaxed);
+        play(&mut watch, &health, 30);
+        assert_eq!(checks_until_stopped(&mut watch, &health), Some(ERROR_CHECKS));
     }
 
     #[test]
