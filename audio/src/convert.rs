@@ -33,7 +33,8 @@ impl Converter {
         Ok(Self { channels, resampler, ready: vec![0.0; 2 * frames], unread: 0..0 })
     }
 
-    /// Fills `out`, of any length, with interleaved frames. Channels after the first two are silent.
+    /// Fills `out`, of any length, with interleaved frames. Channels after the first two
+    /// are silent.
     pub(crate) fn fill<T>(&mut self, out: &mut [T], mut next_block: impl FnMut() -> Stereo)
     where
         T: Sample + FromSample<f32>,

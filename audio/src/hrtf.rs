@@ -88,7 +88,8 @@ fn equalised<'a>(
         let power: f32 = spectra.iter().map(|spectrum| spectrum[bin].norm_sqr()).sum();
         Complex32::from((spectra.len() as f32 / power).sqrt().min(MAX_BOOST).ln())
     });
-    // Folding the cepstrum onto its causal half gives the filter with these gains that delays least.
+    // Folding the cepstrum onto its causal half gives the filter with these gains that
+    // delays least.
     let mut cepstrum = to_signal(log_gain.collect())?;
     cepstrum[1..FFT_LEN / 2].iter_mut().for_each(|term| *term *= 2.0);
     let equaliser: Vec<_> =

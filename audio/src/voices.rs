@@ -14,7 +14,8 @@ const MAX_VOICES: usize = 32;
 /// Nearer than this, in metres, a sound gets no louder.
 const NEAR: f32 = 1.5;
 
-/// Impacts arrive a frame at a time. Spreading them over this many blocks turns one bang into a clatter.
+/// Impacts arrive a frame at a time. Spreading them over this many blocks turns one bang
+/// into a clatter.
 const SPREAD_BLOCKS: f32 = 5.0;
 
 /// A little gentler than nature's 1/distance, so that a game across the lawn can still be followed.

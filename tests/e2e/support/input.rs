@@ -13,7 +13,8 @@ use super::{rig_variable, wait_for_some};
 
 const PACKET_BYTES: usize = 376;
 
-/// Points of Monado's right hand, from its wrist, as measured through OpenXR. The left is its mirror.
+/// Points of Monado's right hand, from its wrist, as measured through OpenXR. The left is
+/// its mirror.
 const WRIST_TO_KNUCKLE: Vec3 = Vec3::new(-0.02792, 0.0, -0.09429);
 const WRIST_TO_PINCH: Vec3 = Vec3::new(-0.02048, -0.03416, -0.06435);
 

@@ -51,7 +51,8 @@ impl Source {
         stage_from_head: Pose,
         seconds: f32,
     ) -> Option<Hand> {
-        // Runtimes make up joints for a hand that holds a controller, so the controller comes first.
+        // Runtimes make up joints for a hand that holds a controller, so the controller
+        // comes first.
         let controller =
             reading.controller.filter(|held| !(held.is_simple && reading.joints.is_some()));
         if let Self::Absent = self {

@@ -103,7 +103,8 @@ impl Input {
                 path,
                 grip: actions.grip.create_space(session, path, xr::Posef::IDENTITY)?,
                 aim: actions.aim.create_space(session, path, xr::Posef::IDENTITY)?,
-                // This fails where hands aren't tracked or aren't permitted. Controllers still work.
+                // This fails where hands aren't tracked or aren't permitted. Controllers
+                // still work.
                 tracker: session.create_hand_tracker(hand).ok(),
             })
         };

@@ -95,7 +95,8 @@ pub(crate) const ALL: &[Profile] = &[
 
 /// The profiles to suggest to the runtime of this name.
 pub(crate) fn suited(runtime: &str, mut enabled: xr::ExtensionSet) -> Vec<&'static Profile> {
-    // Binding the simple profile has zeroed the Quest's hand joints, and all its controllers are Touch.
+    // Binding the simple profile has zeroed the Quest's hand joints, and all its
+    // controllers are Touch.
     let is_quest = runtime.starts_with("Oculus") || runtime.starts_with("Meta");
     ALL.iter()
         .filter(|profile| profile.extension.is_none_or(|extension| *extension(&mut enabled)))

@@ -89,7 +89,8 @@ fn local_at(session: &xr::Session<xr::Vulkan>, y: f32) -> xr::Result<xr::Space> 
     session.create_reference_space(Kind::LOCAL, xr::Posef { position, ..xr::Posef::IDENTITY })
 }
 
-/// The times, in nanoseconds, at which origins will move. Frames before then still use the old ones.
+/// The times, in nanoseconds, at which origins will move. Frames before then still use the
+/// old ones.
 #[derive(Default)]
 struct Changes(Vec<i64>);
 

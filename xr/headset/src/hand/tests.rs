@@ -39,7 +39,8 @@ fn hands<const N: usize>(readings: [Reading; N]) -> [Option<Hand>; N] {
     readings.map(|reading| source.update(Side::Right, reading, HEAD, FRAME_SECONDS))
 }
 
-/// One letter a frame: `-` for no hand, `c` for a controller, `b` for bare; a capital while it selects.
+/// One letter a frame: `-` for no hand, `c` for a controller, `b` for bare; a capital while
+/// it selects.
 #[track_caller]
 fn check<const N: usize>(readings: [Reading; N], expected: &str) {
     let letter = |hand: Option<Hand>| match hand.map(|hand| (hand.joints.is_some(), hand.select)) {
