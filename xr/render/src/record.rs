@@ -29,15 +29,12 @@ impl Recorder<'_> {
     /// The frame must be recording and loaded with the plan, whose assets must be uploaded.
     pub(crate) unsafe fn record(&self, canvas: &Canvas, image: usize) {
         let commands = self.frame.commands;
-        let instances_at = size_of_val(self.plan.views.as_slice()) as u64;
         let depth = |depth| vk::ClearValue {
             depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 },
         };
         let black = vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] } };
         // SAFETY: the caller's promise. Each pass is given its own framebuffer and pipelines.
         unsafe {
-            let buffer = [*self.frame.buffer.raw];
-            self.device.cmd_bind_vertex_buffers(commands, 1, &buffer, &[instances_at]);
             for pass in &self.plan.shadow_passes {
                 let maps = self.maps(pass.space);
                 let map = if pass.map == Shadow::Fixed { &maps.fixed } else { &maps.moving };
@@ -64,6 +61,7 @@ impl Recorder<'_> {
         clear: &[vk::ClearValue],
     ) {
         let commands = self.frame.commands;
+        let instances_at = size_of_val(self.plan.views.as_slice()) as u64;
         let area = vk::Rect2D::from(extent(size));
         let viewport =
             vk::Viewport::default().width(size[0] as f32).height(size[1] as f32).max_depth(1.0);
@@ -77,6 +75,9 @@ impl Recorder<'_> {
             self.device.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
             self.device.cmd_set_viewport(commands, 0, &[viewport]);
             self.device.cmd_set_scissor(commands, 0, &[area]);
+            // A multiview pass begins with nothing bound.
+            let buffer = [*self.frame.buffer.raw];
+            self.device.cmd_bind_vertex_buffers(commands, 1, &buffer, &[instances_at]);
         }
     }
 
