@@ -1,0 +1,104 @@
+//! What a reflector keeps of an island: checkpoints, and the journal since the oldest of them.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tulgey_teatime::protocol::*;
+use tulgey_teatime::{Role, Time};
+
+/// A replica that stopped at most this long before the newest checkpoint carries on from where it
+/// is. One further back is quicker served by the checkpoint.
+const RESUME_WITHIN: Duration = Duration::from_secs(5);
+
+/// A checkpoint, with what the reflector itself needs to start from there. This type is stored.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kept {
+    pub(crate) simulation: Simulation,
+    pub(crate) ledger: Ledger,
+    pub(crate) grants: Vec<Grant>,
+    /// No editor vouched for it, so editors replay past it.
+    pub(crate) provisional: bool,
+    pub(crate) checkpoint: Checkpoint,
+}
+
+impl Kept {
+    /// Nothing, if the grants are not those of the island that `genesis` names.
+    pub fn first(genesis: Genesis) -> Option<Self> {
+        let Genesis { simulation, island, time, grants, checkpoint } = genesis;
+        Roster::new(island, &grants).ok().filter(|_| checkpoint.at == Seq(0))?;
+        let ledger = Ledger { time, grants: grants.len() as u32, ..Ledger::default() };
+        Some(Self { simulation, ledger, grants, provisional: false, checkpoint })
+    }
+
+    pub(crate) fn seq(&self) -> Seq {
+        self.ledger.seq
+    }
+}
+
+#[derive(Debug)]
+pub struct History {
+    /// Oldest first, and never empty.
+    pub(crate) checkpoints: Vec<Arc<Kept>>,
+    /// Every entry after the oldest checkpoint.
+    pub(crate) entries: VecDeque<Entry>,
+    /// No heartbeat has ever told of a later time.
+    pub(crate) reserved: Time,
+}
+
+impl History {
+    pub(crate) fn newest(&self) -> &Arc<Kept> {
+        self.checkpoints.last().expect("an island always has a checkpoint")
+    }
+
+    /// The entries that follow `seq`.
+    pub(crate) fn after(&self, seq: Seq) -> impl Iterator<Item = &Entry> {
+        let skipped = seq.0.saturating_sub(self.checkpoints[0].seq().0) as usize;
+        self.entries.range(skipped.min(self.entries.len())..)
+    }
+
+    /// The newest checkpoint that `role` can trust, from before one that was `unreadable`.
+    pub(crate) fn checkpoint_for(&self, role: Role, unreadable: Option<Seq>) -> Option<&Arc<Kept>> {
+        self.checkpoints.iter().rev().find(|kept| {
+            (role < Role::Editor || !kept.provisional)
+                && unreadable.is_none_or(|bad| kept.seq() < bad)
+        })
+    }
+
+    /// Whether the journal goes on from `position`. The island's time is `now`.
+    pub(crate) fn continues(&self, position: &Position, now: Time) -> bool {
+        let oldest = &self.checkpoints[0].ledger;
+        let Some(count) = position.seq.0.checked_sub(oldest.seq.0) else { return false };
+        let Some(count) = usize::try_from(count).ok().filter(|count| *count <= self.entries.len())
+        else {
+            return false;
+        };
+        let begun = self.entries.range(..count).rev().find_map(|entry| match entry.what {
+            Happening::Epoch { id, .. } => Some(id),
+            _ => None,
+        });
+        begun.unwrap_or(oldest.epoch) == position.epoch
+            && position.time <= self.entries.get(count).map_or(now, |next| next.time)
+            && self.newest().ledger.time.since(position.time) <= RESUME_WITHIN
+    }
+
+    /// The checkpoints to keep once `new` is stored: the last two that editors vouched for, and a
+    /// provisional one only while it is the newest.
+    pub(crate) fn kept_with(&self, new: &Arc<Kept>) -> Vec<Arc<Kept>> {
+        let trusted: Vec<_> = self.checkpoints.iter().filter(|kept| !kept.provisional).collect();
+        let older = if new.provisional { 2 } else { 1 };
+        trusted[trusted.len().saturating_sub(older)..]
+            .iter()
+            .copied()
+            .chain([new])
+            .cloned()
+            .collect()
+    }
+
+    pub(crate) fn compact(&mut self, checkpoints: Vec<Arc<Kept>>) {
+        self.checkpoints = checkpoints;
+        let oldest = self.checkpoints[0].seq();
+        self.entries.drain(..self.entries.partition_point(|entry| entry.seq <= oldest));
+    }
+}

@@ -1,0 +1,205 @@
+//! Letting connections in, seating them, and bringing them up to date.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tulgey_teatime::Role;
+use tulgey_teatime::protocol::*;
+
+use super::{ConnectionId, Guest, Sequencer, Stage};
+
+/// Of one island, those who watch included.
+const MAX_CONNECTIONS: usize = 4096;
+const MAX_SEATS: usize = 256;
+
+impl Sequencer {
+    /// A new connection's first frame. `binding` is the secret that only its two ends know.
+    pub fn connect(&mut self, id: ConnectionId, hello: &Hello, binding: &Binding, now: Duration) {
+        self.advance(now);
+        match self.greet(hello, binding) {
+            Ok(guest) => {
+                self.guests.insert(id, guest);
+                self.send(id, &Down::Roster(self.roster.grants().to_vec()));
+            }
+            Err(farewell) => self.close(id, farewell),
+        }
+    }
+
+    fn greet(&self, hello: &Hello, binding: &Binding) -> Result<Guest, Farewell> {
+        let sender = hello.sender(binding).ok_or(Farewell::NotInvited)?;
+        let invite = hello.invite.proven(binding);
+        let offered = invite.and_then(|invite| self.roster.role_of_invite(&invite));
+        let welcome = offered.is_some_and(|role| self.roster.would_raise(&sender.device(), role));
+        if !welcome && self.roster.role_of_device(&sender.device()).is_none() {
+            return Err(Farewell::NotInvited);
+        } else if hello.simulation.model != self.simulation.model {
+            return Err(Farewell::OtherSimulation(self.simulation.clone()));
+        } else if self.guests.len() >= MAX_CONNECTIONS {
+            return Err(Farewell::Full);
+        }
+        Ok(Guest {
+            sender,
+            invite,
+            version: hello.simulation.version,
+            watching: hello.watching,
+            stage: Stage::Greeted { grants: self.roster.grants().len() },
+            seat: None,
+            heard: self.now,
+            pace: SLOWEST_BEAT,
+            last_beat: self.now,
+            counter: Counter::default(),
+            unsaved: VecDeque::new(),
+        })
+    }
+
+    pub(super) fn enter(
+        &mut self,
+        id: ConnectionId,
+        grants_sent: usize,
+        admit: Option<Box<Grant>>,
+        resume: Option<Position>,
+        saved: Counter,
+    ) -> Result<(), Farewell> {
+        let Guest { sender, version, watching, .. } = self.guests[&id];
+        if let Some(grant) = admit {
+            self.admit(id, grant)?;
+        }
+        let role = self.roster.role_of_device(&sender.device()).ok_or(Farewell::Retry)?;
+        // A client gives up on a dead connection long before its timeout does.
+        let same =
+            self.guests.iter().filter(|(other, guest)| **other != id && guest.sender == sender);
+        for other in same.map(|(other, _)| *other).collect::<Vec<_>>() {
+            if other > id {
+                return Err(Farewell::Retry);
+            }
+            self.close(other, Farewell::Retry);
+        }
+        let stage = self.stage_for(role, version)?;
+        if !watching && role > Role::Viewer && self.ledger.seats.len() >= MAX_SEATS {
+            return Err(Farewell::Full);
+        }
+
+        if stage == Stage::Upgrading {
+            self.place_upgrade_marker(id);
+        } else {
+            self.seat(id);
+        }
+        let resume = resume.filter(|position| self.history.continues(position, self.clock.time()));
+        self.start(id, resume.map(|position| position.seq), None, grants_sent)?;
+        let (head, accepted) = (self.ledger.seq, self.ledger.counter(sender.id()));
+        let guest = self.guests.get_mut(&id).ok_or(Farewell::Retry)?;
+        guest.stage = stage;
+        // A journal that was put back from a backup lacks messages that the client has let go of.
+        guest.counter = accepted.max(saved);
+        guest.unsaved.push_back((head, accepted));
+        if let Some(trouble) = self.saving.trouble().cloned() {
+            self.send(id, &Down::Trouble(Some(trouble)));
+        }
+        self.report_saved();
+        Ok(())
+    }
+
+    fn admit(&mut self, id: ConnectionId, grant: Box<Grant>) -> Result<(), Farewell> {
+        let guest = &self.guests[&id];
+        let own =
+            matches!(grant.terms, Terms::Admit { device, .. } if device == guest.sender.device());
+        if !own || Some(grant.signer) != guest.invite {
+            return Err(Farewell::Malformed);
+        }
+        match self.roster.apply(&grant) {
+            Ok(()) => self.append(Happening::Grant(grant)),
+            // Another run on the same device was quicker, or the key has just changed.
+            Err(GrantError::Stale) => {}
+            Err(GrantError::Full) => return Err(Farewell::Full),
+            Err(GrantError::Forged | GrantError::Forbidden) => return Err(Farewell::NotInvited),
+        }
+        Ok(())
+    }
+
+    /// People on different simulation versions never share a live island.
+    fn stage_for(&self, role: Role, version: u32) -> Result<Stage, Farewell> {
+        let stored = self.history.checkpoint_for(role, None).ok_or_else(no_checkpoint)?;
+        if self.checkpoints.is_upgrading() {
+            Err(Farewell::Retry)
+        } else if version == self.simulation.version && version == stored.simulation.version {
+            Ok(Stage::Following)
+        } else if version >= self.simulation.version
+            && role >= Role::Editor
+            && self.ledger.seats.is_empty()
+        {
+            // The last of the older version's checkpoints may still be on its way to the disk.
+            if self.checkpoints.is_busy() { Err(Farewell::Retry) } else { Ok(Stage::Upgrading) }
+        } else {
+            Err(Farewell::OtherSimulation(self.simulation.clone()))
+        }
+    }
+
+    pub(super) fn reload(&mut self, id: ConnectionId, unreadable: Option<Seq>) {
+        if self.guests[&id].stage == Stage::Following {
+            self.withdraw_votes(id);
+            self.polls.reloaded(id);
+        }
+        if let Err(farewell) = self.start(id, None, unreadable, self.roster.grants().len()) {
+            self.close(id, farewell);
+        }
+    }
+
+    /// Sends a place to start from, and the journal after it.
+    fn start(
+        &mut self,
+        id: ConnectionId,
+        resume: Option<Seq>,
+        unreadable: Option<Seq>,
+        grants_sent: usize,
+    ) -> Result<(), Farewell> {
+        let guest = &self.guests[&id];
+        let (after, from) = match resume {
+            Some(seq) => (seq, Source::Resume),
+            None => {
+                let kept = self.history.checkpoint_for(self.role(id), unreadable);
+                let kept = kept.ok_or_else(no_checkpoint)?;
+                let Checkpoint { at, snapshot, document } = kept.checkpoint.clone();
+                if self.checkpoints.is_upgrade_by(id) {
+                    (at, Source::Document(at, document))
+                } else if kept.simulation.version == guest.version {
+                    (at, Source::Snapshot(at, snapshot))
+                } else {
+                    return Err(no_checkpoint());
+                }
+            }
+        };
+        let accepted = self.ledger.counter(guest.sender.id());
+        let grants = self.roster.grants()[grants_sent..].to_vec();
+        self.send(id, &Down::Start { from, head: self.head(), accepted, grants });
+        let journal =
+            self.history.after(after).flat_map(|entry| frame(&Down::Entry(entry.clone())));
+        self.outputs.push_back((id, super::Output::Frame(journal.collect())));
+        Ok(())
+    }
+
+    /// Seats a guest that takes part and has no seat.
+    pub(super) fn seat(&mut self, id: ConnectionId) {
+        let wants =
+            self.guests.get(&id).is_some_and(|guest| guest.seat.is_none() && !guest.watching);
+        if wants
+            && self.role(id) > Role::Viewer
+            && let Some(guest) = self.guests.get_mut(&id)
+        {
+            let (seat, sender) = (self.next_seat, guest.sender);
+            guest.seat = Some(seat);
+            self.next_seat.0 = seat.0.wrapping_add(1);
+            self.append(Happening::Arrive { seat, sender });
+        }
+    }
+
+    pub(super) fn unseat(&mut self, id: ConnectionId) {
+        if let Some(seat) = self.guests.get_mut(&id).and_then(|guest| guest.seat.take()) {
+            self.withdraw_votes(id);
+            self.append(Happening::Depart { seat });
+        }
+    }
+}
+
+fn no_checkpoint() -> Farewell {
+    Farewell::Storage("no checkpoint of this world is readable, so put back a backup".into())
+}

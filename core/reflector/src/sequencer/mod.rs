@@ -1,0 +1,307 @@
+//! Orders one island's entries and keeps its time. It has no socket, disk or clock: frames, write
+//! results and the time go in; frames and writes come out.
+
+mod admission;
+mod checkpoints;
+mod clock;
+mod ordering;
+mod polls;
+mod saving;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use bytes::Bytes;
+use tulgey_teatime::protocol::*;
+use tulgey_teatime::{IslandId, PublicKey, Role, Sender};
+
+use crate::history::History;
+use checkpoints::Checkpoints;
+use clock::Clock;
+use ordering::Gathering;
+use polls::Polls;
+use saving::Saving;
+
+/// Someone who says nothing for this long departs, but keeps their connection and can come back.
+const SILENCE: Duration = Duration::from_secs(10);
+/// Heartbeats run fast for this long after a message, until replicas have said what they need.
+const HURRY: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId(pub u64);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Output {
+    Frame(Bytes),
+    Datagram(Bytes),
+    /// The sequencer has already forgotten the connection.
+    Close(Farewell),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// It has been sent this many grants, and has yet to enter.
+    Greeted {
+        grants: usize,
+    },
+    Following,
+    /// It is making the first checkpoint of its newer simulation version.
+    Upgrading,
+}
+
+/// A connection whose device has proved its key.
+struct Guest {
+    sender: Sender,
+    invite: Option<PublicKey>,
+    version: u32,
+    watching: bool,
+    stage: Stage,
+    seat: Option<Seat>,
+    heard: Duration,
+    pace: Duration,
+    last_beat: Duration,
+    /// The last message taken from it.
+    counter: Counter,
+    /// Its messages that are not yet on the disk.
+    unsaved: VecDeque<(Seq, Counter)>,
+}
+
+pub struct Sequencer {
+    history: History,
+    ledger: Ledger,
+    roster: Roster,
+    simulation: Simulation,
+    entropy: Entropy,
+    now: Duration,
+    clock: Clock,
+    guests: BTreeMap<ConnectionId, Guest>,
+    next_seat: Seat,
+    hurry_until: Duration,
+    next_tick: Duration,
+    gathering: Option<Gathering>,
+    saving: Saving,
+    polls: Polls,
+    checkpoints: Checkpoints,
+    outputs: VecDeque<(ConnectionId, Output)>,
+}
+
+impl Sequencer {
+    /// Begins a new epoch where `history` ends.
+    pub fn open(
+        island: IslandId,
+        history: History,
+        entropy: Entropy,
+        now: Duration,
+    ) -> Result<Self, GrantError> {
+        let newest = history.newest();
+        let (mut ledger, mut simulation) = (newest.ledger.clone(), newest.simulation.clone());
+        let mut roster = Roster::new(island, &newest.grants)?;
+        for entry in history.after(ledger.seq) {
+            ledger.apply(entry);
+            match &entry.what {
+                Happening::Grant(grant) => roster.apply(grant)?,
+                Happening::Epoch { simulation: version, .. } => {
+                    simulation.version = simulation.version.max(*version);
+                }
+                _ => {}
+            }
+        }
+        let mut sequencer = Self {
+            clock: Clock::new(history.reserved.max(ledger.time)),
+            gathering: Gathering::of(ledger.seats.values(), now),
+            saving: Saving::new(ledger.seq),
+            checkpoints: Checkpoints::new(history.after(newest.seq())),
+            polls: Polls::default(),
+            history,
+            ledger,
+            roster,
+            simulation,
+            entropy,
+            now,
+            guests: BTreeMap::new(),
+            next_seat: Seat(0),
+            hurry_until: now,
+            next_tick: now,
+            outputs: VecDeque::new(),
+        };
+        sequencer.begin_epoch();
+        Ok(sequencer)
+    }
+
+    fn begin_epoch(&mut self) {
+        let (id, parent) = (EpochId(self.entropy.bytes()), self.ledger.epoch);
+        self.append(Happening::Epoch { id, parent, simulation: self.simulation.version });
+    }
+
+    pub fn receive(&mut self, from: ConnectionId, up: Up, now: Duration) {
+        let Some(stage) = self.hear(from, now) else { return };
+        match (stage, up) {
+            (Stage::Greeted { grants }, Up::Enter { admit, resume, saved }) => {
+                if let Err(farewell) = self.enter(from, grants, admit, resume, saved) {
+                    self.close(from, farewell);
+                }
+            }
+            (Stage::Greeted { .. }, _) | (_, Up::Enter { .. }) => {
+                self.close(from, Farewell::Malformed)
+            }
+            (_, Up::Message { sealed, was }) => self.take_message(from, sealed, was),
+            (_, Up::Resent) => self.resent(from),
+            (_, Up::Report { at, hash }) => self.take_report(from, at, hash),
+            (_, Up::Reload { unreadable }) => self.reload(from, unreadable),
+            (_, Up::AskCheckpoint) => self.ask_checkpoint(from),
+            (_, Up::Checkpoint(checkpoint)) => self.take_checkpoint(from, *checkpoint),
+        }
+        self.settle();
+    }
+
+    pub fn receive_datagram(&mut self, from: ConnectionId, bytes: &[u8], now: Duration) {
+        if bytes.len() > MAX_DATAGRAM_BYTES || self.hear(from, now).is_none() {
+            return;
+        }
+        let Some(guest) = self.guests.get_mut(&from) else { return };
+        match (decode(bytes), guest.seat) {
+            (Some(DatagramUp::Pace { interval_us }), _) => {
+                guest.pace =
+                    Duration::from_micros(interval_us.into()).clamp(FASTEST_BEAT, SLOWEST_BEAT);
+                self.next_tick = self.next_tick.min(guest.last_beat + guest.pace);
+            }
+            (Some(DatagramUp::Presence(sealed)), Some(seat)) => {
+                let bytes = Bytes::from(encode(&DatagramDown::Presence(seat, sealed)));
+                let others = following(&self.guests).filter(|to| *to != from);
+                self.outputs.extend(others.map(|to| (to, Output::Datagram(bytes.clone()))));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn disconnect(&mut self, connection: ConnectionId, now: Duration) {
+        self.advance(now);
+        self.forget(connection);
+        self.settle();
+    }
+
+    /// Sends everyone away, to come back when the reflector does.
+    pub fn dismiss(&mut self, now: Duration) {
+        self.advance(now);
+        self.close_all();
+    }
+
+    /// When [`Sequencer::tick`] is next due.
+    pub fn next_tick(&self) -> Duration {
+        self.next_tick
+    }
+
+    pub fn tick(&mut self, now: Duration) {
+        self.advance(now);
+        let silent = self.guests.iter().filter(|(_, guest)| now >= guest.heard + SILENCE);
+        for connection in silent.map(|(connection, _)| *connection).collect::<Vec<_>>() {
+            self.unseat(connection);
+        }
+        self.settle();
+
+        let beat = Bytes::from(encode(&DatagramDown::Heartbeat(self.head())));
+        let mut soonest = SLOWEST_BEAT;
+        for (to, guest) in &mut self.guests {
+            let pace = if now < self.hurry_until { FASTEST_BEAT } else { guest.pace };
+            // Half a beat of slack keeps everyone on one timer.
+            if guest.last_beat + pace <= now + FASTEST_BEAT / 2 {
+                guest.last_beat = now;
+                self.outputs.push_back((*to, Output::Datagram(beat.clone())));
+            }
+            soonest = soonest.min((guest.last_beat + pace).saturating_sub(now));
+        }
+        self.next_tick = now + soonest.max(FASTEST_BEAT / 2);
+    }
+
+    pub fn poll_output(&mut self) -> Option<(ConnectionId, Output)> {
+        self.outputs.pop_front()
+    }
+
+    /// Whether nobody is connected and all is saved.
+    pub fn is_at_rest(&self) -> bool {
+        self.guests.is_empty() && self.is_saved()
+    }
+
+    /// Does whatever the last event or the passing of time has made due.
+    fn settle(&mut self) {
+        self.end_gathering_if_due();
+        self.close_polls();
+        self.move_checkpoint_on();
+    }
+
+    fn advance(&mut self, now: Duration) {
+        let elapsed = now.saturating_sub(self.now);
+        self.now = self.now.max(now);
+        if !self.ledger.seats.is_empty() {
+            self.clock.run(elapsed, self.saving.trouble().is_some());
+        }
+    }
+
+    /// Notes a sign of life, which gives back a seat that silence took.
+    fn hear(&mut self, from: ConnectionId, now: Duration) -> Option<Stage> {
+        self.advance(now);
+        let guest = self.guests.get_mut(&from)?;
+        guest.heard = now;
+        let stage = guest.stage;
+        if stage == Stage::Following {
+            self.seat(from);
+        }
+        Some(stage)
+    }
+
+    fn head(&self) -> Heartbeat {
+        Heartbeat { seq: self.ledger.seq, time: self.clock.time() }
+    }
+
+    fn role(&self, connection: ConnectionId) -> Role {
+        let device = self.guests.get(&connection).map(|guest| guest.sender.device());
+        device.and_then(|device| self.roster.role_of_device(&device)).unwrap_or(Role::Viewer)
+    }
+
+    /// Stamps an entry and sends it to everyone at once. The disk follows.
+    fn append(&mut self, what: Happening) {
+        if matches!(what, Happening::Message { .. } | Happening::Depart { .. }) {
+            self.hurry_until = self.now + HURRY;
+            self.next_tick = self.next_tick.min(self.now + FASTEST_BEAT);
+        }
+        let entry = Entry { seq: self.ledger.seq.next(), time: self.clock.time(), what };
+        self.ledger.apply(&entry);
+        self.checkpoints.count(&entry);
+        self.broadcast(&Down::Entry(entry.clone()));
+        self.history.entries.push_back(entry);
+    }
+
+    fn broadcast(&mut self, down: &Down) {
+        let bytes = frame(down);
+        self.outputs.extend(following(&self.guests).map(|to| (to, Output::Frame(bytes.clone()))));
+    }
+
+    fn send(&mut self, to: ConnectionId, down: &Down) {
+        self.outputs.push_back((to, Output::Frame(frame(down))));
+    }
+
+    fn close(&mut self, connection: ConnectionId, farewell: Farewell) {
+        self.outputs.push_back((connection, Output::Close(farewell)));
+        self.forget(connection);
+    }
+
+    fn close_all(&mut self) {
+        while let Some(connection) = self.guests.keys().next().copied() {
+            self.close(connection, Farewell::Retry);
+        }
+    }
+
+    fn forget(&mut self, connection: ConnectionId) {
+        let seat = self.guests.remove(&connection).and_then(|guest| guest.seat);
+        self.withdraw_votes(connection);
+        self.polls.forget(connection);
+        if let Some(seat) = seat {
+            self.append(Happening::Depart { seat });
+        }
+    }
+}
+
+fn following(guests: &BTreeMap<ConnectionId, Guest>) -> impl Iterator<Item = ConnectionId> {
+    let entered = guests.iter().filter(|(_, guest)| !matches!(guest.stage, Stage::Greeted { .. }));
+    entered.map(|(connection, _)| *connection)
+}

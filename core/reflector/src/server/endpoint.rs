@@ -1,0 +1,101 @@
+//! The UDP socket and the QUIC settings.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::sync::Arc;
+
+use quinn::crypto::rustls::QuicServerConfig;
+use quinn::crypto::{CryptoError, HmacKey};
+use quinn::{AckFrequencyConfig, Endpoint, EndpointConfig, ServerConfig, TransportConfig};
+use rustls::pki_types::PrivatePkcs8KeyDer;
+use tulgey_teatime::protocol::{ALPN, IDLE_TIMEOUT};
+
+use super::identity::Identity;
+
+/// Presence that has waited behind more than this is stale, and quinn drops the oldest.
+const DATAGRAM_BUFFER_BYTES: usize = 64 << 10;
+
+pub(super) fn open(
+    socket: UdpSocket,
+    identity: &Identity,
+) -> Result<Endpoint, Box<dyn std::error::Error>> {
+    let key = PrivatePkcs8KeyDer::from(identity.private_key.clone()).into();
+    #[allow(
+        deprecated,
+        reason = "the post-quantum provider needs a full C toolchain for each target"
+    )]
+    let provider = rustls::crypto::ring::default_provider();
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider.into())
+        .with_protocol_versions(&[&rustls::version::TLS13])?
+        .with_no_client_auth()
+        .with_single_cert(vec![identity.certificate.clone().into()], key)?;
+    tls.alpn_protocols = vec![ALPN.to_vec()];
+
+    // Acknowledgements of every second packet are a large part of a relay's work.
+    let mut acks = AckFrequencyConfig::default();
+    acks.ack_eliciting_threshold(10_u32.into());
+    let mut transport = TransportConfig::default();
+    transport
+        .max_idle_timeout(Some(IDLE_TIMEOUT.try_into()?))
+        .max_concurrent_bidi_streams(1_u32.into())
+        .max_concurrent_uni_streams(2_u32.into())
+        .datagram_receive_buffer_size(Some(DATAGRAM_BUFFER_BYTES))
+        .datagram_send_buffer_size(DATAGRAM_BUFFER_BYTES)
+        .ack_frequency_config(Some(acks));
+    let mut server = ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
+    server.transport_config(Arc::new(transport));
+
+    // With the same keys after a restart, the first packet of a dead connection is answered with a
+    // reset, and its client connects again at once.
+    let reset = blake3::derive_key("tulgey 1 stateless reset", &identity.private_key);
+    let ids = blake3::derive_key("tulgey 1 connection ids", &identity.private_key);
+    let ids = u64::from_le_bytes(std::array::from_fn(|index| ids[index]));
+    let mut config = EndpointConfig::new(Arc::new(ResetKey(reset)));
+    config.cid_generator(move || Box::new(quinn_proto::HashedConnectionIdGenerator::from_key(ids)));
+    Ok(Endpoint::new(config, Some(server), socket, Arc::new(quinn::TokioRuntime))?)
+}
+
+struct ResetKey([u8; 32]);
+
+impl HmacKey for ResetKey {
+    fn sign(&self, data: &[u8], signature: &mut [u8]) {
+        signature.copy_from_slice(blake3::keyed_hash(&self.0, data).as_bytes());
+    }
+
+    fn signature_len(&self) -> usize {
+        blake3::OUT_LEN
+    }
+
+    fn verify(&self, data: &[u8], signature: &[u8]) -> Result<(), CryptoError> {
+        if blake3::keyed_hash(&self.0, data) == *signature { Ok(()) } else { Err(CryptoError) }
+    }
+}
+
+/// The address that others should use for a socket that is `bound` there.
+pub(super) fn advertised(bound: SocketAddr) -> io::Result<SocketAddr> {
+    if !bound.ip().is_unspecified() {
+        return Ok(bound);
+    }
+    let usable = if_addrs::get_if_addrs()?.into_iter().filter(|interface| {
+        interface.is_oper_up()
+            && !interface.is_loopback()
+            && !interface.is_link_local()
+            && (bound.is_ipv6() || interface.ip().is_ipv4())
+    });
+    // Bridges for containers and virtual machines, and tunnels, are seldom where colleagues are.
+    const INWARD: [&str; 7] = ["docker", "br-", "virbr", "vmnet", "vboxnet", "vEthernet", "lxc"];
+    let best = usable.min_by_key(|interface| {
+        let inward = INWARD.iter().any(|prefix| interface.name.starts_with(prefix));
+        (inward, interface.is_p2p(), interface.ip().is_ipv6())
+    });
+    Ok(best.map_or(nearby(bound), |interface| SocketAddr::new(interface.ip(), bound.port())))
+}
+
+/// The address that this machine itself should use.
+pub(super) fn nearby(bound: SocketAddr) -> SocketAddr {
+    match bound.ip() {
+        IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, bound.port()).into(),
+        IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST, bound.port()).into(),
+        _ => bound,
+    }
+}

@@ -1,0 +1,181 @@
+//! One island on a disk: checkpoint files, and a journal in numbered files. No saved byte is ever
+//! written over; files are only added to, and removed whole.
+
+mod disk;
+pub(crate) mod format;
+mod recovery;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::io;
+use std::sync::Arc;
+
+use tulgey_teatime::protocol::{Happening, Seq};
+
+pub use disk::Disk;
+pub(crate) use disk::{Folder, sync_folder};
+pub(crate) use format::Block;
+
+use crate::history::Kept;
+
+const CHECKPOINT: &str = "checkpoint-";
+const JOURNAL: &str = "journal-";
+const UNFINISHED: &str = "unfinished";
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("it holds no such world")]
+    Missing,
+    #[error("it was written by a newer version of Tulgey, so update this one")]
+    Newer,
+    #[error("every checkpoint of this world is damaged, so put back a backup")]
+    Damaged,
+    #[error("{0}")]
+    Io(#[from] io::Error),
+}
+
+#[derive(Debug)]
+pub enum Write {
+    Journal(Block),
+    /// Stores the last of `keep`, and removes what none of them needs. Before an `upgrade`, every
+    /// file is copied and kept for good.
+    Checkpoint {
+        keep: Vec<Arc<Kept>>,
+        upgrade: bool,
+    },
+}
+
+/// What opening found to do. It waits for the first write, so that a read-only folder still opens.
+enum Chore {
+    Sync(String),
+    CopyAside(String),
+    MoveAside(String),
+}
+
+pub struct Store<D> {
+    disk: D,
+    checkpoints: BTreeSet<Seq>,
+    /// The journal's files by number, each with its last entry.
+    journal: BTreeMap<u64, Seq>,
+    /// The number and length of the file that is being added to.
+    tail: (u64, u64),
+    chores: VecDeque<Chore>,
+}
+
+fn file_name(kind: &str, number: u64) -> String {
+    format!("{kind}{number:012}")
+}
+
+impl<D: Disk> Store<D> {
+    /// Writes a new island into an empty folder.
+    pub fn create(mut disk: D, first: &Kept) -> io::Result<()> {
+        write_checkpoint(&mut disk, first)
+    }
+
+    /// Once this has succeeded, the write survives a power cut. One that failed may be tried again.
+    pub fn write(&mut self, write: &Write) -> io::Result<()> {
+        self.do_chores()?;
+        match write {
+            Write::Journal(block) => self.append(block),
+            Write::Checkpoint { keep, upgrade } => {
+                let Some(new) = keep.last() else { return Ok(()) };
+                if *upgrade {
+                    self.copy_all(&format!("before-{}", new.simulation.version))?;
+                }
+                write_checkpoint(&mut self.disk, new)?;
+                self.checkpoints.insert(new.seq());
+                self.compact(keep);
+                Ok(())
+            }
+        }
+    }
+
+    fn append(&mut self, block: &Block) -> io::Result<()> {
+        let (number, length) = self.tail;
+        let name = file_name(JOURNAL, number);
+        let mut bytes = if length == 0 { format::heading() } else { Vec::new() };
+        bytes.extend(format::record(block));
+        self.disk.write_at(&name, length, &bytes)?;
+        self.disk.sync(&name)?;
+        if length == 0 {
+            self.disk.sync_names()?;
+        }
+        self.tail.1 += bytes.len() as u64;
+        let last = self.journal.entry(number).or_default();
+        if let Some(entry) = block.entries.last() {
+            *last = entry.seq;
+            if entry.what == Happening::Marker {
+                self.tail = (number + 1, 0);
+            }
+        }
+        Ok(())
+    }
+
+    /// A file that won't go is tried again next time, and does no harm meanwhile.
+    fn compact(&mut self, keep: &[Arc<Kept>]) {
+        let disk = &mut self.disk;
+        self.checkpoints.retain(|seq| {
+            keep.iter().any(|kept| kept.seq() == *seq)
+                || disk.remove(&file_name(CHECKPOINT, seq.0)).is_err()
+        });
+        let (oldest, newest_file) = (keep[0].seq(), self.journal.keys().next_back().copied());
+        self.journal.retain(|number, last| {
+            // The newest file holds the reserved time.
+            *last > oldest
+                || Some(*number) == newest_file
+                || disk.remove(&file_name(JOURNAL, *number)).is_err()
+        });
+    }
+
+    fn copy_all(&mut self, suffix: &str) -> io::Result<()> {
+        let checkpoints = self.checkpoints.iter().map(|seq| file_name(CHECKPOINT, seq.0));
+        for name in checkpoints.chain(self.journal.keys().map(|number| file_name(JOURNAL, *number)))
+        {
+            let bytes = self.disk.read(&name)?;
+            write_whole(&mut self.disk, &format!("{name}.{suffix}"), &bytes)?;
+        }
+        Ok(())
+    }
+
+    fn do_chores(&mut self) -> io::Result<()> {
+        if self.chores.is_empty() {
+            return Ok(());
+        }
+        while let Some(chore) = self.chores.front() {
+            match chore {
+                Chore::Sync(name) => self.disk.sync(name)?,
+                Chore::CopyAside(name) => {
+                    let bytes = self.disk.read(name)?;
+                    write_whole(&mut self.disk, &aside(name, &bytes), &bytes)?;
+                }
+                Chore::MoveAside(name) => {
+                    let bytes = self.disk.read(name)?;
+                    self.disk.rename(name, &aside(name, &bytes))?;
+                }
+            }
+            self.chores.pop_front();
+        }
+        self.disk.sync_names()
+    }
+}
+
+/// Named after its content, so that one damaged file never takes the place of another.
+fn aside(name: &str, bytes: &[u8]) -> String {
+    format!("{name}.damaged-{:.8}", blake3::hash(bytes).to_hex())
+}
+
+fn write_checkpoint(disk: &mut impl Disk, kept: &Kept) -> io::Result<()> {
+    let bytes = [format::heading(), format::record(kept)].concat();
+    write_whole(disk, &file_name(CHECKPOINT, kept.seq().0), &bytes)
+}
+
+/// The file appears whole or not at all.
+fn write_whole(disk: &mut impl Disk, name: &str, bytes: &[u8]) -> io::Result<()> {
+    let written = disk.write_at(UNFINISHED, 0, bytes).and_then(|()| disk.sync(UNFINISHED));
+    if written.is_err() {
+        // On a full disk, half a checkpoint would take the room that the journal needs.
+        _ = disk.remove(UNFINISHED);
+    }
+    written?;
+    disk.rename(UNFINISHED, name)?;
+    disk.sync_names()
+}

@@ -1,0 +1,213 @@
+//! A replica's side of a connection: getting in, and taking what the reflector sends.
+
+use super::{Access, Attitude, Event, Failure, Lane, Link, Replica, Run, Stage};
+use crate::ids::{Counter, Seq};
+use crate::journal::{Entry, Happening};
+use crate::trust::{Grant, GrantError, Keyring, Purpose, Roster, Terms};
+use crate::wire::*;
+use crate::{Island, Model, Ticket, checkpoint};
+
+impl Failure {
+    pub(super) fn dishonest(deed: impl std::fmt::Display) -> Self {
+        Self(format!("The reflector {deed}, so it is faulty or can't be trusted."))
+    }
+
+    fn locked_out() -> Self {
+        Self("You have no key to this world, so ask for a new invite.".into())
+    }
+}
+
+impl From<GrantError> for Failure {
+    fn from(error: GrantError) -> Self {
+        Self::dishonest(format_args!("sent a role that is not valid ({error})"))
+    }
+}
+
+impl<M: Model> Replica<M> {
+    pub fn connected(&mut self, binding: &Binding) {
+        self.disconnected();
+        self.link = Link::AwaitingRoster;
+        let hello = Hello {
+            simulation: Simulation::of::<M>(),
+            island: self.id,
+            device: Proof::new(&self.device, binding),
+            run: self.sender.run,
+            invite: Proof::new(&self.invite, binding),
+            watching: self.attitude == Attitude::Watch,
+        };
+        self.transmits.push_back((Lane::Ordered, frame(&Request::Join(Box::new(hello)))));
+    }
+
+    /// The island stops where it is. What it has not executed yet will be sent again.
+    pub fn disconnected(&mut self) {
+        self.link = Link::Offline;
+        self.standing.connected = false;
+        self.inbox.clear();
+        self.transmits.clear();
+        self.heartbeat = Heartbeat::default();
+        self.paced = None;
+        self.verifier.disconnected();
+    }
+
+    pub fn receive(&mut self, down: Down) -> Result<(), Failure> {
+        match (self.link, down) {
+            (Link::AwaitingRoster, Down::Roster(grants)) => self.enter(&grants)?,
+            (
+                Link::AwaitingStart | Link::Following,
+                Down::Start { from, head, accepted, grants },
+            ) => {
+                grants.iter().try_for_each(|grant| self.learn(grant))?;
+                self.start(from, head, accepted)?;
+            }
+            (Link::Following, Down::Entry(entry)) => self.take_entry(entry)?,
+            (Link::Following, Down::Saved(counter)) => {
+                self.outbox.mark_saved(counter);
+                self.standing.saved = Ticket(self.outbox.saved());
+            }
+            (Link::Following, Down::Trouble(trouble)) => self.standing.trouble = trouble,
+            (Link::Following, Down::Verdict { at, agreed }) => self.take_verdict(at, agreed),
+            (Link::Following, Down::Upload(at)) => self.upload(at),
+            (Link::Following, Down::Checkpointed(at)) => self.checkpointed(at),
+            _ => return Err(Failure::dishonest("spoke out of turn")),
+        }
+        Ok(())
+    }
+
+    pub fn receive_datagram(&mut self, bytes: &[u8]) {
+        let (Link::Following, Some(access)) = (self.link, &self.access) else { return };
+        match decode(bytes) {
+            Some(DatagramDown::Heartbeat(beat)) => self.heartbeat = self.heartbeat.max(beat),
+            Some(DatagramDown::Presence(seat, sealed)) => {
+                if let Some(from) = self.seats.get(&seat).copied()
+                    && let Some(bytes) = access.keys.open(Purpose::Presence, from.id(), &sealed)
+                    && self.island().is_some()
+                {
+                    self.events.push(Event::Presence { from, number: sealed.counter.0, bytes });
+                }
+            }
+            None => {}
+        }
+    }
+
+    /// Takes the world keys, through the invite if this device is new or gains by it.
+    fn enter(&mut self, grants: &[Grant]) -> Result<(), Failure> {
+        let roster = Roster::new(self.id, grants)?;
+        let device = self.device.public();
+        let offered = roster.role_of_invite(&self.invite.public());
+        let keys = Keyring::unlock(&roster, &self.device)
+            .or_else(|| Keyring::unlock(&roster, &self.invite))
+            .ok_or_else(Failure::locked_out)?;
+        let offered = offered.filter(|role| roster.would_raise(&device, *role));
+        let admit = offered.and_then(|role| {
+            let (key, wrapped) = keys.wrap_for(&device, &mut self.entropy)?;
+            let terms = Terms::Admit { device, role, key, wrapped };
+            Some(Box::new(Grant::sign(self.id, terms, &self.invite)))
+        });
+        self.standing.role = offered.or(roster.role_of_device(&device));
+        self.access = Some(Access { roster, keys });
+        let resume = self.live().filter(|_| !self.verifier.is_reloading()).map(|run| {
+            let ledger = &run.island.ledger;
+            Position { epoch: ledger.epoch, seq: ledger.seq, time: run.island.now() }
+        });
+        self.link = Link::AwaitingStart;
+        self.post(&Up::Enter { admit, resume, saved: self.outbox.saved() });
+        Ok(())
+    }
+
+    fn start(&mut self, from: Source, head: Heartbeat, accepted: Counter) -> Result<(), Failure> {
+        if self.link == Link::AwaitingStart {
+            self.link = Link::Following;
+            self.standing.connected = true;
+            self.standing.trouble = None;
+            for up in self.outbox.resend_after(accepted).iter().chain([&Up::Resent]) {
+                self.post(up);
+            }
+        }
+        self.outbox.jumped(accepted);
+        self.inbox.clear();
+        self.heartbeat = self.heartbeat.max(head);
+        let keys = &self.access.as_ref().ok_or_else(Failure::locked_out)?.keys;
+        match from {
+            Source::Resume if self.live().is_some() => {}
+            Source::Resume => return Err(Failure::dishonest("skipped the checkpoint")),
+            Source::Snapshot(at, blob) => {
+                let island = checkpoint::from_snapshot(at, &blob, keys);
+                self.load(at, island, Stage::Replaying { to: head })?;
+            }
+            Source::Document(at, blob) => {
+                let island = checkpoint::from_document(at, &blob, keys);
+                self.load(at, island, Stage::Upgrading { to: head })?;
+            }
+        }
+        if let Some(Run { island, .. }) = &self.run {
+            self.received = (island.ledger.seq, island.ledger.grants);
+            self.seats.clone_from(&island.ledger.seats);
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, at: Seq, island: Option<Island<M>>, stage: Stage) -> Result<(), Failure> {
+        if let Some(run) = self.run.take().filter(|run| run.stage == Stage::Live) {
+            let shown = self.shown.insert(run.island);
+            shown.advance(shown.now());
+        }
+        let Some(island) = island else {
+            log::warn!("The checkpoint at entry {} is unreadable; trying the one before.", at.0);
+            self.reload(Some(at));
+            return Ok(());
+        };
+        let known = self.access.as_ref().map_or(&[][..], |access| access.roster.grants());
+        let grants = known
+            .get(..island.ledger.grants as usize)
+            .ok_or_else(|| Failure::dishonest("held back a change of roles"))?;
+        let roster = Roster::new(self.id, grants)?;
+        self.verifier.loaded(at, island.now());
+        self.report_skipped(&island);
+        self.run = Some(Run { settled: island.now(), island, roster, stage });
+        Ok(())
+    }
+
+    /// Reports the outcome of this sender's messages that a checkpoint has already taken in.
+    fn report_skipped(&mut self, island: &Island<M>) {
+        let me = self.sender.id();
+        for counter in self.outbox.report_up_to(island.ledger.counter(me)).map(Counter) {
+            let refusal = island.refusals.iter().find(|it| (it.0, it.1) == (me, counter));
+            let outcome = refusal.map_or(Ok(()), |(.., why)| Err(why.clone()));
+            self.events.push(Event::Outcome(Ticket(counter), outcome));
+        }
+    }
+
+    fn learn(&mut self, grant: &Grant) -> Result<(), Failure> {
+        let access = self.access.as_mut().ok_or_else(Failure::locked_out)?;
+        access.roster.apply(grant)?;
+        if matches!(grant.terms, Terms::Remove { .. }) {
+            let keys = Keyring::unlock(&access.roster, &self.device);
+            access.keys = keys.ok_or_else(Failure::locked_out)?;
+        }
+        self.standing.role = access.roster.role_of_device(&self.sender.device);
+        Ok(())
+    }
+
+    /// Queues an entry, and does at once what can't wait for a slow island to reach it.
+    fn take_entry(&mut self, entry: Entry) -> Result<(), Failure> {
+        let (Some(access), Some(_)) = (&self.access, &self.run) else { return Ok(()) };
+        self.received.0 = entry.seq;
+        match &entry.what {
+            Happening::Grant(grant) => {
+                self.received.1 = self.received.1.wrapping_add(1);
+                if self.received.1 as usize > access.roster.grants().len() {
+                    self.learn(grant)?;
+                }
+            }
+            Happening::Epoch { .. } => self.seats.clear(),
+            Happening::Arrive { seat, sender } => _ = self.seats.insert(*seat, *sender),
+            Happening::Depart { seat } => _ = self.seats.remove(seat),
+            Happening::Message { seat, sealed } if self.seats.get(seat) == Some(&self.sender) => {
+                self.outbox.echoed(sealed.counter, entry.seq);
+            }
+            Happening::Message { .. } | Happening::Marker => {}
+        }
+        self.inbox.push_back(entry);
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! What a replica tells the program that runs it.
+
+use crate::wire::{Farewell, MAX_MESSAGE_BYTES, PROTOCOL_VERSION};
+use crate::{Model, Role, Sender, Ticket, Time};
+
+/// Something that has happened to a replica.
+#[non_exhaustive]
+pub enum Event<M: Model> {
+    /// The island has been loaded afresh, at the start or after a repair or a long absence.
+    /// Signals before this point have been skipped, so read all that you show again.
+    Loaded,
+    /// Messages or futures have run, or time has passed.
+    Advanced,
+    /// This sender has been given a seat: at the start, and after each time that it departed.
+    Arrived,
+    /// The model gave a signal.
+    Signal(M::Signal),
+    /// One of this sender's messages has been executed here, or refused. Each is reported once, in
+    /// order. If a power cut makes the reflector order one again and it no longer applies, it is
+    /// reported a second time, as refused.
+    Outcome(Ticket, Result<(), String>),
+    /// The island stands at this time that was asked for, or has jumped past it to a checkpoint.
+    Reached(Time),
+    /// Someone else's presence. It may be lost or come out of order; `number` counts up.
+    #[non_exhaustive]
+    Presence {
+        /// Whose it is.
+        from: Sender,
+        /// Greater for each presence that the sender gave.
+        number: u64,
+        /// What the sender gave.
+        bytes: Vec<u8>,
+    },
+    /// The replica's standing has changed.
+    Standing(Standing),
+}
+
+/// How a replica stands with its reflector.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Whether the reflector is in touch. While it isn't, messages wait and island time stands.
+    pub connected: bool,
+    /// This device's role, once it has been let in.
+    pub role: Option<Role>,
+    /// This sender's messages up to here are on the reflector's disk.
+    pub saved: Ticket,
+    /// Why the reflector can't save at the moment.
+    pub trouble: Option<String>,
+    /// How many times this replica was found wrong, and mended.
+    pub repairs: u32,
+}
+
+/// Why a message was not sent.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SendError {
+    /// This replica only watches.
+    #[error("A viewer can only watch, so ask for an invite with a higher role.")]
+    Watching,
+    /// The message is over the limit.
+    #[error("The message is over the limit of {} KiB.", MAX_MESSAGE_BYTES >> 10)]
+    TooLarge,
+    /// Too much is waiting to be saved.
+    #[error("Too many changes are waiting to be saved, so wait until the reflector is back.")]
+    Backlog,
+    /// The replica has stopped for good.
+    #[error("The connection to the world has ended.")]
+    Stopped,
+}
+
+/// Why a replica can't go on, however often it connects again.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Failure(pub(super) String);
+
+impl Failure {
+    /// What a reflector's last word means to a client of simulation `version`, if it is final.
+    #[doc(hidden)]
+    pub fn of(farewell: &Farewell, model: &str, version: u32) -> Option<Self> {
+        let sentence = match farewell {
+            Farewell::Retry | Farewell::Founded => return None,
+            Farewell::OtherProtocol(theirs) if *theirs > PROTOCOL_VERSION => {
+                "The reflector is a newer version, so update this program.".into()
+            }
+            Farewell::OtherProtocol(_) => {
+                "The reflector is an older version, so ask whoever runs it to update it.".into()
+            }
+            Farewell::Malformed => {
+                "The reflector could not understand this program, so update both.".into()
+            }
+            Farewell::UnknownIsland => {
+                "The reflector at that address has no such world, so ask for a new invite.".into()
+            }
+            Farewell::NotInvited => {
+                "This invite doesn't let you into that world, so ask for a new one.".into()
+            }
+            Farewell::WrongLink => {
+                "The reflector doesn't accept this link, so use the one that it prints.".into()
+            }
+            Farewell::OtherSimulation(theirs) if theirs.model != model => {
+                format!(
+                    "That island belongs to the program {:?}, so open it with that.",
+                    theirs.model
+                )
+            }
+            Farewell::OtherSimulation(theirs) if theirs.version > version => {
+                "That world runs on a newer version, so update this program to enter it.".into()
+            }
+            Farewell::OtherSimulation(_) => "That world still runs on an older version, so its \
+                people must update, and then an owner or editor must enter it first, alone."
+                .into(),
+            Farewell::Full => "That world is full, so try again when someone has left.".into(),
+            Farewell::Storage(why) => {
+                format!("The reflector can't use its data folder: {}.", why.escape_debug())
+            }
+        };
+        Some(Self(sentence))
+    }
+}

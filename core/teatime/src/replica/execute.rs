@@ -1,0 +1,211 @@
+//! Moves a replica's island along the journal and through time.
+
+use std::time::Duration;
+
+use super::{Event, Failure, Link, Replica, Run, Stage};
+use crate::journal::{Entry, Happening};
+use crate::trust::{Purpose, Sealed};
+use crate::wire::decode;
+use crate::{Island, Model, Origin, Role, Sender, Ticket, Time};
+
+/// How much work is done before the network gets a turn.
+const SLICE: Duration = Duration::from_millis(4);
+const SECOND_US: u64 = 1_000_000;
+
+impl<M: Model> Replica<M> {
+    /// Does a slice of the work that is due, and says whether there is more.
+    pub fn work(&mut self, tell: &mut impl FnMut(&Island<M>, Event<M>)) -> Result<bool, Failure> {
+        let effort = |this: &Self| this.run.as_ref().map(|run| run.island.context.effort);
+        let enough = effort(self).map(|effort| effort + SLICE);
+        let mut advanced = false;
+        self.tell(tell);
+        while self.step()? {
+            advanced = true;
+            self.tell(tell);
+            if effort(self) >= enough {
+                break;
+            }
+        }
+        if advanced && self.live().is_some() {
+            self.ask_for_checkpoint_if_due();
+            self.events.push(Event::Advanced);
+        }
+        if self.reported != self.standing && self.island().is_some() {
+            self.reported.clone_from(&self.standing);
+            self.events.push(Event::Standing(self.standing.clone()));
+        }
+        self.tell(tell);
+        Ok(advanced && effort(self) >= enough)
+    }
+
+    fn tell(&mut self, tell: &mut impl FnMut(&Island<M>, Event<M>)) {
+        let Some(Run { island, stage, .. }) = &mut self.run else { return };
+        let mut signals = std::mem::take(&mut island.context.signals);
+        for signal in signals.drain(..).filter(|_| *stage == Stage::Live) {
+            tell(island, Event::Signal(signal));
+        }
+        island.context.signals = signals;
+        self.events.drain(..).for_each(|event| tell(island, event));
+    }
+
+    /// Runs one future or one entry, or brings the clock to its next stop. False if none is due.
+    fn step(&mut self) -> Result<bool, Failure> {
+        self.compare_with_shown();
+        let (Some(run), Link::Following) = (&mut self.run, self.link) else { return Ok(false) };
+        if let Some(mark) = self.marks.first().filter(|mark| **mark <= run.settled) {
+            self.events.push(Event::Reached(*mark));
+            self.marks.pop_first();
+            return Ok(true);
+        }
+        let released = match self.inbox.front() {
+            Some(entry) => entry.time,
+            None if self.heartbeat.seq == self.received.0 => self.heartbeat.time,
+            None => run.settled,
+        };
+        let second = Time((run.settled.0 / SECOND_US + 1) * SECOND_US);
+        let stops = [
+            (run.stage == Stage::Live).then_some(second),
+            self.marks.first().copied(),
+            self.shown.as_ref().map(Island::now).filter(|shown| *shown > run.settled),
+        ];
+        let stop = stops.into_iter().flatten().fold(released, Time::min);
+
+        if run.island.next_due().is_some_and(|due| due <= stop) {
+            checked(self.self_check, &mut run.island, Island::run_future)?;
+        } else if run.settled < stop {
+            (run.settled, run.island.context.now) = (stop, stop);
+            if stop == second {
+                self.report_second(second);
+            }
+        } else if let Some(entry) = self.inbox.pop_front() {
+            self.execute(&entry)?;
+        } else {
+            return Ok(self.go_live());
+        }
+        self.go_live();
+        Ok(true)
+    }
+
+    /// Ends a replay that has come as far as it was told to.
+    fn go_live(&mut self) -> bool {
+        let Some(run) = &mut self.run else { return false };
+        let Stage::Replaying { to } = run.stage else { return false };
+        if run.island.ledger.seq < to.seq || run.settled < to.time {
+            return false;
+        }
+        self.compare_with_shown();
+        let Some(run) = &mut self.run else { return false };
+        run.stage = Stage::Live;
+        run.island.context.signals.clear();
+        self.shown = None;
+        self.end_repair();
+        self.events.push(Event::Loaded);
+        self.announce_seat();
+        true
+    }
+
+    fn announce_seat(&mut self) {
+        let Some(ledger) = self.live().map(|run| &run.island.ledger) else { return };
+        let mine = ledger.seats.iter().find(|(_, sender)| **sender == self.sender);
+        let seat = mine.map(|(seat, _)| (ledger.epoch, *seat));
+        if seat.is_some() && seat != self.announced {
+            self.announced = seat;
+            self.events.push(Event::Arrived);
+        }
+    }
+
+    fn execute(&mut self, entry: &Entry) -> Result<(), Failure> {
+        let Some(run) = &mut self.run else { return Ok(()) };
+        let island = &mut run.island;
+        if !island.ledger.is_followed_by(entry) || entry.time != run.settled {
+            return self.lose_place();
+        }
+        match &entry.what {
+            Happening::Epoch { .. } => {
+                for sender in island.ledger.seats.clone().values() {
+                    island.depart(sender);
+                }
+            }
+            Happening::Grant(grant) => run.roster.apply(grant)?,
+            Happening::Depart { seat } => {
+                if let Some(sender) = island.ledger.seats.get(seat).copied() {
+                    island.depart(&sender);
+                }
+            }
+            Happening::Message { seat, sealed } => {
+                if let Some(sender) = island.ledger.seats.get(seat).copied() {
+                    self.deliver(sender, sealed)?;
+                }
+            }
+            Happening::Arrive { .. } | Happening::Marker => {}
+        }
+        if let Some(run) = &mut self.run {
+            run.island.ledger.apply(entry);
+        }
+        match entry.what {
+            Happening::Marker => self.report_marker(entry.seq),
+            Happening::Arrive { .. } => self.announce_seat(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn deliver(&mut self, sender: Sender, sealed: &Sealed) -> Result<(), Failure> {
+        let (Some(run), Some(access)) = (&mut self.run, &self.access) else { return Ok(()) };
+        let (id, counter) = (sender.id(), sealed.counter);
+        if counter <= run.island.ledger.counter(id) {
+            log::warn!("The reflector repeated a message, which was skipped.");
+            return Ok(());
+        }
+        // A key from later in the journal is one that some replicas have and others lack.
+        let bytes = Some(&access.keys)
+            .filter(|_| sealed.key <= run.roster.newest_key())
+            .and_then(|keys| keys.open(Purpose::Message, id, sealed));
+        let outcome = match (run.roster.role_of_device(&sender.device), bytes) {
+            (None | Some(Role::Viewer), _) => Err("A viewer can only watch.".to_owned()),
+            (_, None) => {
+                log::warn!("A message had a broken seal, and was skipped.");
+                Err("The message was altered on its way.".to_owned())
+            }
+            (Some(role), Some(bytes)) => {
+                let origin = Origin { sender, role, ticket: Ticket(counter) };
+                checked(self.self_check, &mut run.island, |island| {
+                    let message = decode(&bytes).ok_or("The message is of no known kind.")?;
+                    island.receive(&origin, message)
+                })?
+            }
+        };
+        if let Err(why) = &outcome {
+            run.island.remember_refusal(id, counter, why);
+        }
+        self.verifier.changed();
+        if sender == self.sender {
+            let first_time = !self.outbox.report_up_to(counter).is_empty();
+            if first_time || (self.outbox.take_redone(counter) && outcome.is_err()) {
+                self.events.push(Event::Outcome(Ticket(counter), outcome));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Does `work`, and if asked does it on a restored copy too. A model that keeps state outside its
+/// snapshot, or is not deterministic, is caught at the first event where that matters.
+fn checked<M: Model, T>(
+    check: bool,
+    island: &mut Island<M>,
+    work: impl Fn(&mut Island<M>) -> T,
+) -> Result<T, Failure> {
+    if !check {
+        return Ok(work(island));
+    }
+    let failed = |what| Failure(format!("The self-check failed: {what}."));
+    let mut copy = Island::restore(&island.snapshot())
+        .ok_or_else(|| failed("the model can't read its own snapshot".to_owned()))?;
+    work(&mut copy);
+    let result = work(island);
+    match copy.difference(island) {
+        Some(what) => Err(failed(format!("after a restore at {} µs, {what}", island.now().0))),
+        None => Ok(result),
+    }
+}

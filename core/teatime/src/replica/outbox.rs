@@ -1,0 +1,112 @@
+//! A sender's messages, from when they are given until the reflector reports them saved.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use crate::ids::{Counter, Seq};
+use crate::trust::Sealed;
+use crate::wire::Up;
+
+/// Messages that may be on their way before the first has come back. This keeps a burst from
+/// crowding out other people, and checkpoints in step with the journal.
+const WINDOW: u64 = 256;
+
+struct Unsaved {
+    sealed: Sealed,
+    /// Where it was last seen in the journal.
+    was: Option<Seq>,
+}
+
+#[derive(Default)]
+pub(super) struct Outbox {
+    /// Those after `saved`, in order.
+    unsaved: VecDeque<Unsaved>,
+    saved: u64,
+    /// The last that the journal is known to have.
+    accepted: u64,
+    /// The last sent on this connection.
+    sent: u64,
+    /// The last whose outcome was reported.
+    reported: u64,
+    /// Those that were reported and are being ordered again.
+    redone: Option<RangeInclusive<u64>>,
+}
+
+impl Outbox {
+    pub(super) fn next_counter(&self) -> Counter {
+        Counter(self.last() + 1)
+    }
+
+    fn last(&self) -> u64 {
+        self.saved + self.unsaved.len() as u64
+    }
+
+    fn get_mut(&mut self, counter: u64) -> Option<&mut Unsaved> {
+        self.unsaved.get_mut(usize::try_from(counter.checked_sub(self.saved + 1)?).ok()?)
+    }
+
+    pub(super) fn saved(&self) -> Counter {
+        Counter(self.saved)
+    }
+
+    pub(super) fn push(&mut self, sealed: Sealed) {
+        self.unsaved.push_back(Unsaved { sealed, was: None });
+    }
+
+    /// A new connection's journal has this sender's messages up to `accepted`. Gives those that
+    /// earlier connections carried and it lacks.
+    pub(super) fn resend_after(&mut self, accepted: Counter) -> Vec<Up> {
+        let sent_before = self.sent;
+        self.accepted = accepted.0.clamp(self.saved, self.last());
+        self.sent = self.accepted;
+        if self.accepted < self.reported {
+            self.redone = Some(self.accepted + 1..=self.reported);
+        }
+        (self.accepted..sent_before).filter_map(|_| self.send_next()).collect()
+    }
+
+    pub(super) fn poll(&mut self) -> Option<Up> {
+        if self.sent < self.accepted + WINDOW { self.send_next() } else { None }
+    }
+
+    fn send_next(&mut self) -> Option<Up> {
+        let Unsaved { sealed, was } = self.get_mut(self.sent + 1)?;
+        let up = Up::Message { sealed: sealed.clone(), was: *was };
+        self.sent += 1;
+        Some(up)
+    }
+
+    pub(super) fn echoed(&mut self, counter: Counter, seq: Seq) {
+        self.accepted = self.accepted.max(counter.0);
+        if let Some(unsaved) = self.get_mut(counter.0) {
+            unsaved.was = Some(seq);
+        }
+    }
+
+    /// The window also opens here, for a replica that jumped past its own messages.
+    pub(super) fn jumped(&mut self, accepted: Counter) {
+        self.accepted = self.accepted.max(accepted.0.min(self.sent));
+    }
+
+    pub(super) fn mark_saved(&mut self, counter: Counter) {
+        while self.saved < counter.0.min(self.sent) && self.unsaved.pop_front().is_some() {
+            self.saved += 1;
+        }
+    }
+
+    /// The messages up to `counter` whose outcome is still to be reported, which now has been.
+    pub(super) fn report_up_to(&mut self, counter: Counter) -> RangeInclusive<u64> {
+        let first = self.reported + 1;
+        self.reported = self.reported.max(counter.0.min(self.last()));
+        first..=self.reported
+    }
+
+    /// Whether `counter` has just been executed for the second time, in a new history.
+    pub(super) fn take_redone(&mut self, counter: Counter) -> bool {
+        let Some(redone) = self.redone.clone().filter(|it| it.contains(&counter.0)) else {
+            return false;
+        };
+        self.redone = Some(counter.0 + 1..=*redone.end());
+        true
+    }
+}

@@ -1,0 +1,14 @@
+//! Who may be on an island, and the keys that hide it from everyone else.
+
+mod keys;
+mod roster;
+mod seal;
+
+pub(crate) use keys::Signature;
+pub use keys::{Entropy, KeyPair, PublicKey, Secret};
+pub use roster::{Grant, GrantError, Role, Roster, Terms};
+pub use seal::{Blob, KeyNumber, Keyring, Sealed};
+pub(crate) use seal::{Purpose, WorldKey};
+
+#[cfg(test)]
+mod tests;
