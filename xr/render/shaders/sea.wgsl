@@ -25,7 +25,7 @@ fn sea_vertex(in: Input, @builtin(view_index) eye: u32) -> SeaVertex {
     let rise = wash + chop * mix(0.015, 0.17, saturate(depth / 2.0));
     at.y += rise;
 
-    let surf = depth * 1.9 + along * 0.3 + chop * 0.11;
+    let surf = depth * 2.6 + along * 0.3 + chop * 0.11;
     let water = vec3f(depth + rise, surf, haze(distance(at, view.eye[eye].xyz)));
     let position = view.clip_from_space[eye] * vec4f(at, 1.0);
     return SeaVertex(position, clip_distance(at), at, water, color_of(in).rgb);
@@ -50,16 +50,16 @@ fn sea_fragment(
     let mirror = grazing * grazing * grazing * grazing;
     let glint = saturate((dot(reflect(-toward_eye, normal), view.toward_sun) - 0.96) * 25.0);
     let body = mix(color * light, mix(view.zenith, view.horizon, 0.4), mirror * 0.4)
-        + view.sun * glint * glint * lit * 0.5;
+        + view.sun * glint * glint * lit * 0.3;
 
     // Lines of foam widen as they run ashore, where they join the rim.
     let blur = fwidth(water.xy) + 0.004;
     let from_line = abs(fract(water.y + view.time * (0.8 / 6.28318531)) - 0.5);
-    let width = 0.13 * (1.0 - depth / 1.05);
+    let width = 0.13 * (1.0 - depth / 0.85);
     let line = saturate((width - from_line) / blur.y) * 0.75;
-    let foam = max(line, saturate((0.075 - depth) / blur.x));
+    let foam = max(line, saturate((0.06 - depth) / blur.x));
 
-    let opacity = max(saturate(0.3 + depth * 0.45), foam * 0.92);
-    return vec4f(mix(mix(body, light * 0.9, foam), view.horizon, water.z), opacity);
+    let opacity = max(saturate(0.38 + depth * (0.4 + grazing * 0.6)), foam * 0.92);
+    return vec4f(mix(mix(body, light * 0.7 + 0.25, foam), view.horizon, water.z), opacity);
 }
 

@@ -21,7 +21,9 @@ fn sky_fragment(@location(0) ray: vec3f) -> @location(0) vec4f {
     let direction = normalize(ray);
     let low = 1.0 - saturate(direction.y);
     let low2 = low * low;
-    let sky = mix(view.zenith, view.horizon, low2 * low2 * (0.4 + 0.6 * low2));
+    let low4 = low2 * low2;
+    // Green reaches highest, so that the sky passes through cyan and not through grey.
+    let sky = mix(view.zenith, view.horizon, vec3f(low4 * low4, low4, low4 * low4));
     let from_sun = 1.0 - dot(direction, view.toward_sun);
     let halo = 0.012 / (from_sun + 0.018) * saturate(direction.y * 5.0);
     let disc = saturate((0.0007 - from_sun) * 8000.0);

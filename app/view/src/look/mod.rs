@@ -1,0 +1,90 @@
+//! How things look: functions that add to a scene, and know nothing of islands or input.
+//!
+//! Make one [`Look`], and one [`Scenery`] for each space. In every frame, draw the scenery, then
+//! take a [`Painter`] for the space and an [`Overlay`] for the window. Drawing allocates nothing
+//! once the scene has grown to fit.
+
+mod avatar;
+mod buildings;
+mod ground;
+mod hands;
+mod horizon;
+mod objects;
+mod palette;
+mod panels;
+mod plants;
+mod pointer;
+mod scenery;
+mod sculpt;
+mod sea;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use glam::{Vec2, Vec3};
+use tulgey_scene::{Batches, Space};
+
+pub use avatar::Avatar;
+pub use hands::{HandLook, Side};
+pub use objects::{Highlight, Object, Shape};
+pub use palette::person_color;
+pub use scenery::Scenery;
+
+/// The models and the font that every space shares.
+pub struct Look {
+    objects: objects::Models,
+    avatar: avatar::Models,
+    hands: hands::Models,
+    pointer: pointer::Models,
+    font: text::Font,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Look {
+    pub fn new() -> Self {
+        Self {
+            objects: objects::Models::new(),
+            avatar: avatar::Models::new(),
+            hands: hands::Models::new(),
+            pointer: pointer::Models::new(),
+            font: text::Font::new(),
+        }
+    }
+
+    /// `viewer` is where the viewer's head is in the space.
+    pub fn painter<'a>(&'a self, space: &'a mut Space, viewer: Vec3) -> Painter<'a> {
+        Painter { look: self, batches: &mut space.batches, viewer }
+    }
+
+    /// `size` is the window's in pixels, and `scale` is its pixels to a point.
+    pub fn overlay<'a>(
+        &'a self,
+        overlay: &'a mut Batches,
+        size: [u32; 2],
+        scale: f32,
+    ) -> Overlay<'a> {
+        let size = Vec2::new(size[0] as f32, size[1] as f32);
+        Overlay { font: &self.font, batches: overlay, size, scale }
+    }
+}
+
+/// Adds things to one space. All its positions and poses are in that space.
+pub struct Painter<'a> {
+    look: &'a Look,
+    batches: &'a mut Batches,
+    /// Labels turn to face it, and thin things thicken with their distance from it.
+    viewer: Vec3,
+}
+
+/// Adds flat things over a desktop window.
+pub struct Overlay<'a> {
+    font: &'a text::Font,
+    batches: &'a mut Batches,
+    size: Vec2,
+    scale: f32,
+}

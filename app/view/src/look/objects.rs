@@ -1,0 +1,141 @@
+//! The boxes, spheres and cylinders that people move, and the outline that singles one out.
+
+use glam::{Affine3A, Vec3};
+use tulgey_scene::{Color, Instance, Material, Model, Pose, Shadow};
+
+use super::Painter;
+use super::sculpt::Sculpt;
+
+/// A bevel's width, as a share of the object's shortest side.
+const BEVEL_SHARE: f32 = 0.07;
+const WIDEST_BEVEL_M: f32 = 0.02;
+/// The bevel that the meshes are modelled with, before it is turned into insets.
+const MODELLED_BEVEL: f32 = 0.01;
+/// An outline's width as an angle, so that it shows at any distance.
+const OUTLINE_RADIANS: f32 = 0.005;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Box,
+    Sphere,
+    /// Its axis is y.
+    Cylinder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Highlight {
+    Hovered,
+    HeldByMe,
+    HeldByOther,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Object {
+    pub shape: Shape,
+    pub pose: Pose,
+    /// Full extents.
+    pub size: Vec3,
+    /// sRGB.
+    pub color: [u8; 3],
+    pub highlight: Option<Highlight>,
+}
+
+/// By shape.
+pub(super) struct Models {
+    solids: [Model; 3],
+    /// Inside out, so that a slightly larger copy shows only round the object's edge.
+    outlines: [Model; 3],
+}
+
+impl Models {
+    pub(super) fn new() -> Self {
+        let shapes = [cube(), sphere(), cylinder()];
+        let outline = |mut shape: Sculpt| {
+            shape.indices.reverse();
+            Model::new(shape.finish(), Material::Lit, Shadow::None)
+        };
+        Self {
+            outlines: shapes.clone().map(outline),
+            solids: shapes.map(|shape| Model::new(shape.finish(), Material::Lit, Shadow::Moving)),
+        }
+    }
+}
+
+/// Moves each vertex out to `sharp`, the corner that it was cut from, and notes the way back.
+fn unbevel(mut shape: Sculpt, sharp: impl Fn(Vec3) -> Vec3) -> Sculpt {
+    for vertex in &mut shape.vertices {
+        let (cut, corner) = (Vec3::from(vertex.position), sharp(vertex.position.into()));
+        vertex.position = corner.into();
+        vertex.inset =
+            ((cut - corner) / MODELLED_BEVEL * 127.0).round().to_array().map(|v| v as i8);
+    }
+    shape
+}
+
+fn cube() -> Sculpt {
+    let mut cube = Sculpt::default();
+    // The point near a corner of the cube that lies on the face across `axis`.
+    let on_face = |corner: Vec3, axis: Vec3| corner * (0.5 - MODELLED_BEVEL * (1.0 - axis.abs()));
+    let mut face = |corners: &mut [Vec3]| {
+        if (corners[1] - corners[0]).cross(corners[2] - corners[0]).dot(corners[0]) < 0.0 {
+            corners.reverse();
+        }
+        cube.face(corners, Color::WHITE);
+    };
+    for turn in 0..3 {
+        let [u, v, w] = [0, 1, 2].map(|axis| Vec3::AXES[(axis + turn) % 3]);
+        for n in [w, -w] {
+            face(&mut [-u - v, u - v, u + v, v - u].map(|corner| on_face(corner + n, n)));
+            for m in [u, -u] {
+                face(&mut [(v, n), (-v, n), (-v, m), (v, m)].map(|(e, f)| on_face(n + m + e, f)));
+                if turn == 0 {
+                    for end in [v, -v] {
+                        face(&mut Vec3::AXES.map(|axis| on_face(n + m + end, axis)));
+                    }
+                }
+            }
+        }
+    }
+    unbevel(cube, |at| at.signum() / 2.0)
+}
+
+fn sphere() -> Sculpt {
+    let mut sphere = Sculpt::default();
+    sphere.lump(3, |direction| direction / 2.0, |_| Color::WHITE);
+    sphere
+}
+
+fn cylinder() -> Sculpt {
+    let cut = 0.5 - MODELLED_BEVEL;
+    let profile = [(0.0, -0.5), (cut, -0.5), (0.5, -cut), (0.5, cut), (cut, 0.5), (0.0, 0.5)];
+    let mut cylinder = Sculpt::default();
+    cylinder.lathe(Affine3A::IDENTITY, &profile, 16, Color::WHITE);
+    unbevel(cylinder, |at| (at.with_y(0.0).normalize_or_zero() + Vec3::Y * at.y.signum()) / 2.0)
+}
+
+impl Painter<'_> {
+    pub fn object(&mut self, object: &Object) {
+        let Object { shape, pose, size, .. } = *object;
+        let rounding = match shape {
+            Shape::Sphere => 0.0,
+            Shape::Box | Shape::Cylinder => (size.min_element() * BEVEL_SHARE).min(WIDEST_BEVEL_M),
+        };
+        let color = Color::srgb(object.color);
+        let mut solid = Instance { rounding, ..Instance::new(pose.scaled(size), color) };
+
+        if let Some(highlight) = object.highlight {
+            let (glow, weight) = match highlight {
+                Highlight::Hovered => (Color::WHITE, 0.8),
+                Highlight::HeldByMe => (Color::hex(0x5c_f2ff), 1.2),
+                Highlight::HeldByOther => (Color::hex(0xff_4fa0), 1.2),
+            };
+            solid.glow = color.mix(glow, 0.3).times(0.14);
+            let width = self.viewer.distance(pose.position).max(0.6) * OUTLINE_RADIANS * weight;
+            let hull = pose.scaled(size + 2.0 * width);
+            let rounding = if rounding > 0.0 { rounding + width * 0.6 } else { 0.0 };
+            let outline = Instance { glow, rounding, ..Instance::new(hull, Color::BLACK) };
+            self.batches.add(&self.look.objects.outlines[shape as usize], outline);
+        }
+        self.batches.add(&self.look.objects.solids[shape as usize], solid);
+    }
+}

@@ -1,0 +1,132 @@
+//! Text on panels: tags and notices in a space, and the cards over a window.
+
+use glam::{Vec2, Vec3};
+use tulgey_scene::{Color, Pose};
+
+use super::palette::{CREAM, INK};
+use super::sculpt::sized;
+use super::text::Sheet;
+use super::{Overlay, Painter};
+
+/// A tag's letters keep this angle to the eye between these distances.
+const TAG_RADIANS: f32 = 0.024;
+const TAG_DISTANCES_M: [f32; 2] = [1.0, 12.0];
+/// Widths are in lines. A tag that is wider is cut short.
+const WIDEST_TAG: f32 = 16.0;
+const WIDEST_NOTICE: f32 = 22.0;
+const MOST_NOTICE_LINES: usize = 8;
+const NOTICE_LINE_M: f32 = 0.036;
+const OVERLAY_LINE_POINTS: f32 = 16.0;
+const LINE_SPACING: f32 = 1.35;
+
+fn backing() -> Color {
+    Color::hex(INK).with_alpha(0.93)
+}
+
+impl Sheet<'_> {
+    /// Centred lines on a panel. `anchor` says which point of the panel lies at the sheet's origin,
+    /// from −0.5 to 0.5 along each side.
+    fn paragraph(&mut self, text: &str, width: f32, anchor: Vec2) {
+        let font = self.font;
+        let lines = font.wrap(text, width).take(MOST_NOTICE_LINES);
+        let Some(widest) = lines.clone().map(|line| font.width(line)).reduce(f32::max) else {
+            return;
+        };
+        let count = lines.clone().count() as f32;
+        let size = Vec2::new(widest + 1.8, count * LINE_SPACING + 0.7);
+        let centre = -anchor * size;
+        self.panel(0, centre, size, 0.8, backing());
+        for (index, line) in lines.enumerate() {
+            let rise = ((count - 1.0) / 2.0 - index as f32) * LINE_SPACING;
+            self.centred_text(line, centre + Vec2::Y * rise, Color::hex(CREAM));
+        }
+    }
+}
+
+impl Painter<'_> {
+    /// A few words that face the viewer, with their lower edge at `at`.
+    pub fn label(&mut self, text: &str, at: Vec3) {
+        self.tag(text, at, None);
+    }
+
+    /// A sentence or two, centred on `pose` and read from its +z side. It suits a distance of
+    /// about 1.3 m.
+    pub fn notice(&mut self, text: &str, pose: Pose) {
+        self.sheet(pose, NOTICE_LINE_M).paragraph(text, WIDEST_NOTICE, Vec2::ZERO);
+    }
+
+    /// A label that may start with a dot of someone's colour.
+    pub(super) fn tag(&mut self, text: &str, at: Vec3, dot: Option<Color>) {
+        let font = &self.look.font;
+        let mut lines = font.wrap(text, WIDEST_TAG);
+        let Some(line) = lines.next() else { return };
+        let ending = if lines.next().is_some() { "…" } else { "" };
+        let indent = if dot.is_some() { 0.95 } else { 0.0 };
+        let size = Vec2::new(indent + font.width(line) + font.width(ending) + 1.3, 1.6);
+
+        let distance = self.viewer.distance(at).clamp(TAG_DISTANCES_M[0], TAG_DISTANCES_M[1]);
+        let mut sheet = self.sheet(Pose::looking(at, at - self.viewer), distance * TAG_RADIANS);
+        let middle = Vec2::Y * size.y / 2.0;
+        let left = middle + Vec2::X * (0.65 - size.x / 2.0);
+        sheet.panel(0, middle, size, size.y / 2.0, backing());
+        if let Some(color) = dot {
+            sheet.panel(1, left + Vec2::X * 0.2, Vec2::splat(0.8), 0.4, color);
+        }
+        sheet.text(line, left + Vec2::X * indent, Color::hex(CREAM));
+        sheet.text(ending, left + Vec2::X * (indent + font.width(line)), Color::hex(CREAM));
+    }
+
+    fn sheet(&mut self, pose: Pose, line_m: f32) -> Sheet<'_> {
+        let space_from_sheet = pose.scaled(Vec3::splat(line_m));
+        Sheet { font: &self.look.font, batches: self.batches, space_from_sheet }
+    }
+}
+
+impl Overlay<'_> {
+    /// A card of (key, meaning) rows in the bottom left corner. It shrinks to suit a small window.
+    pub fn key_help(&mut self, rows: &[(&str, &str)]) {
+        const ROW: f32 = 1.8;
+        const PADDING: f32 = 0.8;
+        let font = self.font;
+        let Some(keys) = rows.iter().map(|row| font.width(row.0) + 0.9).reduce(f32::max) else {
+            return;
+        };
+        let meanings = rows.iter().map(|row| font.width(row.1)).fold(0.0, f32::max);
+        let size = Vec2::new(keys + 0.7 + meanings, rows.len() as f32 * ROW - 0.35) + 2.0 * PADDING;
+        let line_px = self.line_px().min((self.size * Vec2::new(0.45, 0.55) / size).min_element());
+
+        let mut sheet = self.sheet(Vec2::splat(line_px), line_px);
+        sheet.panel(0, size / 2.0, size, 0.9, backing());
+        for (index, (key, meaning)) in rows.iter().rev().enumerate() {
+            let y = PADDING + 0.725 + index as f32 * ROW;
+            let cap = Vec2::new(PADDING + keys / 2.0, y);
+            sheet.panel(1, cap, Vec2::new(keys, 1.45), 0.4, Color::hex(0x4a_506b));
+            sheet.centred_text(key, cap, Color::hex(0xff_d98a));
+            sheet.text(meaning, Vec2::new(PADDING + keys + 0.7, y), Color::hex(CREAM));
+        }
+    }
+
+    /// A notice or a status at the top of the window. It wraps if it has to.
+    pub fn notice(&mut self, text: &str) {
+        let line_px = self.line_px();
+        let width = self.size.x / line_px - 4.0;
+        let top = Vec2::new(self.size.x / 2.0, self.size.y - line_px);
+        self.sheet(top, line_px).paragraph(text, width, Vec2::new(0.0, 0.5));
+    }
+
+    /// A dot in the middle of the window, for aiming while the mouse is captured.
+    pub fn crosshair(&mut self) {
+        let mut sheet = self.sheet(self.size / 2.0, self.line_px());
+        sheet.panel(0, Vec2::ZERO, Vec2::splat(0.5), 0.25, Color::hex(INK).with_alpha(0.7));
+        sheet.panel(1, Vec2::ZERO, Vec2::splat(0.3), 0.15, Color::WHITE);
+    }
+
+    fn line_px(&self) -> f32 {
+        OVERLAY_LINE_POINTS * self.scale
+    }
+
+    fn sheet(&mut self, origin: Vec2, line_px: f32) -> Sheet<'_> {
+        let space_from_sheet = sized(origin.extend(0.0), Vec3::splat(line_px));
+        Sheet { font: self.font, batches: self.batches, space_from_sheet }
+    }
+}
