@@ -22,7 +22,8 @@ struct TexturedVertex {
 
 struct Lighting {
     at: vec3f,
-    normal: vec3f,
+    in_fixed: vec3f,
+    in_moving: vec3f,
     shade: vec3f,
     sun: vec3f,
     // Glow and haze, which no texture tints.
@@ -51,7 +52,10 @@ fn light(in: Input, eye: u32) -> Lighting {
     let ambient = mix(view.from_below, view.from_above, normal.y * 0.5 + 0.5)
         + view.sun * 0.07 * (facing + 1.0);
     let added = mix(in.glow_and_rounding.rgb, view.horizon, hidden);
-    return Lighting(at, normal, albedo * ambient, albedo * view.sun * max(facing, 0.0), added);
+    let sun = albedo * view.sun * max(facing, 0.0);
+    // The maps hold things unmoved by the wind, so a leaf that swayed would enter its own shadow.
+    let in_fixed = in_fixed_map(still, normal);
+    return Lighting(at, in_fixed, in_moving_map(still, normal), albedo * ambient, sun, added);
 }
 
 @vertex
@@ -62,8 +66,8 @@ fn lit_vertex(in: Input, @builtin(view_index) eye: u32) -> LitVertex {
         clip_distance(l.at),
         l.shade + l.added,
         l.sun,
-        in_fixed_map(l.at, l.normal),
-        in_moving_map(l.at, l.normal),
+        l.in_fixed,
+        l.in_moving,
     );
 }
 
@@ -85,8 +89,8 @@ fn textured_vertex(in: Input, @builtin(view_index) eye: u32) -> TexturedVertex {
         clip_distance(l.at),
         l.shade,
         l.sun,
-        in_fixed_map(l.at, l.normal),
-        in_moving_map(l.at, l.normal),
+        l.in_fixed,
+        l.in_moving,
         uv_of(in),
         l.added,
     );

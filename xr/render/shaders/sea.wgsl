@@ -49,7 +49,7 @@ fn sea_fragment(
     let grazing = 1.0 - saturate(dot(normal, toward_eye));
     let mirror = grazing * grazing * grazing * grazing;
     let glint = saturate((dot(reflect(-toward_eye, normal), view.toward_sun) - 0.96) * 25.0);
-    let body = mix(color * light, mix(view.zenith, view.horizon, 0.4), mirror * 0.4)
+    let body = mix(color * light, mix(view.zenith, view.horizon, vec3f(0.2, 0.45, 0.4)), mirror * 0.4)
         + view.sun * glint * glint * lit * 0.3;
 
     // Lines of foam widen as they run ashore, where they join the rim.

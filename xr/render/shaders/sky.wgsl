@@ -25,9 +25,11 @@ fn sky_fragment(@location(0) ray: vec3f) -> @location(0) vec4f {
     // Green reaches highest, so that the sky passes through cyan and not through grey.
     let sky = mix(view.zenith, view.horizon, vec3f(low4 * low4, low4, low4 * low4));
     let from_sun = 1.0 - dot(direction, view.toward_sun);
-    let halo = 0.012 / (from_sun + 0.018) * saturate(direction.y * 5.0);
+    let halo = 0.011 / (from_sun + 0.013) * saturate(direction.y * 5.0);
     let disc = saturate((0.0007 - from_sun) * 8000.0);
-    return vec4f(sky + view.sun * (halo + disc), 1.0);
+    // The halo adds least where the sky is already bright, or it would turn lilac.
+    let glare = view.sun * (halo * (vec3f(1.25, 1.25, 0.9) - sky * vec3f(0.9, 0.6, 0.9)) + disc);
+    return vec4f(sky + glare, 1.0);
 }
 
 @vertex

@@ -45,9 +45,14 @@ impl Models {
     }
 }
 
+/// With their poles forward, head and face meet in a clean curve.
+fn pole_forward() -> Affine3A {
+    Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2)
+}
+
 fn head() -> Sculpt {
     let mut head = Sculpt::default();
-    head.ball(sized(SKULL, SKULL_RADII), 18, Color::WHITE);
+    head.ball(sized(SKULL, SKULL_RADII) * pole_forward(), 20, Color::WHITE);
     // The ears lean back, which shows the way a head faces even from behind.
     for side in [-1.0, 1.0] {
         let lean = Quat::from_rotation_z(-side * 0.5) * Quat::from_rotation_x(0.25);
@@ -60,9 +65,7 @@ fn head() -> Sculpt {
 fn face() -> Sculpt {
     let mut face = Sculpt::default();
     let (centre, radii) = (SKULL + Vec3::new(0.0, -0.014, -0.05), Vec3::new(0.145, 0.122, 0.125));
-    // Its pole points forward, so that its rim meets the head in a clean curve.
-    let forward = Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2);
-    face.ball(sized(centre, radii) * forward, 20, Color::hex(CREAM));
+    face.ball(sized(centre, radii) * pole_forward(), 20, Color::hex(CREAM));
 
     let on_face = |x: f32, y: f32, lift: f32| {
         let direction = Vec3::new(x, y, -(1.0 - x * x - y * y).sqrt());

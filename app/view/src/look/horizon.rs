@@ -49,14 +49,14 @@ impl Horizon {
 
         for index in 0..CLOUDS {
             let chance = jitter(Vec3::X * index as f32, 7);
-            let bearing = index as f32 * 2.4 + lap(time_s, CLOUD_LAP_S);
+            let bearing = index as f32 * 2.4 + 0.2 + lap(time_s, CLOUD_LAP_S);
             let far = 175.0 + 11.0 * index as f32;
             let at = around(bearing) * far + Vec3::Y * (62.0 + 20.0 * chance.x);
             let heading = bearing + 0.5 * chance.y + (index % 2) as f32 * 3.1;
             let size = Vec3::new(11.0 + 3.0 * chance.z, 9.0, 10.0) * (0.6 + far / 500.0);
             let place = Pose::new(at, Quat::from_rotation_y(heading)).scaled(size);
-            let glow = Color::linear(0.62, 0.61, 0.66);
-            let cloud = Instance { glow, ..Instance::new(place, Color::WHITE.times(0.42)) };
+            let glow = Color::linear(0.58, 0.61, 0.66);
+            let cloud = Instance { glow, ..Instance::new(place, Color::WHITE.times(0.38)) };
             batches.add(&self.cloud, cloud);
         }
 
@@ -85,7 +85,7 @@ impl Horizon {
 fn distance() -> Sculpt {
     let mut mesh = Sculpt::default();
     for (salt, (bearing, far, radius, height)) in (0..).zip(ISLANDS) {
-        let centre = (around(bearing) * -far).with_y(SEA_LEVEL - height * 0.08);
+        let centre = (around(bearing) * -far).with_y(SEA_LEVEL - height * 0.11);
         let shape = |direction: Vec3| {
             let rough = direction + jitter(direction, salt) * 0.13;
             let peak = direction.y.max(0.0).powi(3) * (1.0 + 0.3 * speckle(direction, salt));

@@ -24,7 +24,7 @@ fn water(depth: f32, radius: f32) -> Color {
     Color::hex(0x6f_e6cf)
         .mix(Color::hex(0x22_bcc8), ramp(0.1, 1.7, depth))
         .mix(Color::hex(0x17_93c4), ramp(1.5, 4.0, depth))
-        .mix(Color::hex(0x1a_76b8), ramp(38.0, 110.0, radius))
+        .mix(Color::hex(0x12_80bc), ramp(38.0, 110.0, radius))
 }
 
 pub(super) fn surface(landscape: &Landscape) -> Mesh {

@@ -97,14 +97,14 @@ fn table_blocks() -> Vec<Block> {
         }
     }
     let (length, thickness) = (0.375, 0.093_75);
-    for level in 0..5 {
+    for (level, color) in [CREAM, AMBER, CREAM, BLUE, CREAM].into_iter().enumerate() {
         for offset in [-0.125, 0.125] {
             let (at, size) = match level % 2 {
                 0 => (Vec3::X * offset, Vec3::new(thickness, thickness, length)),
                 _ => (Vec3::Z * offset, Vec3::new(length, thickness, thickness)),
             };
             let foot = table + at + Vec3::new(0.5, level as f32 * thickness, 0.0);
-            blocks.push((foot, size, if level % 2 == 0 { CREAM } else { PAINTS[level] }));
+            blocks.push((foot, size, color));
         }
     }
     blocks
