@@ -32,6 +32,10 @@ impl Kept {
         Some(Self { simulation, ledger, grants, provisional: false, checkpoint })
     }
 
+    pub(crate) fn is_coherent(&self) -> bool {
+        self.checkpoint.at == self.seq() && self.grants.len() == self.ledger.grants as usize
+    }
+
     pub(crate) fn seq(&self) -> Seq {
         self.ledger.seq
     }
@@ -58,16 +62,19 @@ impl History {
         self.entries.range(skipped.min(self.entries.len())..)
     }
 
-    /// The newest checkpoint that `role` can trust, from before one that was `unreadable`.
+    /// The newest checkpoint that `role` can trust, from before one that was `unreadable`. When
+    /// damage has left no other of its version, a provisional one is better than none.
     pub(crate) fn checkpoint_for(&self, role: Role, unreadable: Option<Seq>) -> Option<&Arc<Kept>> {
-        self.checkpoints.iter().rev().find(|kept| {
-            (role < Role::Editor || !kept.provisional)
-                && unreadable.is_none_or(|bad| kept.seq() < bad)
-        })
+        let readable = |kept: &&Arc<Kept>| unreadable.is_none_or(|bad| kept.seq() < bad);
+        let trusted = |kept: &Kept| role < Role::Editor || !kept.provisional;
+        self.checkpoints
+            .iter()
+            .filter(readable)
+            .max_by_key(|it| (it.simulation.version, trusted(it)))
     }
 
-    /// Whether the journal goes on from `position`. The island's time is `now`.
-    pub(crate) fn continues(&self, position: &Position, now: Time) -> bool {
+    /// Whether the journal goes on from `position` for someone of `role`. The island's time is `now`.
+    pub(crate) fn continues(&self, position: &Position, role: Role, now: Time) -> bool {
         let oldest = &self.checkpoints[0].ledger;
         let Some(count) = position.seq.0.checked_sub(oldest.seq.0) else { return false };
         let Some(count) = usize::try_from(count).ok().filter(|count| *count <= self.entries.len())
@@ -78,22 +85,24 @@ impl History {
             Happening::Epoch { id, .. } => Some(id),
             _ => None,
         });
+        let near = |kept: &Arc<Kept>| kept.ledger.time.since(position.time) <= RESUME_WITHIN;
         begun.unwrap_or(oldest.epoch) == position.epoch
             && position.time <= self.entries.get(count).map_or(now, |next| next.time)
-            && self.newest().ledger.time.since(position.time) <= RESUME_WITHIN
+            && self.checkpoint_for(role, None).is_some_and(near)
     }
 
     /// The checkpoints to keep once `new` is stored: the last two that editors vouched for, and a
     /// provisional one only while it is the newest.
     pub(crate) fn kept_with(&self, new: &Arc<Kept>) -> Vec<Arc<Kept>> {
-        let trusted: Vec<_> = self.checkpoints.iter().filter(|kept| !kept.provisional).collect();
-        let older = if new.provisional { 2 } else { 1 };
-        trusted[trusted.len().saturating_sub(older)..]
-            .iter()
-            .copied()
-            .chain([new])
-            .cloned()
-            .collect()
+        let mut keep: Vec<_> =
+            self.checkpoints.iter().filter(|kept| !kept.provisional).cloned().collect();
+        keep.drain(..keep.len().saturating_sub(if new.provisional { 2 } else { 1 }));
+        if keep.is_empty() {
+            // Damage took those, and the new one needs something to fall back on.
+            keep.push(self.newest().clone());
+        }
+        keep.push(new.clone());
+        keep
     }
 
     pub(crate) fn compact(&mut self, checkpoints: Vec<Arc<Kept>>) {

@@ -1,5 +1,7 @@
 //! Packs an island into a checkpoint, and unpacks either half.
 
+use serde::{Deserialize, Serialize};
+
 use crate::ids::Seq;
 use crate::journal::Ledger;
 use crate::trust::{Blob, Entropy, Keyring, Purpose};
@@ -8,6 +10,12 @@ use crate::{DocumentError, Island, Model};
 
 /// A blob that claims to unpack to more is refused before any room is made for it.
 const MAX_UNPACKED_BYTES: usize = 512 << 20;
+
+/// What a checkpoint's document half holds. Every later version reads it, so it only gains variants.
+#[derive(Serialize, Deserialize)]
+enum Lasting {
+    First { ledger: Ledger, text: String },
+}
 
 pub(crate) fn pack<M: Model>(
     island: &Island<M>,
@@ -18,7 +26,8 @@ pub(crate) fn pack<M: Model>(
     let mut seal = |purpose, bytes: Vec<u8>| {
         keys.seal_blob(purpose, at, entropy.bytes(), &lz4_flex::compress_prepend_size(&bytes))
     };
-    let document = seal(Purpose::Document, encode(&(&island.ledger, island.document()?)));
+    let lasting = Lasting::First { ledger: island.ledger.clone(), text: island.document()? };
+    let document = seal(Purpose::Document, encode(&lasting));
     Ok(Checkpoint { at, snapshot: seal(Purpose::Snapshot, island.snapshot()), document })
 }
 
@@ -27,7 +36,7 @@ pub(crate) fn from_snapshot<M: Model>(at: Seq, blob: &Blob, keys: &Keyring) -> O
 }
 
 pub(crate) fn from_document<M: Model>(at: Seq, blob: &Blob, keys: &Keyring) -> Option<Island<M>> {
-    let (ledger, text): (Ledger, String) = decode(&unpack(Purpose::Document, at, blob, keys)?)?;
+    let Lasting::First { ledger, text } = decode(&unpack(Purpose::Document, at, blob, keys)?)?;
     let island = Island::import(&text)
         .inspect_err(|error| log::warn!("The checkpoint's document can't be opened: {error}."));
     Some(Island { ledger, ..island.ok()? })

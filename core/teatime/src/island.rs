@@ -15,6 +15,8 @@ use crate::{Context, Model, Origin, PublicKey, Role, Sender, Ticket, Time};
 const BASE_EFFORT: Duration = Duration::from_micros(2);
 /// How many refusals are kept for senders that jump past their own messages to a checkpoint.
 const KEPT_REFUSALS: usize = 64;
+/// Longer reasons are cut: they are hashed every second, and may quote a message of any size.
+const KEPT_REASON_CHARS: usize = 500;
 
 /// A deterministic computation: a model, its clock, its random generator and its futures.
 #[derive(Serialize, Deserialize)]
@@ -109,7 +111,13 @@ impl<M: Model> Island<M> {
         if self.refusals.len() >= KEPT_REFUSALS {
             self.refusals.pop_front();
         }
-        self.refusals.push_back((sender, counter, why.to_owned()));
+        self.refusals.push_back((sender, counter, why.chars().take(KEPT_REASON_CHARS).collect()));
+    }
+
+    /// How a message that has been executed came out, as far as is remembered.
+    pub(crate) fn outcome_of(&self, sender: SenderId, counter: Counter) -> Result<(), String> {
+        let refusal = self.refusals.iter().find(|it| (it.0, it.1) == (sender, counter));
+        refusal.map_or(Ok(()), |(.., why)| Err(why.clone()))
     }
 
     /// A deterministic model panics at the same point everywhere. Were that to end the replica,

@@ -152,7 +152,10 @@ pub enum Up {
     Reload {
         unreadable: Option<Seq>,
     },
-    AskCheckpoint,
+    /// Asks for a checkpoint whose marker comes `after` an entry. One under way will do.
+    AskCheckpoint {
+        after: Seq,
+    },
     /// Travels on a stream of its own, so that it holds up no message.
     Checkpoint(Box<Checkpoint>),
 }
@@ -174,13 +177,22 @@ pub enum Down {
     Saved(Counter),
     /// Why the disk takes no writes, or that it does again.
     Trouble(Option<String>),
-    /// The majority's hash, or none on a tie. Sent to those who differ and to those who watch.
+    /// This replica's hash was not everyone's, so it must reload. Unless it was `outvoted`, nobody
+    /// knows yet who is wrong.
+    Replay {
+        outvoted: bool,
+    },
+    /// The hash that the others agreed on, for a replica that didn't vote to check itself against.
     Verdict {
         at: Point,
-        agreed: Option<Comparable>,
+        agreed: Comparable,
     },
     Upload(Seq),
-    Checkpointed(Heartbeat),
+    /// A checkpoint is on the disk. Editors are never started from a `provisional` one.
+    Checkpointed {
+        at: Heartbeat,
+        provisional: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

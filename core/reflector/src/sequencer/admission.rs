@@ -6,7 +6,7 @@ use std::time::Duration;
 use tulgey_teatime::Role;
 use tulgey_teatime::protocol::*;
 
-use super::{ConnectionId, Guest, Sequencer, Stage};
+use super::{ConnectionId, Guest, Output, Sequencer, Stage};
 
 /// Of one island, those who watch included.
 const MAX_CONNECTIONS: usize = 4096;
@@ -61,10 +61,6 @@ impl Sequencer {
         saved: Counter,
     ) -> Result<(), Farewell> {
         let Guest { sender, version, watching, .. } = self.guests[&id];
-        if let Some(grant) = admit {
-            self.admit(id, grant)?;
-        }
-        let role = self.roster.role_of_device(&sender.device()).ok_or(Farewell::Retry)?;
         // A client gives up on a dead connection long before its timeout does.
         let same =
             self.guests.iter().filter(|(other, guest)| **other != id && guest.sender == sender);
@@ -74,6 +70,13 @@ impl Sequencer {
             }
             self.close(other, Farewell::Retry);
         }
+        // An upgrade's marker stays the journal's last entry until the upgrade is over.
+        if self.checkpoints.is_upgrading() {
+            return Err(Farewell::Retry);
+        } else if let Some(grant) = admit {
+            self.admit(id, grant)?;
+        }
+        let role = self.roster.role_of_device(&sender.device()).ok_or(Farewell::Retry)?;
         let stage = self.stage_for(role, version)?;
         if !watching && role > Role::Viewer && self.ledger.seats.len() >= MAX_SEATS {
             return Err(Farewell::Full);
@@ -83,8 +86,14 @@ impl Sequencer {
             self.place_upgrade_marker(id);
         } else {
             self.seat(id);
+            self.await_resends(sender);
+            if !watching && role >= Role::Editor && self.history.newest().provisional {
+                self.checkpoints.want();
+            }
         }
-        let resume = resume.filter(|position| self.history.continues(position, self.clock.time()));
+        let resume = resume.filter(|position| {
+            stage == Stage::Following && self.history.continues(position, role, self.clock.time())
+        });
         self.start(id, resume.map(|position| position.seq), None, grants_sent)?;
         let (head, accepted) = (self.ledger.seq, self.ledger.counter(sender.id()));
         let guest = self.guests.get_mut(&id).ok_or(Farewell::Retry)?;
@@ -119,16 +128,18 @@ impl Sequencer {
     /// People on different simulation versions never share a live island.
     fn stage_for(&self, role: Role, version: u32) -> Result<Stage, Farewell> {
         let stored = self.history.checkpoint_for(role, None).ok_or_else(no_checkpoint)?;
-        if self.checkpoints.is_upgrading() {
-            Err(Farewell::Retry)
-        } else if version == self.simulation.version && version == stored.simulation.version {
+        if version == self.simulation.version && version == stored.simulation.version {
             Ok(Stage::Following)
         } else if version >= self.simulation.version
             && role >= Role::Editor
             && self.ledger.seats.is_empty()
         {
-            // The last of the older version's checkpoints may still be on its way to the disk.
-            if self.checkpoints.is_busy() { Err(Farewell::Retry) } else { Ok(Stage::Upgrading) }
+            // The older version's last checkpoint, or its resends, may still be on their way.
+            if self.checkpoints.is_busy() || self.gathering.is_some() {
+                Err(Farewell::Retry)
+            } else {
+                Ok(Stage::Upgrading)
+            }
         } else {
             Err(Farewell::OtherSimulation(self.simulation.clone()))
         }
@@ -138,6 +149,9 @@ impl Sequencer {
         if self.guests[&id].stage == Stage::Following {
             self.withdraw_votes(id);
             self.polls.reloaded(id);
+            if unreadable.is_some() {
+                self.checkpoints.want();
+            }
         }
         if let Err(farewell) = self.start(id, None, unreadable, self.roster.grants().len()) {
             self.close(id, farewell);
@@ -171,9 +185,13 @@ impl Sequencer {
         let accepted = self.ledger.counter(guest.sender.id());
         let grants = self.roster.grants()[grants_sent..].to_vec();
         self.send(id, &Down::Start { from, head: self.head(), accepted, grants });
-        let journal =
-            self.history.after(after).flat_map(|entry| frame(&Down::Entry(entry.clone())));
-        self.outputs.push_back((id, super::Output::Frame(journal.collect())));
+        let mut journal = Vec::new();
+        for entry in self.history.after(after) {
+            journal.extend_from_slice(&frame(&Down::Entry(entry.clone())));
+        }
+        if !journal.is_empty() {
+            self.outputs.push_back((id, Output::Frame(journal.into())));
+        }
         Ok(())
     }
 

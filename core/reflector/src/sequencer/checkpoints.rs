@@ -80,6 +80,15 @@ impl Checkpoints {
         };
     }
 
+    /// Even an island where nothing happens writes blocks, to reserve time.
+    pub(super) fn count_block(&mut self) {
+        self.journal_bytes += 24;
+    }
+
+    pub(super) fn want(&mut self) {
+        self.wanted.get_or_insert(Kind::Plain);
+    }
+
     pub(super) fn call_decision(&mut self) {
         self.wanted = Some(Kind::Deciding);
     }
@@ -119,9 +128,12 @@ impl Checkpoints {
 }
 
 impl Sequencer {
-    pub(super) fn ask_checkpoint(&mut self, from: ConnectionId) {
-        if self.guests[&from].seat.is_some() {
-            self.checkpoints.wanted.get_or_insert(Kind::Plain);
+    /// Replicas all come to ask at the same island time, and one checkpoint answers them all.
+    pub(super) fn ask_checkpoint(&mut self, from: ConnectionId, after: Seq) {
+        let under_way = self.checkpoints.marker.as_ref().map(|marker| marker.ledger.seq);
+        let newest = under_way.unwrap_or(self.history.newest().seq());
+        if self.guests[&from].seat.is_some() && newest <= after {
+            self.checkpoints.want();
         }
     }
 
@@ -184,8 +196,7 @@ impl Sequencer {
             if self.checkpoints.disputes > REPLAYS {
                 self.checkpoints.call_decision();
             } else {
-                let at = Point::Marker(marker.ledger.seq);
-                dissenters.into_iter().for_each(|id| self.tell_to_replay(id, at, agreed));
+                dissenters.into_iter().for_each(|id| self.tell_to_replay(id, agreed.is_some()));
             }
             return None;
         }
@@ -247,14 +258,18 @@ impl Sequencer {
         self.history.compact(keep);
         self.checkpoints.disputes = 0;
         let Ledger { seq, time, .. } = marker.ledger;
-        self.broadcast(&Down::Checkpointed(Heartbeat { seq, time }));
+        let provisional = self.history.newest().provisional;
+        self.broadcast(&Down::Checkpointed { at: Heartbeat { seq, time }, provisional });
+        if let Some(agreed) = marker.chosen {
+            let votes = &marker.poll.votes;
+            self.publish_verdict(Point::Marker(seq), agreed, |id, _| !votes.contains_key(&id));
+        }
         match marker.kind {
             Kind::Plain => {}
             Kind::Deciding => {
                 for (voter, hash) in marker.poll.votes {
                     // The chosen reload too, in case their state doesn't survive a restore.
-                    let outvoted_by = marker.chosen.filter(|chosen| *chosen != hash);
-                    self.tell_to_replay(voter, Point::Marker(seq), outvoted_by);
+                    self.tell_to_replay(voter, marker.chosen != Some(hash));
                 }
             }
             Kind::Upgrade(_) => {

@@ -144,11 +144,13 @@ impl Sequencer {
             (Stage::Greeted { .. }, _) | (_, Up::Enter { .. }) => {
                 self.close(from, Farewell::Malformed)
             }
+            // They are sent again on the connection that follows the upgrade.
+            (Stage::Upgrading, Up::Message { .. }) => {}
             (_, Up::Message { sealed, was }) => self.take_message(from, sealed, was),
             (_, Up::Resent) => self.resent(from),
             (_, Up::Report { at, hash }) => self.take_report(from, at, hash),
             (_, Up::Reload { unreadable }) => self.reload(from, unreadable),
-            (_, Up::AskCheckpoint) => self.ask_checkpoint(from),
+            (_, Up::AskCheckpoint { after }) => self.ask_checkpoint(from, after),
             (_, Up::Checkpoint(checkpoint)) => self.take_checkpoint(from, *checkpoint),
         }
         self.settle();

@@ -56,6 +56,13 @@ impl Sequencer {
         }
     }
 
+    /// A sender's arrival may have been in the lost tail too.
+    pub(super) fn await_resends(&mut self, sender: Sender) {
+        if let Some(gathering) = &mut self.gathering {
+            gathering.awaited.insert(sender);
+        }
+    }
+
     pub(super) fn resent(&mut self, from: ConnectionId) {
         if let (Some(gathering), Some(guest)) = (&mut self.gathering, self.guests.get(&from)) {
             gathering.awaited.remove(&guest.sender);

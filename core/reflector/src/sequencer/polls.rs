@@ -6,7 +6,7 @@ use std::time::Duration;
 use tulgey_teatime::Time;
 use tulgey_teatime::protocol::*;
 
-use super::{ConnectionId, Sequencer, Stage};
+use super::{ConnectionId, Guest, Output, Sequencer, Stage};
 
 /// How long after the first vote a poll waits for the slow.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -79,7 +79,7 @@ impl Polls {
 
 impl Sequencer {
     pub(super) fn voters(&self) -> BTreeSet<ConnectionId> {
-        let able = |id, guest: &super::Guest| {
+        let able = |id, guest: &Guest| {
             guest.seat.is_some() && guest.stage == Stage::Following && !self.polls.told.contains(id)
         };
         self.guests.iter().filter(|(id, guest)| able(*id, guest)).map(|(id, _)| *id).collect()
@@ -94,7 +94,11 @@ impl Sequencer {
         let recent = self.polls.closed < second && second <= time && time.since(second) <= OLDEST;
         let whole = second.as_micros().is_multiple_of(1_000_000);
         if recent && whole && !self.polls.open.contains_key(&second) {
-            self.polls.open.insert(second, Poll::new(self.voters()));
+            // Only a vote sets a poll's deadline, and one without would hold up all later polls.
+            let voters = self.voters();
+            if voters.contains(&from) {
+                self.polls.open.insert(second, Poll::new(voters));
+            }
         }
         if let Some(poll) = self.polls.open.get_mut(&second) {
             poll.vote(from, hash, self.now);
@@ -134,28 +138,32 @@ impl Sequencer {
         for dissenter in dissenters {
             let replays = self.polls.replays.entry(dissenter).or_default();
             *replays = replays.saturating_add(1);
-            self.tell_to_replay(dissenter, at, agreed);
+            self.tell_to_replay(dissenter, agreed.is_some());
         }
-        if agreed.is_some() {
-            let watching =
-                |guest: &super::Guest| guest.stage == Stage::Following && guest.seat.is_none();
-            let verdict = frame(&Down::Verdict { at, agreed });
-            let watchers = self.guests.iter().filter(|(_, guest)| watching(guest));
-            self.outputs
-                .extend(watchers.map(|(to, _)| (*to, super::Output::Frame(verdict.clone()))));
+        if let Some(agreed) = agreed {
+            self.publish_verdict(at, agreed, |_, guest| guest.seat.is_none());
         }
     }
 
-    pub(super) fn tell_to_replay(
+    pub(super) fn publish_verdict(
         &mut self,
-        id: ConnectionId,
         at: Point,
-        agreed: Option<Comparable>,
+        agreed: Comparable,
+        to: impl Fn(ConnectionId, &Guest) -> bool,
     ) {
+        let verdict = frame(&Down::Verdict { at, agreed });
+        for (id, guest) in &self.guests {
+            if guest.stage == Stage::Following && to(*id, guest) {
+                self.outputs.push_back((*id, Output::Frame(verdict.clone())));
+            }
+        }
+    }
+
+    pub(super) fn tell_to_replay(&mut self, id: ConnectionId, outvoted: bool) {
         if self.guests.contains_key(&id) {
             self.withdraw_votes(id);
             self.polls.told.insert(id);
-            self.send(id, &Down::Verdict { at, agreed });
+            self.send(id, &Down::Replay { outvoted });
         }
     }
 }

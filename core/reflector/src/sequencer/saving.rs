@@ -82,6 +82,7 @@ impl Sequencer {
                 if result.is_ok() {
                     (self.saving.stored, self.saving.confirmed) = (last, true);
                     self.clock.written(reserved);
+                    self.checkpoints.count_block();
                 } else {
                     self.saving.not_before = now + RETRY;
                 }

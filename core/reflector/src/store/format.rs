@@ -46,22 +46,22 @@ pub(crate) fn record<T: Serialize>(value: &T) -> Vec<u8> {
 /// The records before the first that is not whole.
 pub(crate) fn read<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<(Vec<T>, Ending), Newer> {
     let mut records = Vec::new();
-    match take(&mut bytes) {
-        Ok((MAGIC, VERSION)) => {}
-        Ok((MAGIC, _)) => return Err(Newer),
-        Ok(_) => return Ok((records, Ending::Damaged)),
+    match take(&mut bytes).map(decode) {
+        Ok(Some((MAGIC, VERSION))) => {}
+        Ok(_) => return Err(Newer),
         Err(ending) => return Ok((records, ending)),
     }
     while !bytes.is_empty() {
         match take(&mut bytes) {
-            Ok(record) => records.push(record),
+            // A right checksum rules out damage: this is a variant that was added later.
+            Ok(body) => records.push(decode(body).ok_or(Newer)?),
             Err(ending) => return Ok((records, ending)),
         }
     }
     Ok((records, Ending::Whole))
 }
 
-fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, Ending> {
+fn take<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], Ending> {
     let (prefix, rest) = bytes.split_first_chunk::<PREFIX_BYTES>().ok_or(Ending::Torn)?;
     let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|index| prefix[at + index]));
     if word(0) != !word(4) {
@@ -72,7 +72,7 @@ fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, Ending> {
         return Err(Ending::Damaged);
     }
     *bytes = rest;
-    decode(body).ok_or(Ending::Damaged)
+    Ok(body)
 }
 
 #[cfg(test)]
@@ -103,5 +103,6 @@ mod tests {
     #[test]
     fn a_later_version_is_refused() {
         assert_eq!(read::<String>(&record(&(MAGIC, VERSION + 1))), Err(Newer));
+        assert_eq!(read::<Option<u8>>(&[heading(), record(&2_u8)].concat()), Err(Newer));
     }
 }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io;
 use std::sync::Arc;
 
-use tulgey_teatime::protocol::{Happening, Seq};
+use tulgey_teatime::protocol::{Entry, Happening, Seq};
 
 pub use disk::Disk;
 pub(crate) use disk::{Folder, sync_folder};
@@ -44,25 +44,38 @@ pub enum Write {
     },
 }
 
-/// What opening found to do. It waits for the first write, so that a read-only folder still opens.
+/// What opening found to do. It may fail until the first write, so that a read-only folder opens.
 enum Chore {
+    /// What a killed reflector wrote last may not have reached the disk.
     Sync(String),
+    SyncNames,
     CopyAside(String),
     MoveAside(String),
 }
 
 pub struct Store<D> {
     disk: D,
-    checkpoints: BTreeSet<Seq>,
     /// The journal's files by number, each with its last entry.
     journal: BTreeMap<u64, Seq>,
     /// The number and length of the file that is being added to.
     tail: (u64, u64),
+    /// The last block that opening found, which is written again with the next. After a failed
+    /// sync the system may go on showing bytes that it will never put on the disk.
+    doubtful: Vec<Entry>,
     chores: VecDeque<Chore>,
 }
 
 fn file_name(kind: &str, number: u64) -> String {
     format!("{kind}{number:012}")
+}
+
+/// The numbers of the files of one `kind`. Any other name is not the store's to touch.
+fn numbers(names: &[String], kind: &str) -> BTreeSet<u64> {
+    let number = |name: &String| {
+        let number = name.strip_prefix(kind)?.parse().ok()?;
+        (file_name(kind, number) == *name && number < u64::MAX).then_some(number)
+    };
+    names.iter().filter_map(number).collect()
 }
 
 impl<D: Disk> Store<D> {
@@ -82,7 +95,6 @@ impl<D: Disk> Store<D> {
                     self.copy_all(&format!("before-{}", new.simulation.version))?;
                 }
                 write_checkpoint(&mut self.disk, new)?;
-                self.checkpoints.insert(new.seq());
                 self.compact(keep);
                 Ok(())
             }
@@ -93,12 +105,15 @@ impl<D: Disk> Store<D> {
         let (number, length) = self.tail;
         let name = file_name(JOURNAL, number);
         let mut bytes = if length == 0 { format::heading() } else { Vec::new() };
-        bytes.extend(format::record(block));
+        let entries = [&self.doubtful[..], &block.entries].concat();
+        let block = Block { entries, ..*block };
+        bytes.extend(format::record(&block));
         self.disk.write_at(&name, length, &bytes)?;
         self.disk.sync(&name)?;
         if length == 0 {
             self.disk.sync_names()?;
         }
+        self.doubtful = Vec::new();
         self.tail.1 += bytes.len() as u64;
         let last = self.journal.entry(number).or_default();
         if let Some(entry) = block.entries.last() {
@@ -113,10 +128,11 @@ impl<D: Disk> Store<D> {
     /// A file that won't go is tried again next time, and does no harm meanwhile.
     fn compact(&mut self, keep: &[Arc<Kept>]) {
         let disk = &mut self.disk;
-        self.checkpoints.retain(|seq| {
-            keep.iter().any(|kept| kept.seq() == *seq)
-                || disk.remove(&file_name(CHECKPOINT, seq.0)).is_err()
-        });
+        for seq in numbers(&disk.list().unwrap_or_default(), CHECKPOINT) {
+            if keep.iter().all(|kept| kept.seq() != Seq(seq)) {
+                _ = disk.remove(&file_name(CHECKPOINT, seq));
+            }
+        }
         let (oldest, newest_file) = (keep[0].seq(), self.journal.keys().next_back().copied());
         self.journal.retain(|number, last| {
             // The newest file holds the reserved time.
@@ -127,9 +143,9 @@ impl<D: Disk> Store<D> {
     }
 
     fn copy_all(&mut self, suffix: &str) -> io::Result<()> {
-        let checkpoints = self.checkpoints.iter().map(|seq| file_name(CHECKPOINT, seq.0));
-        for name in checkpoints.chain(self.journal.keys().map(|number| file_name(JOURNAL, *number)))
-        {
+        let names = self.disk.list()?;
+        let files = |kind| numbers(&names, kind).into_iter().map(move |it| file_name(kind, it));
+        for name in files(CHECKPOINT).chain(files(JOURNAL)) {
             let bytes = self.disk.read(&name)?;
             write_whole(&mut self.disk, &format!("{name}.{suffix}"), &bytes)?;
         }
@@ -137,12 +153,10 @@ impl<D: Disk> Store<D> {
     }
 
     fn do_chores(&mut self) -> io::Result<()> {
-        if self.chores.is_empty() {
-            return Ok(());
-        }
         while let Some(chore) = self.chores.front() {
             match chore {
                 Chore::Sync(name) => self.disk.sync(name)?,
+                Chore::SyncNames => self.disk.sync_names()?,
                 Chore::CopyAside(name) => {
                     let bytes = self.disk.read(name)?;
                     write_whole(&mut self.disk, &aside(name, &bytes), &bytes)?;
@@ -154,7 +168,7 @@ impl<D: Disk> Store<D> {
             }
             self.chores.pop_front();
         }
-        self.disk.sync_names()
+        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use tulgey_teatime::Time;
 use tulgey_teatime::protocol::Seq;
 
 use super::format::{self, Block, Ending};
-use super::{CHECKPOINT, Chore, Disk, JOURNAL, Store, StoreError, file_name};
+use super::{CHECKPOINT, Chore, Disk, JOURNAL, Store, StoreError, file_name, numbers};
 use crate::history::{History, Kept};
 
 impl From<format::Newer> for StoreError {
@@ -17,18 +17,15 @@ impl From<format::Newer> for StoreError {
 }
 
 impl<D: Disk> Store<D> {
-    /// Reads the longest unbroken history that the folder holds. It writes nothing.
+    /// Reads the longest unbroken history that the folder holds, and makes it safe there.
     pub fn open(disk: D) -> Result<(Self, History), StoreError> {
         let names = disk.list()?;
-        let numbered = |kind: &str| -> BTreeSet<u64> {
-            names.iter().filter_map(|name| name.strip_prefix(kind)?.parse().ok()).collect()
-        };
-        let (checkpoints, files) = (numbered(CHECKPOINT), numbered(JOURNAL));
+        let (checkpoints, files) = (numbers(&names, CHECKPOINT), numbers(&names, JOURNAL));
         let mut store = Self {
             disk,
-            checkpoints: BTreeSet::new(),
             journal: BTreeMap::new(),
             tail: (files.last().map_or(0, |last| last + 1), 0),
+            doubtful: Vec::new(),
             chores: VecDeque::new(),
         };
         let kept = store.read_checkpoints(&checkpoints)?;
@@ -39,6 +36,9 @@ impl<D: Disk> Store<D> {
         let mut history =
             History { checkpoints: kept, entries: VecDeque::new(), reserved: Time::default() };
         store.read_journal(&files, &mut history)?;
+        // Replicas hear the reserved time at once, so a power cut must no longer take it back.
+        store.chores.push_back(Chore::SyncNames);
+        _ = store.do_chores();
         Ok((store, history))
     }
 
@@ -47,9 +47,8 @@ impl<D: Disk> Store<D> {
         for number in numbers {
             let name = file_name(CHECKPOINT, *number);
             match format::read::<Kept>(&self.disk.read(&name)?)?.0.pop() {
-                Some(kept) if kept.seq().0 == *number => {
-                    self.checkpoints.insert(kept.seq());
-                    whole.push(Arc::new(kept));
+                Some(kept) if kept.seq().0 == *number && kept.is_coherent() => {
+                    whole.push(Arc::new(kept))
                 }
                 _ => {
                     log::warn!("The file {name} is damaged, and is being set aside.");
@@ -71,6 +70,7 @@ impl<D: Disk> Store<D> {
             let name = file_name(JOURNAL, *number);
             let (blocks, ending) = format::read::<Block>(&self.disk.read(&name)?)?;
             history.reserved = blocks.last().map_or(history.reserved, |block| block.reserved);
+            let last_block = blocks.last().map(|block| block.entries.clone());
             let entries: Vec<_> = blocks.into_iter().flat_map(|block| block.entries).collect();
             if let Some(first) = entries.first().filter(|first| !broken && first.seq > last.next())
             {
@@ -91,6 +91,9 @@ impl<D: Disk> Store<D> {
                 self.chores.push_back(Chore::CopyAside(name.clone()));
             }
             self.chores.push_back(Chore::Sync(name));
+            if let Some(last_block) = last_block {
+                self.doubtful = last_block;
+            }
             self.journal.insert(*number, entries.last().map(|entry| entry.seq).unwrap_or_default());
             for entry in entries {
                 if entry.seq == last.next() {
@@ -102,6 +105,10 @@ impl<D: Disk> Store<D> {
         let newest = history.newest().seq();
         if newest > last {
             restart_from(history, newest, &mut last);
+        }
+        if self.doubtful.last().is_some_and(|entry| entry.seq != last) {
+            // A gap is looked for only between files.
+            self.doubtful.clear();
         }
         Ok(())
     }

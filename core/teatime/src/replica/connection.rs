@@ -65,9 +65,12 @@ impl<M: Model> Replica<M> {
                 self.standing.saved = Ticket(self.outbox.saved());
             }
             (Link::Following, Down::Trouble(trouble)) => self.standing.trouble = trouble,
+            (Link::Following, Down::Replay { outvoted }) => self.repair(outvoted),
             (Link::Following, Down::Verdict { at, agreed }) => self.take_verdict(at, agreed),
             (Link::Following, Down::Upload(at)) => self.upload(at),
-            (Link::Following, Down::Checkpointed(at)) => self.checkpointed(at),
+            (Link::Following, Down::Checkpointed { at, provisional }) => {
+                self.checkpointed(at, provisional)
+            }
             _ => return Err(Failure::dishonest("spoke out of turn")),
         }
         Ok(())
@@ -91,7 +94,7 @@ impl<M: Model> Replica<M> {
 
     /// Takes the world keys, through the invite if this device is new or gains by it.
     fn enter(&mut self, grants: &[Grant]) -> Result<(), Failure> {
-        let roster = Roster::new(self.id, grants)?;
+        let roster = Roster::trusting(self.id, grants, self.known_grants())?;
         let device = self.device.public();
         let offered = roster.role_of_invite(&self.invite.public());
         let keys = Keyring::unlock(&roster, &self.device)
@@ -112,6 +115,10 @@ impl<M: Model> Replica<M> {
         self.link = Link::AwaitingStart;
         self.post(&Up::Enter { admit, resume, saved: self.outbox.saved() });
         Ok(())
+    }
+
+    fn known_grants(&self) -> &[Grant] {
+        self.access.as_ref().map_or(&[], |access| access.roster.grants())
     }
 
     fn start(&mut self, from: Source, head: Heartbeat, accepted: Counter) -> Result<(), Failure> {
@@ -140,41 +147,33 @@ impl<M: Model> Replica<M> {
             }
         }
         if let Some(Run { island, .. }) = &self.run {
-            self.received = (island.ledger.seq, island.ledger.grants);
+            self.received = island.ledger.seq;
             self.seats.clone_from(&island.ledger.seats);
         }
         Ok(())
     }
 
     fn load(&mut self, at: Seq, island: Option<Island<M>>, stage: Stage) -> Result<(), Failure> {
-        if let Some(run) = self.run.take().filter(|run| run.stage == Stage::Live) {
-            let shown = self.shown.insert(run.island);
-            shown.advance(shown.now());
+        if let Some(Run { mut island, stage: Stage::Live, .. }) = self.run.take() {
+            // A replay can stop only where every future that was due has run.
+            island.advance(island.now());
+            self.shown = Some(island);
         }
         let Some(island) = island else {
             log::warn!("The checkpoint at entry {} is unreadable; trying the one before.", at.0);
             self.reload(Some(at));
             return Ok(());
         };
-        let known = self.access.as_ref().map_or(&[][..], |access| access.roster.grants());
+        let known = self.known_grants();
         let grants = known
             .get(..island.ledger.grants as usize)
             .ok_or_else(|| Failure::dishonest("held back a change of roles"))?;
-        let roster = Roster::new(self.id, grants)?;
+        let roster = Roster::trusting(self.id, grants, known)?;
         self.verifier.loaded(at, island.now());
-        self.report_skipped(&island);
+        let executed = island.ledger.counter(self.sender.id());
         self.run = Some(Run { settled: island.now(), island, roster, stage });
+        self.report_outcomes(executed);
         Ok(())
-    }
-
-    /// Reports the outcome of this sender's messages that a checkpoint has already taken in.
-    fn report_skipped(&mut self, island: &Island<M>) {
-        let me = self.sender.id();
-        for counter in self.outbox.report_up_to(island.ledger.counter(me)).map(Counter) {
-            let refusal = island.refusals.iter().find(|it| (it.0, it.1) == (me, counter));
-            let outcome = refusal.map_or(Ok(()), |(.., why)| Err(why.clone()));
-            self.events.push(Event::Outcome(Ticket(counter), outcome));
-        }
     }
 
     fn learn(&mut self, grant: &Grant) -> Result<(), Failure> {
@@ -190,22 +189,24 @@ impl<M: Model> Replica<M> {
 
     /// Queues an entry, and does at once what can't wait for a slow island to reach it.
     fn take_entry(&mut self, entry: Entry) -> Result<(), Failure> {
-        let (Some(access), Some(_)) = (&self.access, &self.run) else { return Ok(()) };
-        self.received.0 = entry.seq;
+        // Even with no island to go on with, as the next checkpoint may come after this grant.
+        if let Happening::Grant(grant) = &entry.what
+            && !self.known_grants().contains(grant)
+        {
+            self.learn(grant)?;
+        }
+        if self.run.is_none() {
+            return Ok(());
+        }
+        self.received = entry.seq;
         match &entry.what {
-            Happening::Grant(grant) => {
-                self.received.1 = self.received.1.wrapping_add(1);
-                if self.received.1 as usize > access.roster.grants().len() {
-                    self.learn(grant)?;
-                }
-            }
             Happening::Epoch { .. } => self.seats.clear(),
             Happening::Arrive { seat, sender } => _ = self.seats.insert(*seat, *sender),
             Happening::Depart { seat } => _ = self.seats.remove(seat),
             Happening::Message { seat, sealed } if self.seats.get(seat) == Some(&self.sender) => {
                 self.outbox.echoed(sealed.counter, entry.seq);
             }
-            Happening::Message { .. } | Happening::Marker => {}
+            Happening::Grant(_) | Happening::Message { .. } | Happening::Marker => {}
         }
         self.inbox.push_back(entry);
         Ok(())

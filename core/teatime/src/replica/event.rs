@@ -16,8 +16,8 @@ pub enum Event<M: Model> {
     /// The model gave a signal.
     Signal(M::Signal),
     /// One of this sender's messages has been executed here, or refused. Each is reported once, in
-    /// order. If a power cut makes the reflector order one again and it no longer applies, it is
-    /// reported a second time, as refused.
+    /// order. If a power cut makes the reflector order one again and it then comes out the other
+    /// way, it is reported a second time.
     Outcome(Ticket, Result<(), String>),
     /// The island stands at this time that was asked for, or has jumped past it to a checkpoint.
     Reached(Time),

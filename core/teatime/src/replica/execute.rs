@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::verify::second_to_report;
 use super::{Event, Failure, Link, Replica, Run, Stage};
 use crate::journal::{Entry, Happening};
 use crate::trust::{Purpose, Sealed};
@@ -10,7 +11,6 @@ use crate::{Island, Model, Origin, Role, Sender, Ticket, Time};
 
 /// How much work is done before the network gets a turn.
 const SLICE: Duration = Duration::from_millis(4);
-const SECOND_US: u64 = 1_000_000;
 
 impl<M: Model> Replica<M> {
     /// Does a slice of the work that is due, and says whether there is more.
@@ -39,7 +39,12 @@ impl<M: Model> Replica<M> {
     }
 
     fn tell(&mut self, tell: &mut impl FnMut(&Island<M>, Event<M>)) {
-        let Some(Run { island, stage, .. }) = &mut self.run else { return };
+        let Some(Run { island, stage, .. }) = &mut self.run else {
+            if let Some(shown) = &self.shown {
+                self.events.drain(..).for_each(|event| tell(shown, event));
+            }
+            return;
+        };
         let mut signals = std::mem::take(&mut island.context.signals);
         for signal in signals.drain(..).filter(|_| *stage == Stage::Live) {
             tell(island, Event::Signal(signal));
@@ -59,10 +64,10 @@ impl<M: Model> Replica<M> {
         }
         let released = match self.inbox.front() {
             Some(entry) => entry.time,
-            None if self.heartbeat.seq == self.received.0 => self.heartbeat.time,
+            None if self.heartbeat.seq == self.received => self.heartbeat.time,
             None => run.settled,
         };
-        let second = Time((run.settled.0 / SECOND_US + 1) * SECOND_US);
+        let second = second_to_report(run.settled, self.heartbeat.time.max(released));
         let stops = [
             (run.stage == Stage::Live).then_some(second),
             self.marks.first().copied(),
@@ -123,13 +128,13 @@ impl<M: Model> Replica<M> {
         match &entry.what {
             Happening::Epoch { .. } => {
                 for sender in island.ledger.seats.clone().values() {
-                    island.depart(sender);
+                    checked(self.self_check, island, |island| island.depart(sender))?;
                 }
             }
             Happening::Grant(grant) => run.roster.apply(grant)?,
             Happening::Depart { seat } => {
                 if let Some(sender) = island.ledger.seats.get(seat).copied() {
-                    island.depart(&sender);
+                    checked(self.self_check, island, |island| island.depart(&sender))?;
                 }
             }
             Happening::Message { seat, sealed } => {
@@ -180,10 +185,7 @@ impl<M: Model> Replica<M> {
         }
         self.verifier.changed();
         if sender == self.sender {
-            let first_time = !self.outbox.report_up_to(counter).is_empty();
-            if first_time || (self.outbox.take_redone(counter) && outcome.is_err()) {
-                self.events.push(Event::Outcome(Ticket(counter), outcome));
-            }
+            self.report_outcomes(counter);
         }
         Ok(())
     }

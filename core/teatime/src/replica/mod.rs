@@ -94,8 +94,8 @@ pub struct Replica<M: Model> {
     /// The last live island, which is shown until `run` has caught up.
     shown: Option<Island<M>>,
     inbox: VecDeque<Entry>,
-    /// The last entry that has arrived, and how many grants there were by then.
-    received: (Seq, u32),
+    /// The last entry that has arrived.
+    received: Seq,
     /// Who has each seat as of `received`, for presence and for knowing one's own messages.
     seats: BTreeMap<Seat, Sender>,
     /// The seat that [`Event::Arrived`] was last given for.
@@ -166,7 +166,9 @@ impl<M: Model> Replica<M> {
     /// Lets a test corrupt the live island.
     pub fn tamper(&mut self, change: impl FnOnce(&mut Island<M>)) {
         if let Some(run) = self.run.as_mut().filter(|run| run.stage == Stage::Live) {
+            let effort = run.island.context.effort;
             change(&mut run.island);
+            run.island.context.effort = effort;
         }
     }
 
@@ -181,12 +183,25 @@ impl<M: Model> Replica<M> {
     /// Sends an encoded message exactly once, through any number of reconnections.
     pub fn send(&mut self, message: &[u8]) -> Result<Ticket, SendError> {
         let access = self.access.as_ref().ok_or(SendError::Stopped)?;
-        if message.len() > MAX_MESSAGE_BYTES {
+        if self.is_watching() {
+            return Err(SendError::Watching);
+        } else if message.len() > MAX_MESSAGE_BYTES {
             return Err(SendError::TooLarge);
         }
         let counter = self.outbox.next_counter();
         self.outbox.push(access.keys.seal(Purpose::Message, self.sender.id(), counter, message));
         Ok(Ticket(counter))
+    }
+
+    /// Reports how this sender's messages up to `executed` came out.
+    fn report_outcomes(&mut self, executed: Counter) {
+        let Some(run) = &self.run else { return };
+        while let Some(counter) = self.outbox.next_unreported(executed) {
+            let outcome = run.island.outcome_of(self.sender.id(), counter);
+            if self.outbox.report(counter, outcome.is_ok()) {
+                self.events.push(Event::Outcome(Ticket(counter), outcome));
+            }
+        }
     }
 
     /// Sends presence if it can go now.

@@ -1,7 +1,6 @@
 //! A sender's messages, from when they are given until the reflector reports them saved.
 
-use std::collections::VecDeque;
-use std::ops::RangeInclusive;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::ids::{Counter, Seq};
 use crate::trust::Sealed;
@@ -15,6 +14,8 @@ struct Unsaved {
     sealed: Sealed,
     /// Where it was last seen in the journal.
     was: Option<Seq>,
+    /// Whether it was last reported as executed or as refused.
+    applied: Option<bool>,
 }
 
 #[derive(Default)]
@@ -28,8 +29,8 @@ pub(super) struct Outbox {
     sent: u64,
     /// The last whose outcome was reported.
     reported: u64,
-    /// Those that were reported and are being ordered again.
-    redone: Option<RangeInclusive<u64>>,
+    /// Those that were reported and are being ordered again, with whether they had applied.
+    redone: BTreeMap<u64, bool>,
 }
 
 impl Outbox {
@@ -50,7 +51,7 @@ impl Outbox {
     }
 
     pub(super) fn push(&mut self, sealed: Sealed) {
-        self.unsaved.push_back(Unsaved { sealed, was: None });
+        self.unsaved.push_back(Unsaved { sealed, was: None, applied: None });
     }
 
     /// A new connection's journal has this sender's messages up to `accepted`. Gives those that
@@ -59,9 +60,8 @@ impl Outbox {
         let sent_before = self.sent;
         self.accepted = accepted.0.clamp(self.saved, self.last());
         self.sent = self.accepted;
-        if self.accepted < self.reported {
-            self.redone = Some(self.accepted + 1..=self.reported);
-        }
+        let lost = (self.saved + 1..).zip(&self.unsaved).filter(|(at, _)| *at > self.accepted);
+        self.redone.extend(lost.filter_map(|(counter, it)| Some((counter, it.applied?))));
         (self.accepted..sent_before).filter_map(|_| self.send_next()).collect()
     }
 
@@ -70,14 +70,14 @@ impl Outbox {
     }
 
     fn send_next(&mut self) -> Option<Up> {
-        let Unsaved { sealed, was } = self.get_mut(self.sent + 1)?;
+        let Unsaved { sealed, was, .. } = self.get_mut(self.sent + 1)?;
         let up = Up::Message { sealed: sealed.clone(), was: *was };
         self.sent += 1;
         Some(up)
     }
 
     pub(super) fn echoed(&mut self, counter: Counter, seq: Seq) {
-        self.accepted = self.accepted.max(counter.0);
+        self.accepted = self.accepted.max(counter.0.min(self.sent));
         if let Some(unsaved) = self.get_mut(counter.0) {
             unsaved.was = Some(seq);
         }
@@ -94,19 +94,18 @@ impl Outbox {
         }
     }
 
-    /// The messages up to `counter` whose outcome is still to be reported, which now has been.
-    pub(super) fn report_up_to(&mut self, counter: Counter) -> RangeInclusive<u64> {
-        let first = self.reported + 1;
-        self.reported = self.reported.max(counter.0.min(self.last()));
-        first..=self.reported
+    /// The next message up to `executed` whose outcome may be news to its sender.
+    pub(super) fn next_unreported(&self, executed: Counter) -> Option<Counter> {
+        let next = self.redone.keys().next().copied().unwrap_or(self.reported + 1);
+        (next <= executed.0.min(self.last())).then_some(Counter(next))
     }
 
-    /// Whether `counter` has just been executed for the second time, in a new history.
-    pub(super) fn take_redone(&mut self, counter: Counter) -> bool {
-        let Some(redone) = self.redone.clone().filter(|it| it.contains(&counter.0)) else {
-            return false;
-        };
-        self.redone = Some(counter.0 + 1..=*redone.end());
-        true
+    /// Notes the outcome of the message that `next_unreported` gave. False if it is no news.
+    pub(super) fn report(&mut self, counter: Counter, applied: bool) -> bool {
+        self.reported = self.reported.max(counter.0);
+        if let Some(unsaved) = self.get_mut(counter.0) {
+            unsaved.applied = Some(applied);
+        }
+        self.redone.remove(&counter.0) != Some(applied)
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Failure, Replica, Run, Stage};
 use crate::ids::Seq;
 use crate::wire::{Comparable, Heartbeat, Point, Up};
-use crate::{Island, Model, Time, checkpoint};
+use crate::{Island, Model, Role, Time, checkpoint};
 
 /// Seconds further behind than this go unreported: the others have stopped waiting.
 const REPORT_WITHIN: Duration = Duration::from_secs(2);
@@ -16,14 +16,21 @@ const JUMP_BEHIND: Duration = Duration::from_secs(5);
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 /// and sooner when a newcomer's replay would cost this much.
 const CHECKPOINT_EFFORT: Duration = Duration::from_secs(1);
-const KEPT_HASHES: usize = 16;
+/// Enough seconds for a checkpoint's verdict to find its hash after the slowest upload.
+const KEPT_HASHES: usize = 128;
+
+/// The first whole second after `settled` that is worth reporting when the others are at `head`.
+pub(super) fn second_to_report(settled: Time, head: Time) -> Time {
+    const SECOND_US: u64 = 1_000_000;
+    let after = settled.0.max(head.0.saturating_sub(REPORT_WITHIN.as_micros() as u64));
+    Time((after / SECOND_US + 1).saturating_mul(SECOND_US))
+}
 
 #[derive(Default)]
 pub(super) struct Verifier {
-    /// This replica's recent hashes.
-    hashes: VecDeque<(Point, Comparable)>,
-    /// The last verdict. One for a watcher may come before its own hash.
-    verdict: Option<(Point, Option<Comparable>)>,
+    /// Recent hashes, this replica's and those of verdicts. Either may come first.
+    own: Hashes,
+    agreed: Hashes,
     /// The snapshot at the last marker, until it is known who uploads it.
     candidate: Option<(Seq, Vec<u8>)>,
     /// The newest checkpoint that is known to be stored.
@@ -33,6 +40,22 @@ pub(super) struct Verifier {
     changed: bool,
     reloading: bool,
     repair: Option<Repair>,
+}
+
+#[derive(Default)]
+struct Hashes(VecDeque<(Point, Comparable)>);
+
+impl Hashes {
+    fn push(&mut self, at: Point, hash: Comparable) {
+        if self.0.len() == KEPT_HASHES {
+            self.0.pop_front();
+        }
+        self.0.push_back((at, hash));
+    }
+
+    fn contradict(&self, at: Point, hash: Comparable) -> bool {
+        self.0.iter().any(|(point, other)| *point == at && *other != hash)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +68,8 @@ enum Repair {
 impl Verifier {
     pub(super) fn disconnected(&mut self) {
         self.candidate = None;
+        // The journal that they were about may lose its tail.
+        self.agreed.0.clear();
     }
 
     pub(super) fn is_reloading(&self) -> bool {
@@ -63,9 +88,7 @@ impl Verifier {
 
 impl<M: Model> Replica<M> {
     pub(super) fn report_second(&mut self, second: Time) {
-        if let Some(run) = self.live()
-            && self.heartbeat.time.since(second) <= REPORT_WITHIN
-        {
+        if let Some(run) = self.live() {
             self.report(Point::Second(second), &run.island.digest());
         }
     }
@@ -77,35 +100,40 @@ impl<M: Model> Replica<M> {
             Stage::Replaying { to } => at > to.seq,
             Stage::Upgrading { to } => at == to.seq,
         };
-        if awaited && at > self.verifier.checkpoint {
+        if awaited && at >= self.verifier.checkpoint {
             let snapshot = run.island.snapshot();
             self.verifier.basis = (run.settled, run.island.context.effort);
             self.report(Point::Marker(at), &snapshot);
-            self.verifier.candidate = Some((at, snapshot));
+            if at > self.verifier.checkpoint {
+                self.verifier.candidate = Some((at, snapshot));
+            }
         }
     }
 
     fn report(&mut self, at: Point, bytes: &[u8]) {
         let (Some(access), false) = (&self.access, self.verifier.reloading) else { return };
         let hash = access.keys.comparable(bytes);
-        if self.verifier.hashes.len() == KEPT_HASHES {
-            self.verifier.hashes.pop_front();
-        }
-        self.verifier.hashes.push_back((at, hash));
+        self.verifier.own.push(at, hash);
         let upgrading = matches!(self.run, Some(Run { stage: Stage::Upgrading { .. }, .. }));
         if upgrading || !self.is_watching() {
             self.post(&Up::Report { at, hash });
-        } else if let Some((at, agreed)) = self.verifier.verdict.take() {
-            self.take_verdict(at, agreed);
+        }
+        if self.verifier.agreed.contradict(at, hash) {
+            self.repair(true);
         }
     }
 
-    pub(super) fn take_verdict(&mut self, at: Point, agreed: Option<Comparable>) {
-        self.verifier.verdict = Some((at, agreed));
-        let mine = self.verifier.hashes.iter().find(|(point, _)| *point == at);
-        if mine.is_some_and(|(_, hash)| Some(*hash) != agreed) && !self.verifier.reloading {
+    pub(super) fn take_verdict(&mut self, at: Point, agreed: Comparable) {
+        self.verifier.agreed.push(at, agreed);
+        if self.verifier.own.contradict(at, agreed) {
+            self.repair(true);
+        }
+    }
+
+    pub(super) fn repair(&mut self, outvoted: bool) {
+        if !self.verifier.reloading {
             log::warn!("This replica differs from another, so it is replaying to check itself.");
-            self.verifier.repair = Some(agreed.map_or(Repair::Tied, |_| Repair::Outvoted));
+            self.verifier.repair = Some(if outvoted { Repair::Outvoted } else { Repair::Tied });
             self.reload(None);
         }
     }
@@ -161,8 +189,9 @@ impl<M: Model> Replica<M> {
         let spent = run.island.context.effort.saturating_sub(effort);
         let old = run.settled.since(time) >= CHECKPOINT_INTERVAL && !spent.is_zero();
         if old || spent >= CHECKPOINT_EFFORT {
+            let after = run.island.ledger.seq;
             self.verifier.basis = (run.settled, run.island.context.effort);
-            self.post(&Up::AskCheckpoint);
+            self.post(&Up::AskCheckpoint { after });
         }
     }
 
@@ -172,8 +201,8 @@ impl<M: Model> Replica<M> {
         let alone = self.seats.values().eq([&self.sender]);
         let wanted = alone && self.verifier.changed && self.standing.trouble.is_none();
         (wanted && self.standing.connected).then(|| {
-            self.post(&Up::AskCheckpoint);
-            self.received.0
+            self.post(&Up::AskCheckpoint { after: self.received });
+            self.received
         })
     }
 
@@ -193,11 +222,12 @@ impl<M: Model> Replica<M> {
         }
     }
 
-    pub(super) fn checkpointed(&mut self, at: Heartbeat) {
+    pub(super) fn checkpointed(&mut self, at: Heartbeat, provisional: bool) {
         self.verifier.checkpoint = at.seq;
         self.verifier.candidate.take_if(|(marker, _)| *marker <= at.seq);
         let behind = self.run.as_ref().is_some_and(|run| at.time.since(run.settled) > JUMP_BEHIND);
-        if behind && self.live().is_some() && !self.verifier.reloading {
+        let usable = !provisional || self.standing.role < Some(Role::Editor);
+        if behind && usable && self.live().is_some() && !self.verifier.reloading {
             log::info!("This replica has fallen behind, so it is jumping to a checkpoint.");
             self.reload(None);
         }

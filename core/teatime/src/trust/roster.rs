@@ -123,9 +123,22 @@ impl IslandId {
 
 impl Roster {
     pub fn new(island: IslandId, grants: &[Grant]) -> Result<Self, GrantError> {
+        Self::trusting(island, grants, &[])
+    }
+
+    /// Spares the signatures of the grants that are in their places in `checked`, which must be of
+    /// the same island. Checking them all again at each reconnection could take a second.
+    pub(crate) fn trusting(
+        island: IslandId,
+        grants: &[Grant],
+        checked: &[Grant],
+    ) -> Result<Self, GrantError> {
         let (holders, removed) = (BTreeMap::new(), BTreeSet::new());
         let mut roster = Self { island, grants: Vec::new(), holders, removed, keys: Vec::new() };
-        grants.iter().try_for_each(|grant| roster.apply(grant))?;
+        for (place, grant) in grants.iter().enumerate() {
+            let known = checked.get(place) == Some(grant);
+            if known { roster.apply_signed(grant) } else { roster.apply(grant) }?;
+        }
         if roster.keys.is_empty() { Err(GrantError::Forbidden) } else { Ok(roster) }
     }
 
@@ -171,10 +184,14 @@ impl Roster {
 
     /// Adds a grant, or changes nothing.
     pub fn apply(&mut self, grant: &Grant) -> Result<(), GrantError> {
-        let Grant { terms, signer, signature } = grant;
+        let signed = encode(&(self.island, &grant.terms));
+        require(grant.signer.verifies(SIGNED_AS, &signed, &grant.signature), GrantError::Forged)?;
+        self.apply_signed(grant)
+    }
+
+    fn apply_signed(&mut self, grant: &Grant) -> Result<(), GrantError> {
+        let Grant { terms, signer, .. } = grant;
         require(self.grants.len() < MAX_GRANTS, GrantError::Full)?;
-        let signed = encode(&(self.island, terms));
-        require(signer.verifies(SIGNED_AS, &signed, signature), GrantError::Forged)?;
         let (by, newest) = (self.role_of_device(signer), self.newest_key());
         match terms {
             Terms::Found { salt, commitment, wrapped } => {

@@ -31,16 +31,16 @@ pub struct Blob {
 }
 
 /// Each use has a key of its own, derived from the world key, so that nothing sealed for one can
-/// pass for another and counters never collide.
+/// pass for another and counters never collide. What is stored depends on these numbers.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
-    Message,
-    Presence,
-    Snapshot,
-    Document,
-    PreviousKey,
-    Comparison,
-    Commitment,
+    Message = 0,
+    Presence = 1,
+    Snapshot = 2,
+    Document = 3,
+    PreviousKey = 4,
+    Comparison = 5,
+    Commitment = 6,
 }
 
 #[derive(Clone)]
