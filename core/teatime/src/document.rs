@@ -92,10 +92,15 @@ impl<M: Model> Island<M> {
         String::from_utf8(text).map_err(|error| DocumentError::Invalid(error.to_string()))
     }
 
+    /// Restores a snapshot that this program has just taken, which only a faulty model can't.
+    pub(crate) fn restore_own(snapshot: &[u8]) -> Result<Self, DocumentError> {
+        Self::restore(snapshot)
+            .ok_or_else(|| DocumentError::Invalid("the model can't read its own bytes".into()))
+    }
+
     /// The island as JSON, as it would be if everyone left now. It holds no key or invite.
     pub fn export(&self) -> Result<String, DocumentError> {
-        let mut copy = Self::restore(&self.snapshot())
-            .ok_or_else(|| DocumentError::Invalid("the model can't read its own bytes".into()))?;
+        let mut copy = Self::restore_own(&self.snapshot())?;
         for sender in self.ledger.seats.values() {
             copy.depart(sender);
         }

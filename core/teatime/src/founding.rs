@@ -27,6 +27,8 @@ pub fn found<M: Model>(
     founder: &KeyPair,
     entropy: &mut Entropy,
 ) -> Result<Genesis, DocumentError> {
+    // A model that can't read what it writes must fail now, before it holds anyone's work.
+    Island::<M>::import(&island.export()?)?;
     let roster = charter(founder, entropy);
     let keys = Keyring::unlock(&roster, founder).expect(OWN_KEY);
     let mut grants = roster.grants().to_vec();

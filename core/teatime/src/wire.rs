@@ -242,6 +242,8 @@ pub enum Farewell {
     OtherSimulation(Simulation),
     Full,
     Storage(String),
+    /// The client could read none of the checkpoints.
+    Unreadable,
 }
 
 pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {

@@ -127,7 +127,7 @@ impl Sequencer {
 
     /// People on different simulation versions never share a live island.
     fn stage_for(&self, role: Role, version: u32) -> Result<Stage, Farewell> {
-        let stored = self.history.checkpoint_for(role, None).ok_or_else(no_checkpoint)?;
+        let stored = self.history.checkpoint_for(role, None).ok_or(Farewell::Unreadable)?;
         if version == self.simulation.version && version == stored.simulation.version {
             Ok(Stage::Following)
         } else if version >= self.simulation.version
@@ -171,14 +171,14 @@ impl Sequencer {
             Some(seq) => (seq, Source::Resume),
             None => {
                 let kept = self.history.checkpoint_for(self.role(id), unreadable);
-                let kept = kept.ok_or_else(no_checkpoint)?;
+                let kept = kept.ok_or(Farewell::Unreadable)?;
                 let Checkpoint { at, snapshot, document } = kept.checkpoint.clone();
                 if self.checkpoints.is_upgrade_by(id) {
                     (at, Source::Document(at, document))
                 } else if kept.simulation.version == guest.version {
                     (at, Source::Snapshot(at, snapshot))
                 } else {
-                    return Err(no_checkpoint());
+                    return Err(Farewell::Unreadable);
                 }
             }
         };
@@ -216,8 +216,4 @@ impl Sequencer {
             self.append(Happening::Depart { seat });
         }
     }
-}
-
-fn no_checkpoint() -> Farewell {
-    Farewell::Storage("no checkpoint of this world is readable, so put back a backup".into())
 }

@@ -160,6 +160,12 @@ impl Sequencer {
         if !arrived && self.now >= marker.give_up_at {
             return self.give_up(&marker);
         }
+        if let (Kind::Upgrade(by), Some(why)) = (marker.kind, self.saving.trouble())
+            && !arrived
+        {
+            // Its maker has nothing to show meanwhile, and would wait without a word.
+            return self.close(by, Farewell::Storage(why.clone()));
+        }
         if matches!(marker.step, Step::Voting) && marker.poll.is_over(self.now) {
             let Some(uploader) = self.choose(&marker) else { return self.give_up(&marker) };
             marker.chosen = marker.poll.votes.get(&uploader).copied();

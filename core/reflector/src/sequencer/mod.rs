@@ -197,7 +197,12 @@ impl Sequencer {
         self.advance(now);
         let silent = self.guests.iter().filter(|(_, guest)| now >= guest.heard + SILENCE);
         for connection in silent.map(|(connection, _)| *connection).collect::<Vec<_>>() {
-            self.unseat(connection);
+            if self.checkpoints.is_upgrade_by(connection) {
+                // Nobody else can come in while it holds the upgrade.
+                self.close(connection, Farewell::Retry);
+            } else {
+                self.unseat(connection);
+            }
         }
         self.settle();
 

@@ -31,7 +31,10 @@ impl Gathering {
 impl Sequencer {
     pub(super) fn take_message(&mut self, from: ConnectionId, sealed: Sealed, was: Option<Seq>) {
         let Some(guest) = self.guests.get_mut(&from) else { return };
-        if guest.seat.is_none() || guest.counter.0.checked_add(1) != Some(sealed.counter.0) {
+        if guest.seat.is_none() {
+            // An honest client may have been made a viewer while this was on its way.
+            return self.close(from, Farewell::Retry);
+        } else if guest.counter.0.checked_add(1) != Some(sealed.counter.0) {
             return self.close(from, Farewell::Malformed);
         }
         guest.counter = sealed.counter;

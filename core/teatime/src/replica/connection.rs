@@ -126,9 +126,14 @@ impl<M: Model> Replica<M> {
             self.link = Link::Following;
             self.standing.connected = true;
             self.standing.trouble = None;
-            for up in self.outbox.resend_after(accepted).iter().chain([&Up::Resent]) {
-                self.post(up);
+            for _ in 0..self.outbox.rewind(accepted) {
+                if !self.is_watching()
+                    && let Some(up) = self.outbox.send_next()
+                {
+                    self.post(&up);
+                }
             }
+            self.post(&Up::Resent);
         }
         self.outbox.jumped(accepted);
         self.inbox.clear();
@@ -139,7 +144,10 @@ impl<M: Model> Replica<M> {
             Source::Resume => return Err(Failure::dishonest("skipped the checkpoint")),
             Source::Snapshot(at, blob) => {
                 let island = checkpoint::from_snapshot(at, &blob, keys);
-                self.load(at, island, Stage::Replaying { to: head })?;
+                // A heartbeat may have overtaken this frame, and time must not be seen to go back.
+                let seen = self.island().map_or(head.time, Island::now).min(self.heartbeat.time);
+                let to = Heartbeat { time: head.time.max(seen), ..head };
+                self.load(at, island, Stage::Replaying { to })?;
             }
             Source::Document(at, blob) => {
                 let island = checkpoint::from_document(at, &blob, keys);

@@ -4,6 +4,8 @@ use crate::wire::{Farewell, MAX_MESSAGE_BYTES, PROTOCOL_VERSION};
 use crate::{Model, Role, Sender, Ticket, Time};
 
 /// Something that has happened to a replica.
+///
+/// While a replica reloads, the island that comes with an event is the last that was live.
 #[non_exhaustive]
 pub enum Event<M: Model> {
     /// The island has been loaded afresh, at the start or after a repair or a long absence.
@@ -109,6 +111,9 @@ impl Failure {
             }
             Farewell::OtherSimulation(_) => "That world still runs on an older version, so its \
                 people must update, and then an owner or editor must enter it first, alone."
+                .into(),
+            Farewell::Unreadable => "No checkpoint of that world can be read, so put back a \
+                backup, or raise the model's VERSION if its code has changed."
                 .into(),
             Farewell::Full => "That world is full, so try again when someone has left.".into(),
             Farewell::Storage(why) => {

@@ -39,18 +39,19 @@ impl<M: Model> Replica<M> {
     }
 
     fn tell(&mut self, tell: &mut impl FnMut(&Island<M>, Event<M>)) {
-        let Some(Run { island, stage, .. }) = &mut self.run else {
-            if let Some(shown) = &self.shown {
-                self.events.drain(..).for_each(|event| tell(shown, event));
+        if let Some(Run { island, stage, .. }) = &mut self.run {
+            let mut signals = std::mem::take(&mut island.context.signals);
+            for signal in signals.drain(..).filter(|_| *stage == Stage::Live) {
+                tell(island, Event::Signal(signal));
             }
-            return;
-        };
-        let mut signals = std::mem::take(&mut island.context.signals);
-        for signal in signals.drain(..).filter(|_| *stage == Stage::Live) {
-            tell(island, Event::Signal(signal));
+            island.context.signals = signals;
         }
-        island.context.signals = signals;
-        self.events.drain(..).for_each(|event| tell(island, event));
+        let running = self.run.as_ref().map(|run| &run.island);
+        let Some(shown) = self.shown.as_ref().or(running) else { return };
+        for event in self.events.drain(..) {
+            let exact = running.filter(|_| matches!(event, Event::Reached(_)));
+            tell(exact.unwrap_or(shown), event);
+        }
     }
 
     /// Runs one future or one entry, or brings the clock to its next stop. False if none is due.

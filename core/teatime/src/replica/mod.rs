@@ -180,7 +180,8 @@ impl<M: Model> Replica<M> {
         self.attitude == Attitude::Watch || self.standing.role <= Some(Role::Viewer)
     }
 
-    /// Sends an encoded message exactly once, through any number of reconnections.
+    /// Sends an encoded message exactly once, through any number of reconnections. If the device
+    /// is made a viewer first, the message waits until it may send again.
     pub fn send(&mut self, message: &[u8]) -> Result<Ticket, SendError> {
         let access = self.access.as_ref().ok_or(SendError::Stopped)?;
         if self.is_watching() {
@@ -226,9 +227,13 @@ impl<M: Model> Replica<M> {
     }
 
     pub fn poll_transmit(&mut self, now: Duration) -> Option<(Lane, Bytes)> {
-        if self.transmits.is_empty() && self.link == Link::Following {
+        // A large checkpoint is slow to arrive, and silence meanwhile would look like absence.
+        if self.transmits.is_empty() && matches!(self.link, Link::AwaitingStart | Link::Following) {
             self.pace(now);
-            if let Some(up) = self.outbox.poll() {
+            if self.link == Link::Following
+                && !self.is_watching()
+                && let Some(up) = self.outbox.poll()
+            {
                 self.post(&up);
             }
         }

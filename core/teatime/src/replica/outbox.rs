@@ -54,22 +54,22 @@ impl Outbox {
         self.unsaved.push_back(Unsaved { sealed, was: None, applied: None });
     }
 
-    /// A new connection's journal has this sender's messages up to `accepted`. Gives those that
-    /// earlier connections carried and it lacks.
-    pub(super) fn resend_after(&mut self, accepted: Counter) -> Vec<Up> {
+    /// A new connection's journal has this sender's messages up to `accepted`. Gives how many
+    /// more earlier connections carried.
+    pub(super) fn rewind(&mut self, accepted: Counter) -> u64 {
         let sent_before = self.sent;
         self.accepted = accepted.0.clamp(self.saved, self.last());
         self.sent = self.accepted;
         let lost = (self.saved + 1..).zip(&self.unsaved).filter(|(at, _)| *at > self.accepted);
         self.redone.extend(lost.filter_map(|(counter, it)| Some((counter, it.applied?))));
-        (self.accepted..sent_before).filter_map(|_| self.send_next()).collect()
+        sent_before.saturating_sub(self.sent)
     }
 
     pub(super) fn poll(&mut self) -> Option<Up> {
         if self.sent < self.accepted + WINDOW { self.send_next() } else { None }
     }
 
-    fn send_next(&mut self) -> Option<Up> {
+    pub(super) fn send_next(&mut self) -> Option<Up> {
         let Unsaved { sealed, was, .. } = self.get_mut(self.sent + 1)?;
         let up = Up::Message { sealed: sealed.clone(), was: *was };
         self.sent += 1;

@@ -213,9 +213,10 @@ impl<M: Model> Replica<M> {
 
     pub(super) fn upload(&mut self, at: Seq) {
         if let Some((_, snapshot)) = self.verifier.candidate.take_if(|(marker, _)| *marker == at)
-            && let (Some(island), Some(access)) = (Island::<M>::restore(&snapshot), &self.access)
+            && let Some(access) = &self.access
         {
-            match checkpoint::pack(&island, &access.keys, &mut self.entropy) {
+            let island = Island::<M>::restore_own(&snapshot);
+            match island.and_then(|it| checkpoint::pack(&it, &access.keys, &mut self.entropy)) {
                 Ok(checkpoint) => self.post(&Up::Checkpoint(Box::new(checkpoint))),
                 Err(error) => log::error!("No checkpoint can be made, as {error}."),
             }
