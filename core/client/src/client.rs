@@ -1,0 +1,168 @@
+//! The handle to a running replica.
+
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use tulgey_teatime::protocol::{Attitude, Entropy, Replica, encode};
+use tulgey_teatime::{Event, Invite, Island, Model, SendError, Sender, Standing, Ticket, Time};
+
+use crate::driver::{self, Driver};
+use crate::shared::{Command, Reader, Shared};
+use crate::{Device, Error, random};
+
+/// How long a client that is dropped waits for its last messages to be saved.
+const PATIENCE_ON_DROP: Duration = Duration::from_secs(3);
+
+/// How to join. The default takes part.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Only watches: sends nothing, and doesn't keep island time running.
+    pub watch: bool,
+    /// Also runs every message and future on a copy that is restored from a snapshot, and stops
+    /// with an error if the two differ. It is slow, and meant for testing a model.
+    pub self_check: bool,
+}
+
+impl Options {
+    /// The options for only watching.
+    pub fn watching() -> Self {
+        Self { watch: true, ..Self::default() }
+    }
+}
+
+/// A replica of one island, running on its own thread. Dropping it leaves the island.
+///
+/// [`send`](Self::send), [`present`](Self::present) and [`standing`](Self::standing) never wait for
+/// the network or the simulation. The methods that do wait must not be called from the event
+/// callback, which runs on the thread that they wait for.
+pub struct Client<M: Model> {
+    shared: Arc<Shared<M>>,
+    sender: Sender,
+}
+
+impl<M: Model> Client<M> {
+    /// Connects, and returns once the island is live. It gives up within ten seconds if it can't
+    /// reach the reflector, but rides out all later disconnections.
+    pub fn join(
+        invite: &Invite,
+        device: &Device,
+        options: Options,
+        on_event: impl FnMut(&Island<M>, Event<M>) + Send + 'static,
+    ) -> Result<Self, Error> {
+        let attitude = if options.watch { Attitude::Watch } else { Attitude::TakePart };
+        let mut replica = Replica::new(invite, device.0.clone(), attitude, Entropy::new(random()));
+        if options.self_check {
+            replica.check_self();
+        }
+        let (commands, queued) = tokio::sync::mpsc::unbounded_channel();
+        let (shared, sender) = (Arc::new(Shared::new(commands)), replica.sender());
+        driver::spawn(
+            Driver::new(replica, invite.reach.clone(), shared.clone(), Box::new(on_event)),
+            queued,
+        )?;
+        shared.wait_for(|state| state.joined)?;
+        Ok(Self { shared, sender })
+    }
+
+    /// Who this client is to the model.
+    pub fn sender(&self) -> Sender {
+        self.sender
+    }
+
+    /// Queues a message, to be executed exactly once by every replica. Its [`Event::Outcome`]
+    /// follows when this one has done so.
+    pub fn send(&self, message: &M::Message) -> Result<Ticket, SendError> {
+        self.shared.send(encode(message))
+    }
+
+    /// Sends a message now, and again whenever this client comes back after it has departed.
+    pub fn greet(&self, message: &M::Message) -> Result<Ticket, SendError> {
+        self.shared.state().greeting = Some(encode(message));
+        self.send(message)
+    }
+
+    /// Sends up to 1,050 bytes to everyone else as [`Event::Presence`], quickly and with no promise
+    /// that they arrive. Anything longer is dropped.
+    pub fn present(&self, bytes: Vec<u8>) {
+        _ = self.shared.commands.send(Command::Present(bytes));
+    }
+
+    /// How this client stands with the reflector.
+    pub fn standing(&self) -> Standing {
+        self.shared.state().standing.clone()
+    }
+
+    /// How many of this client's messages are not yet on the reflector's disk.
+    pub fn unsaved(&self) -> u64 {
+        self.shared.state().unsaved()
+    }
+
+    /// Why the client has stopped, if it has.
+    pub fn ended(&self) -> Option<Error> {
+        self.shared.state().ended.clone()
+    }
+
+    /// Looks at the island as it is now.
+    pub fn read<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Island<M>) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        self.ask(Command::Read, look)
+    }
+
+    /// Waits for an island time that is still to come, and looks at the island exactly then: after
+    /// all futures due by that time, and before any message stamped with it.
+    pub fn read_at<T: Send + 'static>(
+        &self,
+        time: Time,
+        look: impl FnOnce(&Island<M>) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        self.ask(|reader| Command::ReadAt(time, reader), look)
+    }
+
+    fn ask<T: Send + 'static>(
+        &self,
+        command: impl FnOnce(Reader<M>) -> Command<M>,
+        look: impl FnOnce(&Island<M>) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        let (answer, answered) = mpsc::channel();
+        let reader: Reader<M> = Box::new(move |island| _ = answer.send(island.map(look)));
+        _ = self.shared.commands.send(command(reader));
+        match answered.recv() {
+            Ok(answer) => answer.ok_or(Error::TimePassed),
+            Err(_) => self.shared.wait_for(|_| false).and(Err(Error::Stopped)),
+        }
+    }
+
+    /// Waits until all that was sent has been executed here.
+    pub fn settle(&self) -> Result<(), Error> {
+        let sent = self.shared.state().sent;
+        self.shared.wait_for(|state| state.executed >= sent)
+    }
+
+    /// Waits until all that was sent has been executed here and is on the reflector's disk.
+    pub fn sync(&self) -> Result<(), Error> {
+        let sent = self.shared.state().sent;
+        self.shared.wait_for(|state| state.executed >= sent && state.standing.saved >= sent)
+    }
+
+    /// Leaves the island, having waited up to `patience` for the last messages to be saved.
+    pub fn leave(&self, patience: Duration) -> Result<(), Error> {
+        _ = self.shared.commands.send(Command::Leave(patience));
+        self.shared.wait_for(|state| state.ended.is_some())?;
+        Some(self.unsaved())
+            .filter(|count| *count > 0)
+            .map_or(Ok(()), |count| Err(Error::Unsaved(count)))
+    }
+}
+
+impl<M: Model> Drop for Client<M> {
+    fn drop(&mut self) {
+        if self.ended().is_none()
+            && let Err(error) = self.leave(PATIENCE_ON_DROP)
+        {
+            log::warn!("{error}");
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! A replica's thread: joins it to a connection, a clock and its client's commands.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, MissedTickBehavior};
+use tulgey_teatime::protocol::{Reach, Replica, Seq};
+use tulgey_teatime::{Event, Failure, Island, Model, Time};
+
+use crate::Error;
+use crate::dial::{FIRST_CONTACT, Line, dial};
+use crate::session::{Incoming, Session};
+use crate::shared::{Command, Reader, Shared};
+
+const TICK: Duration = Duration::from_millis(250);
+/// Heartbeats come at least four times a second, so a link that is silent for 3 s is dead.
+const QUIET_TICKS: u32 = 12;
+/// One try at reconnecting. quinn's own retries grow too far apart after this.
+const REDIAL_FOR: Duration = Duration::from_millis(2500);
+/// Tries at connecting start at least this far apart.
+const REDIAL_EVERY: Duration = Duration::from_millis(200);
+/// How long the last one out waits for its checkpoint to be stored.
+const LAST_CHECKPOINT: Duration = Duration::from_secs(5);
+/// How much is taken from the network or the client before the island gets a turn.
+const BATCH: usize = 1024;
+
+pub(crate) type Listener<M> = Box<dyn FnMut(&Island<M>, Event<M>) + Send>;
+
+enum Link {
+    Dialling(JoinHandle<Result<Line, Error>>),
+    Up(Session),
+}
+
+enum Wake {
+    Dialled(Result<Line, Error>),
+    Arrived(Incoming),
+}
+
+impl Link {
+    async fn next(&mut self) -> Wake {
+        match self {
+            Self::Dialling(task) => Wake::Dialled(task.await.unwrap_or(Err(Error::Stopped))),
+            Self::Up(session) => {
+                Wake::Arrived(session.incoming.recv().await.unwrap_or(Incoming::Ended))
+            }
+        }
+    }
+}
+
+enum Course {
+    Joining,
+    Staying,
+    Saving { until: Instant },
+    Checkpointing { after: Seq, until: Instant },
+}
+
+pub(crate) struct Driver<M: Model> {
+    replica: Replica<M>,
+    reach: Reach,
+    shared: Arc<Shared<M>>,
+    listener: Listener<M>,
+    readers: BTreeMap<Time, Vec<Reader<M>>>,
+    course: Course,
+    started: Instant,
+    next_dial: Instant,
+}
+
+pub(crate) fn spawn<M: Model>(
+    mut driver: Driver<M>,
+    commands: UnboundedReceiver<Command<M>>,
+) -> Result<(), Error> {
+    std::thread::Builder::new().name("replica".into()).spawn(move || {
+        let result = catch_unwind(AssertUnwindSafe(|| on_runtime(driver.run(commands))));
+        let error = result.ok().and_then(|result| result.flatten().err()).unwrap_or(Error::Stopped);
+        driver.shared.update(|state| {
+            state.standing.connected = false;
+            state.ended = Some(error);
+        });
+    })?;
+    Ok(())
+}
+
+/// Runs `work` on this thread, and doesn't wait afterwards for a name lookup that hangs.
+pub(crate) fn on_runtime<T>(work: impl Future<Output = T>) -> Result<T, Error> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_background();
+    Ok(result)
+}
+
+impl<M: Model> Driver<M> {
+    pub(crate) fn new(
+        replica: Replica<M>,
+        reach: Reach,
+        shared: Arc<Shared<M>>,
+        listener: Listener<M>,
+    ) -> Self {
+        let (readers, course, started) = (BTreeMap::new(), Course::Joining, Instant::now());
+        Self { replica, reach, shared, listener, readers, course, started, next_dial: started }
+    }
+
+    async fn run(&mut self, commands: UnboundedReceiver<Command<M>>) -> Result<(), Error> {
+        let mut link = self.dial()?;
+        let result = self.follow(&mut link, commands).await;
+        if let Link::Up(session) = &link {
+            session.socket.hang_up().await;
+        }
+        result
+    }
+
+    async fn follow(
+        &mut self,
+        link: &mut Link,
+        mut commands: UnboundedReceiver<Command<M>>,
+    ) -> Result<(), Error> {
+        let mut ticks = tokio::time::interval(TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let (mut batch, mut busy) = (Vec::new(), false);
+        loop {
+            tokio::select! {
+                _ = commands.recv_many(&mut batch, BATCH) => batch.drain(..).for_each(|command| self.obey(command)),
+                wake = link.next() => self.wake(link, wake)?,
+                _ = ticks.tick() => {
+                    if let Link::Up(session) = link && session.check_quiet() >= QUIET_TICKS {
+                        self.wake(link, Wake::Arrived(Incoming::Ended))?;
+                    }
+                }
+                () = tokio::task::yield_now(), if busy => {}
+            }
+            busy = self.work()?;
+            if self.has_left() {
+                return Ok(());
+            }
+            if let Link::Up(session) = link {
+                while let Some((lane, bytes)) = self.replica.poll_transmit(self.started.elapsed()) {
+                    session.transmit(lane, bytes);
+                }
+            }
+            if busy {
+                // Lets quinn acknowledge and send, however much is waiting to be done here.
+                tokio::task::yield_now().await;
+            }
+        }
+    }
+
+    fn dial(&mut self) -> Result<Link, Error> {
+        let patience = match self.course {
+            Course::Joining => FIRST_CONTACT.checked_sub(self.started.elapsed()),
+            _ => Some(REDIAL_FOR),
+        };
+        let patience = patience.ok_or_else(|| Error::Busy(self.reach.addresses.join(" or ")))?;
+        let (reach, start) = (self.reach.clone(), self.next_dial.max(Instant::now()));
+        self.next_dial = start + REDIAL_EVERY;
+        Ok(Link::Dialling(tokio::spawn(async move {
+            tokio::time::sleep_until(start).await;
+            dial(reach, patience).await
+        })))
+    }
+
+    fn wake(&mut self, link: &mut Link, wake: Wake) -> Result<(), Error> {
+        match (wake, &mut *link) {
+            (Wake::Dialled(Ok(line)), _) => {
+                self.replica.connected(&line.binding);
+                *link = Link::Up(Session::new(line));
+            }
+            (Wake::Dialled(Err(error)), _) if matches!(self.course, Course::Joining) => {
+                return Err(error);
+            }
+            (Wake::Arrived(first), Link::Up(session)) => {
+                let more = std::iter::from_fn(|| session.incoming.try_recv().ok()).take(BATCH);
+                let mut ended = false;
+                for incoming in std::iter::once(first).chain(more) {
+                    match incoming {
+                        Incoming::Frame(frame) => self.replica.receive(frame)?,
+                        Incoming::Datagram(bytes) => self.replica.receive_datagram(&bytes),
+                        Incoming::Ended => ended = true,
+                    }
+                }
+                if ended {
+                    let farewell = session.socket.farewell();
+                    if let Some(refusal) =
+                        farewell.and_then(|it| Failure::of(&it, M::NAME, M::VERSION))
+                    {
+                        return Err(refusal.into());
+                    }
+                    self.replica.disconnected();
+                    *link = self.dial()?;
+                }
+            }
+            _ => *link = self.dial()?,
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, command: Command<M>) {
+        match command {
+            // The handle has made the replica's checks already.
+            Command::Send(message) => _ = self.replica.send(&message),
+            Command::Present(bytes) => self.replica.present(&bytes),
+            Command::Read(reader) => reader(self.replica.island()),
+            Command::ReadAt(time, reader) if self.replica.mark(time) => {
+                self.readers.entry(time).or_default().push(reader);
+            }
+            Command::ReadAt(_, reader) => reader(None),
+            Command::Leave(patience) => {
+                // Any longer would overflow the clock, and is as good as for ever.
+                let patience = patience.min(Duration::from_secs(u32::MAX.into()));
+                self.course = Course::Saving { until: Instant::now() + patience };
+            }
+        }
+    }
+
+    fn work(&mut self) -> Result<bool, Error> {
+        let Self { replica, shared, listener, readers, .. } = self;
+        let mut executed = None;
+        let busy = replica.work(&mut |island, event| {
+            match &event {
+                Event::Outcome(ticket, _) => executed = executed.max(Some(*ticket)),
+                Event::Reached(time) => {
+                    for reader in readers.remove(time).unwrap_or_default() {
+                        reader(Some(island).filter(|island| island.now() == *time));
+                    }
+                }
+                Event::Arrived => {
+                    let greeting = shared.state().greeting.clone();
+                    greeting.map(|greeting| shared.send(greeting));
+                }
+                _ => {}
+            }
+            listener(island, event);
+        })?;
+        if matches!(self.course, Course::Joining) && replica.island().is_some() {
+            self.course = Course::Staying;
+        }
+        let joined = !matches!(self.course, Course::Joining);
+        let (was_joined, was) = {
+            let state = shared.state();
+            (state.joined, state.standing.clone())
+        };
+        if executed.is_some() || joined != was_joined || was != *replica.standing() {
+            match (was_joined, was.connected, replica.standing().connected) {
+                (true, true, false) => log::warn!("The reflector is out of reach. Reconnecting."),
+                (true, false, true) => log::info!("Connected again."),
+                _ => {}
+            }
+            shared.update(|state| {
+                state.standing.clone_from(replica.standing());
+                state.executed = state.executed.max(executed.unwrap_or_default());
+                (state.joined, state.watching) = (joined, replica.is_watching());
+            });
+        }
+        Ok(busy)
+    }
+
+    fn has_left(&mut self) -> bool {
+        match self.course {
+            Course::Joining | Course::Staying => false,
+            Course::Saving { until } if self.shared.state().unsaved() > 0 => {
+                Instant::now() >= until
+            }
+            Course::Saving { .. } => {
+                let Some(after) = self.replica.ask_for_last_checkpoint() else { return true };
+                self.course =
+                    Course::Checkpointing { after, until: Instant::now() + LAST_CHECKPOINT };
+                false
+            }
+            Course::Checkpointing { after, until } => {
+                self.replica.checkpoint() > after
+                    || !self.replica.standing().connected
+                    || Instant::now() >= until
+            }
+        }
+    }
+}

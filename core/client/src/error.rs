@@ -1,0 +1,56 @@
+//! What can go wrong, each as a sentence with its cause and cure.
+
+use std::path::PathBuf;
+
+use tulgey_teatime::Failure;
+
+/// Why a client could not start, or can't go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No reply came from any of the link's addresses.
+    #[error(
+        "Nobody answers at {0}, so check that the host is running, is on this network, and has that UDP port open in its firewall."
+    )]
+    NoAnswer(String),
+    /// The link's host name has no address.
+    #[error("The address {0} can't be found, so check its spelling and your network.")]
+    UnknownHost(String),
+    /// What answered doesn't have the certificate that the link pins.
+    #[error(
+        "The reflector at {0} has another fingerprint than the link's, so it isn't the one that made it: ask for a new invite."
+    )]
+    WrongFingerprint(String),
+    /// The reflector answers, but keeps ending the connection.
+    #[error("The reflector at {0} keeps ending the connection, so try again in a moment.")]
+    Busy(String),
+    /// The reflector refused for good, or did something that it must not.
+    #[error(transparent)]
+    Refused(#[from] Failure),
+    /// The device's key can't be read or written.
+    #[error(
+        "The key file {0:?} can't be used ({1}), so mend it or choose another folder with --data."
+    )]
+    KeyFile(PathBuf, String),
+    /// The new island can't be sent.
+    #[error("The world can't be created, as {0}.")]
+    Unfit(String),
+    /// The system has no thread or socket to give.
+    #[error("The network can't be used ({0}), so check this machine's settings.")]
+    System(String),
+    /// The island's time is already past the one that was asked for.
+    #[error("The island is already past that time, so ask for a later one.")]
+    TimePassed,
+    /// Some messages were not reported saved in the time allowed.
+    #[error("The last {0} changes could not be saved, so check the reflector and its disk.")]
+    Unsaved(u64),
+    /// The client has left.
+    #[error("The connection to the world has ended.")]
+    Stopped,
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::System(error.to_string())
+    }
+}

@@ -1,0 +1,98 @@
+//! What a client's handle and its thread both see. No lock here is held while either does work.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tulgey_teatime::protocol::{Counter, MAX_MESSAGE_BYTES};
+use tulgey_teatime::{Island, Model, SendError, Standing, Ticket, Time};
+
+use crate::Error;
+
+/// Messages wait in memory until they are saved, up to these limits.
+const MAX_UNSAVED: usize = 200_000;
+const MAX_UNSAVED_BYTES: usize = 64 << 20;
+
+pub(crate) type Reader<M> = Box<dyn FnOnce(Option<&Island<M>>) + Send>;
+
+pub(crate) enum Command<M: Model> {
+    Send(Vec<u8>),
+    Present(Vec<u8>),
+    Read(Reader<M>),
+    /// The reader is given nothing if the time has passed.
+    ReadAt(Time, Reader<M>),
+    Leave(Duration),
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub(crate) standing: Standing,
+    pub(crate) watching: bool,
+    /// Whether the island has been live.
+    pub(crate) joined: bool,
+    pub(crate) ended: Option<Error>,
+    pub(crate) greeting: Option<Vec<u8>>,
+    pub(crate) sent: Ticket,
+    /// The last message that this replica has executed.
+    pub(crate) executed: Ticket,
+    unsaved_sizes: VecDeque<usize>,
+    unsaved_bytes: usize,
+}
+
+impl State {
+    pub(crate) fn unsaved(&self) -> u64 {
+        self.sent.number().saturating_sub(self.standing.saved.number())
+    }
+}
+
+pub(crate) struct Shared<M: Model> {
+    state: Mutex<State>,
+    changed: Condvar,
+    pub(crate) commands: mpsc::UnboundedSender<Command<M>>,
+}
+
+impl<M: Model> Shared<M> {
+    pub(crate) fn new(commands: mpsc::UnboundedSender<Command<M>>) -> Self {
+        Self { state: Mutex::default(), changed: Condvar::new(), commands }
+    }
+
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn update(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state();
+        change(&mut state);
+        while state.unsaved_sizes.len() as u64 > state.unsaved() {
+            state.unsaved_bytes -= state.unsaved_sizes.pop_front().unwrap_or_default();
+        }
+        self.changed.notify_all();
+    }
+
+    pub(crate) fn wait_for(&self, done: impl Fn(&State) -> bool) -> Result<(), Error> {
+        let waiting = |state: &mut State| !done(state) && state.ended.is_none();
+        let state =
+            self.changed.wait_while(self.state(), waiting).unwrap_or_else(PoisonError::into_inner);
+        state.ended.clone().filter(|_| !done(&state)).map_or(Ok(()), Err)
+    }
+
+    /// Numbers a message and queues it under one lock, so that the replica gives it that number.
+    pub(crate) fn send(&self, message: Vec<u8>) -> Result<Ticket, SendError> {
+        let (mut state, size) = (self.state(), message.len());
+        if state.watching {
+            return Err(SendError::Watching);
+        } else if size > MAX_MESSAGE_BYTES {
+            return Err(SendError::TooLarge);
+        } else if state.unsaved_sizes.len() >= MAX_UNSAVED
+            || state.unsaved_bytes + size > MAX_UNSAVED_BYTES
+        {
+            return Err(SendError::Backlog);
+        }
+        self.commands.send(Command::Send(message)).map_err(|_| SendError::Stopped)?;
+        state.unsaved_sizes.push_back(size);
+        state.unsaved_bytes += size;
+        state.sent = Ticket(Counter(state.sent.number() + 1));
+        Ok(state.sent)
+    }
+}
