@@ -1,0 +1,89 @@
+//! The names of things. Each is 64 bits, written as 16 hexadecimal digits.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use tulgey_teatime::{Sender, Ticket};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $visibility struct $name(pub(crate) u64);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{:016x}", self.0)
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                let id = u64::from_str_radix(text.trim(), 16);
+                id.map(Self).map_err(|_| format!("{text:.40?} is not an id, which is 16 hexadecimal digits"))
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                if to.is_human_readable() { to.collect_str(self) } else { self.0.to_le_bytes().serialize(to) }
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                if from.is_human_readable() {
+                    String::deserialize(from)?.parse().map_err(de::Error::custom)
+                } else {
+                    Deserialize::deserialize(from).map(u64::from_le_bytes).map(Self)
+                }
+            }
+        }
+    )*};
+}
+
+ids! {
+    pub ObjectId;
+    pub SpaceId;
+    /// One visit: the same device has another in each run of the program.
+    pub PersonId;
+    /// What a person's undo history is kept under.
+    pub(crate) DeviceId;
+}
+
+fn first_word(bytes: &[u8]) -> u64 {
+    u64::from_le_bytes(std::array::from_fn(|index| bytes[index]))
+}
+
+impl ObjectId {
+    /// The id of the object that this message creates. Its sender knows it before the echo, and a
+    /// replay under newer code gives the same.
+    pub fn made_by(sender: &Sender, ticket: Ticket) -> Self {
+        Self::derived(&sender.digest(), ticket.number())
+    }
+
+    pub(crate) fn derived(maker: &[u8], number: u64) -> Self {
+        let hash = blake3::Hasher::new().update(maker).update(&number.to_le_bytes()).finalize();
+        Self(first_word(hash.as_bytes()))
+    }
+}
+
+impl SpaceId {
+    /// The space that every world has, and that people arrive in.
+    pub const HOME: Self = Self(0);
+}
+
+impl PersonId {
+    pub fn of(sender: &Sender) -> Self {
+        Self(first_word(&sender.digest()))
+    }
+}
+
+impl DeviceId {
+    pub(crate) fn of(sender: &Sender) -> Self {
+        Self(first_word(&sender.device().to_bytes()))
+    }
+}

@@ -1,0 +1,90 @@
+//! What goes into a world, and what comes out.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::{Kind, ObjectId, Placement, Property, SpaceId};
+
+/// Journals keep these, and newer code replays them: variants are only ever added, at the end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Message {
+    /// Appears in a space, or changes name or space.
+    Enter {
+        space: SpaceId,
+        name: String,
+    },
+    /// Its id is [`ObjectId::made_by`] this message.
+    Create {
+        space: SpaceId,
+        kind: Kind,
+        properties: Vec<Property>,
+    },
+    Set {
+        id: ObjectId,
+        properties: Vec<Property>,
+    },
+    /// Its parts go with it.
+    Delete {
+        id: ObjectId,
+    },
+    /// What the sender's pointer 0 or 1 is on.
+    Hover {
+        pointer: u8,
+        id: Option<ObjectId>,
+    },
+    /// Takes hold of the whole thing that `id` is part of.
+    Grab {
+        id: ObjectId,
+    },
+    /// Where the hand has a held thing.
+    Hold {
+        id: ObjectId,
+        placement: Placement,
+    },
+    /// Shows that the sender has not stalled, while nothing that it holds moves.
+    StillHolding,
+    /// With no throw, it is let go where it is.
+    Release {
+        id: ObjectId,
+        throw: Option<Throw>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Throw {
+    pub placement: Placement,
+    pub velocity: Vec3,
+    pub spin: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Signal {
+    /// This root or one of its parts has been edited, or it has come or gone as a root.
+    Changed(ObjectId),
+    /// Only this root's placement has changed, in a step.
+    Moved(ObjectId),
+    /// Who is here, what they point at or what they hold has changed.
+    People,
+    Impact(Impact),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    pub space: SpaceId,
+    pub at: Vec3,
+    pub sound: Sound,
+    /// By how much its velocity changed, in metres a second.
+    pub speed: f32,
+    /// Its longest side.
+    pub size: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sound {
+    /// A block on something hard.
+    Block,
+    /// A ball on something hard.
+    Ball,
+    Turf,
+    Water,
+}

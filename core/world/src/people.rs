@@ -1,0 +1,77 @@
+//! Who is in a world. Their heads and hands travel as presence, and are no part of it.
+
+use serde::{Deserialize, Serialize};
+use tulgey_teatime::Context;
+
+use crate::{ObjectId, PersonId, Signal, SpaceId, World};
+
+const MAX_NAME_CHARS: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Person {
+    pub name: String,
+    /// The lowest number that nobody else here has. It picks their colour and where they arrive.
+    pub number: u32,
+    pub space: SpaceId,
+    /// The root that each of their pointers is on.
+    pub hovering: [Option<ObjectId>; 2],
+}
+
+impl Person {
+    /// The name as it is shown, or why it can't be one.
+    pub fn check_name(name: &str) -> Result<String, String> {
+        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+        if name.is_empty()
+            || name.chars().count() > MAX_NAME_CHARS
+            || name.chars().any(char::is_control)
+        {
+            return Err(format!(
+                "A person's name has 1 to {MAX_NAME_CHARS} characters, and no control codes."
+            ));
+        }
+        Ok(name)
+    }
+}
+
+impl World {
+    pub(crate) fn enter(
+        &mut self,
+        me: PersonId,
+        space: SpaceId,
+        name: &str,
+        cx: &mut Context<Self>,
+    ) -> Result<(), String> {
+        self.require_space(space)?;
+        let name = Person::check_name(name)?;
+        let taken =
+            |number| self.people.iter().any(|(id, other)| *id != me && other.number == number);
+        let kept = self.people.get(&me).map(|person| person.number);
+        let number = kept.or_else(|| (0..).find(|number| !taken(*number))).unwrap_or_default();
+        self.people.insert(me, Person { name, number, space, hovering: [None; 2] });
+        cx.signal(Signal::People);
+        Ok(())
+    }
+
+    pub(crate) fn hover(
+        &mut self,
+        me: PersonId,
+        pointer: u8,
+        id: Option<ObjectId>,
+        cx: &mut Context<Self>,
+    ) -> Result<(), String> {
+        let root = id.filter(|id| self.tree.get(*id).is_some()).map(|id| self.tree.root(id));
+        let person = self.people.get_mut(&me).ok_or(NOT_ENTERED)?;
+        *person.hovering.get_mut(usize::from(pointer)).ok_or("A person has two pointers.")? = root;
+        cx.signal(Signal::People);
+        Ok(())
+    }
+
+    pub(crate) fn leave(&mut self, me: PersonId, cx: &mut Context<Self>) {
+        self.drop_grips(|grip| grip.by == me, cx);
+        if self.people.remove(&me).is_some() {
+            cx.signal(Signal::People);
+        }
+    }
+}
+
+pub(crate) const NOT_ENTERED: &str = "You have to enter the world first.";

@@ -1,0 +1,216 @@
+//! A space's rapier world. Rapier restores exactly only straight after a step, so nothing here is
+//! written to between steps: edits wait in `stale`, and go in just before the next one.
+
+mod impacts;
+mod shapes;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use glam::{Quat, Vec3};
+use rapier3d::prelude::*;
+use serde::{Deserialize, Serialize};
+use tulgey_teatime::Context;
+
+use crate::landscape::SEA_LEVEL;
+use crate::object::{FARTHEST_M, FASTEST, within};
+use crate::space::Space;
+use crate::tree::Tree;
+use crate::{Grip, Kind, Object, ObjectId, Placement, Setting, Signal, SpaceId, World};
+
+/// Loose things that are made inside one another touch in pairs, whose number is their square. So
+/// they go in only this many a step, and wait while there are too many pairs already.
+const LOOSE_ADDED_A_STEP: usize = 256;
+const MAX_PAIRS: usize = 60_000;
+/// How hard a held thing is pulled: this share of the way to the hand each second.
+const PULL: f32 = 36.0;
+const FASTEST_PULL: f32 = 20.0;
+/// A thing that has sunk this far is lost, and comes back.
+const LOST_BELOW: f32 = SEA_LEVEL - 1.2;
+
+/// A root as rapier has it. A fixed one needs no body.
+#[derive(Serialize, Deserialize)]
+enum Placed {
+    Loose(RigidBodyHandle),
+    Fixed(Vec<ColliderHandle>),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Physics {
+    /// The roots, and former roots, that rapier has wrong.
+    pub(crate) stale: BTreeSet<ObjectId>,
+    placed: BTreeMap<ObjectId, Placed>,
+    /// Whether the scenery is in.
+    grounded: bool,
+    rapier: PhysicsWorld,
+}
+
+impl Physics {
+    pub(crate) fn is_busy(&self) -> bool {
+        !self.stale.is_empty() || self.rapier.islands.num_active_bodies() > 0
+    }
+
+    /// Whether the line between two points misses everything fixed.
+    pub(crate) fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        from == to
+            || self
+                .rapier
+                .cast_ray(&Ray::new(from, to - from), 1.0, true, QueryFilter::only_fixed())
+                .is_none()
+    }
+
+    pub(crate) fn digest(&self) -> impl Serialize {
+        let motion = |(_, body): (_, &RigidBody)| {
+            (body.translation(), *body.rotation(), body.linvel(), body.angvel(), body.is_sleeping())
+        };
+        (
+            &self.stale,
+            &self.placed,
+            self.grounded,
+            self.rapier.bodies.iter().map(motion).collect::<Vec<_>>(),
+        )
+    }
+
+    fn take_in_edits(&mut self, setting: Setting, tree: &Tree, grips: &BTreeMap<ObjectId, Grip>) {
+        let crowded = || self.rapier.contact_pairs().count() > MAX_PAIRS;
+        let mut room = match self.grounded {
+            // A world that has just been opened must have all of a stack at once.
+            false => usize::MAX,
+            true if !self.stale.is_empty() && crowded() => 0,
+            true => LOOSE_ADDED_A_STEP,
+        };
+        if !std::mem::replace(&mut self.grounded, true) {
+            shapes::scenery(setting)
+                .into_iter()
+                .for_each(|it| _ = self.rapier.insert_collider(it, None));
+        }
+        for id in std::mem::take(&mut self.stale) {
+            match self.placed.remove(&id) {
+                Some(Placed::Loose(body)) => _ = self.rapier.remove_body(body),
+                Some(Placed::Fixed(all)) => {
+                    all.into_iter().for_each(|it| _ = self.rapier.remove_collider(it))
+                }
+                None => {}
+            }
+            let held = grips.contains_key(&id);
+            match tree.get(id).filter(|object| object.parent.is_none()) {
+                Some(root) if root.physics && room == 0 && !held => _ = self.stale.insert(id),
+                Some(root) => {
+                    room = room.saturating_sub(usize::from(root.physics));
+                    self.add(id, root, tree, held);
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn add(&mut self, id: ObjectId, root: &Object, tree: &Tree, held: bool) {
+        let outer = if root.physics { Placement::default() } else { root.placement };
+        let parts = tree.branch(id).into_iter();
+        let colliders: Vec<_> =
+            parts.filter_map(|(_, part, inner)| shapes::part(part, outer * inner)).collect();
+        // A fixed thing is out of the way while it is carried, and an empty group is nothing.
+        if colliders.is_empty() || (held && !root.physics) {
+            return;
+        } else if !root.physics {
+            let handles = colliders.into_iter().map(|it| self.rapier.insert_collider(it, None));
+            self.placed.insert(id, Placed::Fixed(handles.collect()));
+            return;
+        }
+        let rolls = matches!(root.kind, Kind::Sphere | Kind::Cylinder);
+        let body = RigidBodyBuilder::dynamic()
+            .pose(shapes::pose(root.placement))
+            .linvel(root.velocity)
+            .angvel(root.spin)
+            // Stands in for rolling resistance, without which a ball would never stop.
+            .angular_damping(if rolls { 1.6 } else { 0.2 })
+            .gravity_scale(if held { 0.0 } else { 1.0 })
+            .can_sleep(!held)
+            // A swung mallet must not pass through the ball.
+            .ccd_enabled(held)
+            .user_data(id.0.into());
+        let body = self.rapier.insert_body(body);
+        colliders.into_iter().for_each(|it| _ = self.rapier.insert_collider(it, Some(body)));
+        self.placed.insert(id, Placed::Loose(body));
+    }
+
+    fn pull(&mut self, id: ObjectId, target: Placement) {
+        let Some(Placed::Loose(handle)) = self.placed.get(&id) else { return };
+        let Some(body) = self.rapier.bodies.get_mut(*handle) else { return };
+        let gap = target.at + target.rotation * body.local_center_of_mass() - body.center_of_mass();
+        let speed = gap.length() * PULL;
+        body.set_linvel(
+            gap * if speed > FASTEST_PULL { PULL * FASTEST_PULL / speed } else { PULL },
+            true,
+        );
+        let turn = target.rotation * body.rotation().inverse();
+        body.set_angvel(turn.xyz() * if turn.w < 0.0 { -2.0 * PULL } else { 2.0 * PULL }, true);
+    }
+
+    /// Where a lost thing comes back: home, unless that is over the water too.
+    fn landing(&self, object: &Object) -> Vec3 {
+        let below = Vec3::new(object.home.x, SEA_LEVEL, object.home.z);
+        let dry = object.home.y > SEA_LEVEL && !self.is_clear(object.home, below);
+        let drop = Vec3::Y * (0.3 + object.size.length() / 2.0);
+        if dry { object.home + drop } else { drop }
+    }
+}
+
+impl Space {
+    pub(crate) fn step(
+        &mut self,
+        space: SpaceId,
+        tree: &mut Tree,
+        grips: &BTreeMap<ObjectId, Grip>,
+        cx: &mut Context<World>,
+    ) {
+        let physics = &mut self.physics;
+        let edits = physics.stale.len();
+        physics.take_in_edits(self.setting, tree, grips);
+        grips.iter().for_each(|(id, grip)| physics.pull(*id, grip.target));
+        physics.rapier.gravity = self.gravity;
+
+        // Those that fall asleep in this step and those that it wakes have both moved.
+        let mut moved: Vec<_> = physics.rapier.islands.active_bodies().collect();
+        physics.rapier.step();
+        moved.extend(physics.rapier.islands.active_bodies());
+        moved.sort_unstable_by_key(|handle| handle.into_raw_parts());
+        moved.dedup();
+        cx.spend(Duration::from_micros(30 + 4 * (moved.len() + edits) as u64));
+
+        let sea = matches!(self.setting, Setting::Island { .. });
+        for handle in moved {
+            let Some(body) = physics.rapier.bodies.get(handle) else { continue };
+            let id = ObjectId(body.user_data as u64);
+            let Some(object) = tree.moving(id) else { continue };
+            let held = grips.contains_key(&id);
+            if !held && let Some(impact) = impacts::heard(&physics.rapier, body, object, space, sea)
+            {
+                cx.signal(Signal::Impact(impact));
+            }
+            let at = within(body.translation(), FARTHEST_M)
+                .filter(|at| held || !sea || at.y > LOST_BELOW);
+            match at.filter(|_| body.rotation().is_finite()) {
+                Some(at) => {
+                    let rotation =
+                        Quat::from_array(body.rotation().to_array().map(|part| part + 0.0));
+                    object.placement = Placement { at, rotation };
+                    (object.velocity, object.spin) = (tame(body.linvel()), tame(body.angvel()));
+                    cx.signal(Signal::Moved(id));
+                }
+                None => {
+                    object.placement =
+                        Placement { at: physics.landing(object), rotation: Quat::IDENTITY };
+                    (object.velocity, object.spin) = Default::default();
+                    physics.stale.insert(id);
+                    cx.signal(Signal::Changed(id));
+                }
+            }
+        }
+    }
+}
+
+/// A body's rate as a document may hold it.
+fn tame(rate: Vec3) -> Vec3 {
+    within(rate, FASTEST).unwrap_or_else(|| rate.normalize_or_zero() * (FASTEST - 1.0) + Vec3::ZERO)
+}

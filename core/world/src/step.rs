@@ -1,0 +1,43 @@
+//! The world's step. It runs by a future, and only while something is awake, held or waiting.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tulgey_teatime::Context;
+
+use crate::{STALL, World};
+
+/// Sixty a second.
+pub const STEP: Duration = Duration::from_micros(16_667);
+
+/// Part of documents, so it only gains variants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Future {
+    Step,
+}
+
+impl World {
+    pub(crate) fn keep_stepping(&mut self, cx: &mut Context<Self>) {
+        let due = self.next_step.is_some_and(|time| time > cx.now());
+        if !due
+            && (!self.grips.is_empty() || self.spaces.values().any(|space| space.physics.is_busy()))
+        {
+            self.next_step = Some(cx.now() + STEP);
+            cx.future(STEP, Future::Step);
+        }
+    }
+
+    pub(crate) fn step(&mut self, cx: &mut Context<Self>) {
+        // A document that was edited by hand may have any number of these futures.
+        if self.next_step.take_if(|time| *time <= cx.now()).is_none() {
+            return;
+        }
+        let now = cx.now();
+        self.drop_grips(|grip| now.since(grip.heard_us) > STALL, cx);
+        for (id, space) in self.spaces.iter_mut().filter(|(_, space)| space.physics.is_busy()) {
+            space.step(*id, &mut self.tree, &self.grips, cx);
+        }
+        self.keep_stepping(cx);
+    }
+}

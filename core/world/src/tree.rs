@@ -1,0 +1,104 @@
+//! All of a world's objects, as trees.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Object, ObjectId, Placement};
+
+const MAX_OBJECTS: usize = 100_000;
+/// Beyond this, a pile takes longer to simulate than it does to fall.
+const MAX_LOOSE: u32 = 5000;
+const MAX_DEPTH: usize = 16;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Tree {
+    objects: BTreeMap<ObjectId, Object>,
+    /// (parent, child).
+    links: BTreeSet<(ObjectId, ObjectId)>,
+    /// How many have physics.
+    loose: u32,
+}
+
+impl Tree {
+    pub(crate) fn get(&self, id: ObjectId) -> Option<&Object> {
+        self.objects.get(&id)
+    }
+
+    pub(crate) fn find(&self, id: ObjectId) -> Result<&Object, String> {
+        self.get(id).ok_or_else(|| format!("There is no object {id}. It may have been deleted."))
+    }
+
+    /// For changing how an object moves. Its parent and `physics` change through [`Tree::put`].
+    pub(crate) fn moving(&mut self, id: ObjectId) -> Option<&mut Object> {
+        self.objects.get_mut(&id)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
+        self.objects.iter().map(|(id, object)| (*id, object))
+    }
+
+    /// `id`, then its parent, and so on up.
+    fn ancestry(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+        std::iter::successors(Some(id), |id| self.get(*id)?.parent).take(MAX_DEPTH + 1)
+    }
+
+    pub(crate) fn root(&self, id: ObjectId) -> ObjectId {
+        self.ancestry(id).last().unwrap_or(id)
+    }
+
+    fn children(&self, parent: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let all = (parent, ObjectId(0))..=(parent, ObjectId(u64::MAX));
+        self.links.range(all).map(|(_, child)| *child)
+    }
+
+    /// `top` and all below it, parents first, each with its placement in `top`.
+    pub(crate) fn branch(&self, top: ObjectId) -> Vec<(ObjectId, &Object, Placement)> {
+        let mut found: Vec<_> =
+            self.get(top).map(|it| (top, it, Placement::default())).into_iter().collect();
+        let mut next = 0;
+        while let Some(&(parent, _, top_from_parent)) = found.get(next) {
+            let children = self.children(parent).filter_map(|id| Some((id, self.get(id)?)));
+            found
+                .extend(children.map(|(id, child)| (id, child, top_from_parent * child.placement)));
+            next += 1;
+        }
+        found
+    }
+
+    fn height(&self, top: ObjectId) -> usize {
+        1 + self.children(top).map(|child| self.height(child)).max().unwrap_or(0)
+    }
+
+    /// Adds or replaces an object, or says why the trees can't take it.
+    pub(crate) fn put(&mut self, id: ObjectId, object: Object) -> Result<(), String> {
+        let old = self.get(id);
+        if old.is_none() && self.objects.len() >= MAX_OBJECTS {
+            return Err(format!("The world is full: it holds at most {MAX_OBJECTS} objects."));
+        } else if object.physics && !old.is_some_and(|old| old.physics) && self.loose >= MAX_LOOSE {
+            return Err(format!("At most {MAX_LOOSE} objects in a world may have physics."));
+        }
+        if let Some(parent) = object.parent {
+            if self.find(parent)?.space != object.space {
+                return Err("A part must be in the same space as its group.".into());
+            } else if self.ancestry(parent).any(|above| above == id) {
+                return Err("An object can't be part of itself.".into());
+            } else if self.ancestry(parent).count() + self.height(id) > MAX_DEPTH {
+                return Err(format!("Groups may be at most {MAX_DEPTH} deep."));
+            }
+        }
+        self.take(id);
+        self.links.extend(object.parent.map(|parent| (parent, id)));
+        self.loose += u32::from(object.physics);
+        self.objects.insert(id, object);
+        Ok(())
+    }
+
+    /// Takes out one object, and leaves its children to the caller.
+    pub(crate) fn take(&mut self, id: ObjectId) {
+        if let Some(object) = self.objects.remove(&id) {
+            object.parent.map(|parent| self.links.remove(&(parent, id)));
+            self.loose = self.loose.saturating_sub(u32::from(object.physics));
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The world as a TeaTime model.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use tulgey_teatime::{Context, Model, Origin, Sender, Time};
+
+use crate::document::Document;
+use crate::edit::{Blueprint, Edit, History};
+use crate::space::Space;
+use crate::step::Future;
+use crate::tree::Tree;
+use crate::{
+    Grip, Message, Object, ObjectId, Person, PersonId, Placement, Setting, Signal, SpaceId,
+};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct World {
+    pub(crate) tree: Tree,
+    pub(crate) people: BTreeMap<PersonId, Person>,
+    pub(crate) grips: BTreeMap<ObjectId, Grip>,
+    pub(crate) next_step: Option<Time>,
+    pub(crate) history: History,
+    pub(crate) spaces: BTreeMap<SpaceId, Space>,
+}
+
+impl World {
+    pub fn spaces(&self) -> impl Iterator<Item = (SpaceId, Setting)> {
+        self.spaces.iter().map(|(id, space)| (*id, space.setting))
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
+        self.tree.iter()
+    }
+
+    pub fn object(&self, id: ObjectId) -> Option<&Object> {
+        self.tree.get(id)
+    }
+
+    /// `top` and all of its parts, each with its placement in `top`.
+    pub fn branch(&self, top: ObjectId) -> Vec<(ObjectId, &Object, Placement)> {
+        self.tree.branch(top)
+    }
+
+    pub fn people(&self) -> &BTreeMap<PersonId, Person> {
+        &self.people
+    }
+
+    /// By the root that is held.
+    pub fn grips(&self) -> &BTreeMap<ObjectId, Grip> {
+        &self.grips
+    }
+
+    /// Whether steps are running.
+    pub fn is_awake(&self) -> bool {
+        self.next_step.is_some()
+    }
+
+    pub(crate) fn require_space(&self, id: SpaceId) -> Result<(), String> {
+        self.spaces.get(&id).map(drop).ok_or_else(|| format!("There is no space {id}."))
+    }
+}
+
+impl Model for World {
+    const NAME: &'static str = "tulgey";
+    const VERSION: u32 = 1;
+    type Message = Message;
+    type Future = Future;
+    type Signal = Signal;
+
+    fn receive(
+        &mut self,
+        from: &Origin,
+        message: Message,
+        cx: &mut Context<Self>,
+    ) -> Result<(), String> {
+        let me = PersonId::of(&from.sender);
+        let outcome = match message {
+            Message::Enter { space, name } => self.enter(me, space, &name, cx),
+            Message::Create { space, kind, properties } => {
+                let id = ObjectId::made_by(&from.sender, from.ticket);
+                self.edit(from, Edit::Insert(vec![Blueprint { id, space, kind, properties }]), cx)
+            }
+            Message::Set { id, properties } => self.edit(from, Edit::Set { id, properties }, cx),
+            Message::Delete { id } => self.edit(from, Edit::Remove(id), cx),
+            Message::Hover { pointer, id } => self.hover(me, pointer, id, cx),
+            Message::Grab { id } => self.grab(from, id, cx),
+            Message::Hold { id, placement } => self.hold(me, id, placement, cx.now()),
+            Message::StillHolding => {
+                self.still_holding(me, cx.now());
+                Ok(())
+            }
+            Message::Release { id, throw } => self.release(from, id, throw, cx),
+        };
+        self.keep_stepping(cx);
+        outcome
+    }
+
+    fn wake(&mut self, future: Future, cx: &mut Context<Self>) {
+        match future {
+            Future::Step => self.step(cx),
+        }
+    }
+
+    fn departed(&mut self, sender: &Sender, cx: &mut Context<Self>) {
+        self.leave(PersonId::of(sender), cx);
+        self.keep_stepping(cx);
+    }
+
+    /// Leaves out the undo history, and rapier's contacts and trees, which are most of a snapshot.
+    fn digest(&self) -> impl Serialize {
+        let spaces: Vec<_> = self
+            .spaces
+            .iter()
+            .map(|(id, it)| (id, it.setting, it.gravity, it.physics.digest()))
+            .collect();
+        (&self.tree, &self.people, &self.grips, self.next_step, spaces)
+    }
+
+    fn write_document<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Document::of(self).serialize(serializer)
+    }
+
+    fn read_document<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Document::deserialize(deserializer)?.into_world().map_err(de::Error::custom)
+    }
+}
