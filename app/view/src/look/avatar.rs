@@ -17,15 +17,15 @@ const TAG_RISE_M: f32 = 0.29;
 const PERSONAL_SPACE_M: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Avatar<'a> {
+pub(crate) struct Avatar<'a> {
     /// Between the eyes, looking along −z.
-    pub head: Pose,
+    pub(crate) head: Pose,
     /// Left, then right.
-    pub hands: [Option<HandLook<'a>>; 2],
+    pub(crate) hands: [Option<HandLook<'a>>; 2],
     /// Usually from [`person_color`](super::person_color).
-    pub color: Color,
+    pub(crate) color: Color,
     /// An empty name has no tag.
-    pub name: &'a str,
+    pub(crate) name: &'a str,
 }
 
 pub(super) struct Models {
@@ -113,7 +113,7 @@ fn body() -> Sculpt {
 }
 
 impl Painter<'_> {
-    pub fn avatar(&mut self, avatar: &Avatar<'_>) {
+    pub(crate) fn avatar(&mut self, avatar: &Avatar<'_>) {
         for (side, hand) in [Side::Left, Side::Right].into_iter().zip(avatar.hands) {
             if let Some(hand) = hand {
                 self.hand(side, hand, avatar.color);

@@ -18,14 +18,14 @@ const FINGERS: [std::ops::Range<usize>; 5] = [2..6, 6..11, 11..16, 16..21, 21..2
 const JOINT_RADII_M: [f32; 2] = [0.007, 0.012];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub(crate) enum Side {
     Left,
     Right,
 }
 
 /// What is known about a hand.
 #[derive(Clone, Copy, Debug)]
-pub enum HandLook<'a> {
+pub(crate) enum HandLook<'a> {
     /// `grip` is in OpenXR's grip convention.
     Simple {
         grip: Pose,
@@ -115,7 +115,7 @@ fn deck() -> Pose {
 
 impl Painter<'_> {
     /// A hand, which may be the viewer's own.
-    pub fn hand(&mut self, side: Side, hand: HandLook<'_>, color: Color) {
+    pub(crate) fn hand(&mut self, side: Side, hand: HandLook<'_>, color: Color) {
         match hand {
             HandLook::Simple { grip, gripping } => {
                 let glove = &self.look.hands.gloves[side as usize][usize::from(gripping)];
@@ -129,7 +129,7 @@ impl Painter<'_> {
 
     /// One of the viewer's controllers. Its button and trigger have `color`, and light up while it
     /// is `pressed`.
-    pub fn controller(&mut self, grip: Pose, pressed: bool, color: Color) {
+    pub(crate) fn controller(&mut self, grip: Pose, pressed: bool, color: Color) {
         let models = &self.look.hands;
         self.batches.add(&models.controller, Instance::new(grip.scaled(Vec3::ONE), Color::WHITE));
         let glow = color.times(if pressed { 0.9 } else { 0.1 });

@@ -24,14 +24,14 @@ mod text;
 use glam::{Vec2, Vec3};
 use tulgey_scene::{Batches, Space};
 
-pub use avatar::Avatar;
-pub use hands::{HandLook, Side};
-pub use objects::{Highlight, Object, Shape};
-pub use palette::person_color;
-pub use scenery::Scenery;
+pub(crate) use avatar::Avatar;
+pub(crate) use hands::{HandLook, Side};
+pub(crate) use objects::{Highlight, Object, Shape};
+pub(crate) use palette::person_color;
+pub(crate) use scenery::Scenery;
 
 /// The models and the font that every space shares.
-pub struct Look {
+pub(crate) struct Look {
     objects: objects::Models,
     avatar: avatar::Models,
     hands: hands::Models,
@@ -46,7 +46,7 @@ impl Default for Look {
 }
 
 impl Look {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             objects: objects::Models::new(),
             avatar: avatar::Models::new(),
@@ -57,12 +57,12 @@ impl Look {
     }
 
     /// `viewer` is where the viewer's head is in the space.
-    pub fn painter<'a>(&'a self, space: &'a mut Space, viewer: Vec3) -> Painter<'a> {
+    pub(crate) fn painter<'a>(&'a self, space: &'a mut Space, viewer: Vec3) -> Painter<'a> {
         Painter { look: self, batches: &mut space.batches, viewer }
     }
 
     /// `size` is the window's in pixels, and `scale` is its pixels to a point.
-    pub fn overlay<'a>(
+    pub(crate) fn overlay<'a>(
         &'a self,
         overlay: &'a mut Batches,
         size: [u32; 2],
@@ -74,7 +74,7 @@ impl Look {
 }
 
 /// Adds things to one space. All its positions and poses are in that space.
-pub struct Painter<'a> {
+pub(crate) struct Painter<'a> {
     look: &'a Look,
     batches: &'a mut Batches,
     /// Labels turn to face it, and thin things thicken with their distance from it.
@@ -82,7 +82,7 @@ pub struct Painter<'a> {
 }
 
 /// Adds flat things over a desktop window.
-pub struct Overlay<'a> {
+pub(crate) struct Overlay<'a> {
     font: &'a text::Font,
     batches: &'a mut Batches,
     size: Vec2,

@@ -15,7 +15,7 @@ const MODELLED_BEVEL: f32 = 0.01;
 const OUTLINE_RADIANS: f32 = 0.005;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub(crate) enum Shape {
     Box,
     Sphere,
     /// Its axis is y.
@@ -23,21 +23,21 @@ pub enum Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Highlight {
+pub(crate) enum Highlight {
     Hovered,
     HeldByMe,
     HeldByOther,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Object {
-    pub shape: Shape,
-    pub pose: Pose,
+pub(crate) struct Object {
+    pub(crate) shape: Shape,
+    pub(crate) pose: Pose,
     /// Full extents.
-    pub size: Vec3,
+    pub(crate) size: Vec3,
     /// sRGB.
-    pub color: [u8; 3],
-    pub highlight: Option<Highlight>,
+    pub(crate) color: [u8; 3],
+    pub(crate) highlight: Option<Highlight>,
 }
 
 /// By shape.
@@ -114,7 +114,7 @@ fn cylinder() -> Sculpt {
 }
 
 impl Painter<'_> {
-    pub fn object(&mut self, object: &Object) {
+    pub(crate) fn object(&mut self, object: &Object) {
         let Object { shape, pose, size, .. } = *object;
         let rounding = match shape {
             Shape::Sphere => 0.0,

@@ -18,6 +18,6 @@ const PEOPLE: [u32; 12] = [
 ];
 
 /// The colour of the person with this number. The colours repeat after twelve.
-pub fn person_color(index: usize) -> Color {
+pub(crate) fn person_color(index: usize) -> Color {
     Color::hex(PEOPLE[index % PEOPLE.len()])
 }

@@ -45,13 +45,13 @@ impl Sheet<'_> {
 
 impl Painter<'_> {
     /// A few words that face the viewer, with their lower edge at `at`.
-    pub fn label(&mut self, text: &str, at: Vec3) {
+    pub(crate) fn label(&mut self, text: &str, at: Vec3) {
         self.tag(text, at, None);
     }
 
     /// A sentence or two, centred on `pose` and read from its +z side. It suits a distance of
     /// about 1.3 m.
-    pub fn notice(&mut self, text: &str, pose: Pose) {
+    pub(crate) fn notice(&mut self, text: &str, pose: Pose) {
         self.sheet(pose, NOTICE_LINE_M).paragraph(text, WIDEST_NOTICE, Vec2::ZERO);
     }
 
@@ -84,7 +84,7 @@ impl Painter<'_> {
 
 impl Overlay<'_> {
     /// A card of (key, meaning) rows in the bottom left corner. It shrinks to suit a small window.
-    pub fn key_help(&mut self, rows: &[(&str, &str)]) {
+    pub(crate) fn key_help(&mut self, rows: &[(&str, &str)]) {
         const ROW: f32 = 1.8;
         const PADDING: f32 = 0.8;
         let font = self.font;
@@ -107,18 +107,18 @@ impl Overlay<'_> {
     }
 
     /// A notice or a status at the top of the window. It wraps if it has to.
-    pub fn notice(&mut self, text: &str) {
+    pub(crate) fn notice(&mut self, text: &str) {
         let line_px = self.line_px();
         let width = self.size.x / line_px - 4.0;
         let top = Vec2::new(self.size.x / 2.0, self.size.y - line_px);
         self.sheet(top, line_px).paragraph(text, width, Vec2::new(0.0, 0.5));
     }
 
-    /// A dot in the middle of the window, for aiming while the mouse is captured.
-    pub fn crosshair(&mut self) {
-        let mut sheet = self.sheet(self.size / 2.0, self.line_px());
-        sheet.panel(0, Vec2::ZERO, Vec2::splat(0.5), 0.25, Color::hex(INK).with_alpha(0.7));
-        sheet.panel(1, Vec2::ZERO, Vec2::splat(0.3), 0.15, Color::WHITE);
+    /// A word or two in the bottom right corner.
+    pub(crate) fn status(&mut self, text: &str) {
+        let line_px = self.line_px() * 0.8;
+        let corner = Vec2::new(self.size.x - line_px, line_px);
+        self.sheet(corner, line_px).paragraph(text, WIDEST_TAG, Vec2::new(0.5, -0.5));
     }
 
     fn line_px(&self) -> f32 {

@@ -36,7 +36,7 @@ impl Models {
 
 impl Painter<'_> {
     /// A ray that ends in a dot if it `hits` something, and otherwise fades away.
-    pub fn ray(&mut self, from: Vec3, to: Vec3, hits: bool, color: Color) {
+    pub(crate) fn ray(&mut self, from: Vec3, to: Vec3, hits: bool, color: Color) {
         const PIECES: u32 = 8;
         let color = color.mix(Color::WHITE, 0.45);
         // The pieces are shortest near the hand, where the width changes fastest to the eye.
@@ -51,14 +51,14 @@ impl Painter<'_> {
     }
 
     /// The end of a ray by itself, for a pointer that starts at the viewer's eye.
-    pub fn dot(&mut self, at: Vec3, color: Color) {
+    pub(crate) fn dot(&mut self, at: Vec3, color: Color) {
         let radius = self.viewer.distance(at).max(0.5) * DOT_RADIANS;
         let place = sized(at, Vec3::splat(radius));
         self.batches.add(&self.look.pointer.dot, Instance::new(place, color));
     }
 
     /// An arc through `points`. At the last is a ring if one can land there, or else a cross.
-    pub fn teleport_arc(&mut self, points: &[Vec3], can_land: bool) {
+    pub(crate) fn teleport_arc(&mut self, points: &[Vec3], can_land: bool) {
         let Some(&end) = points.last() else { return };
         let color = Color::hex(if can_land { 0x8c_f5ff } else { 0xff_5a4a });
         for pair in points.windows(2) {

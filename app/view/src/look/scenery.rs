@@ -38,13 +38,13 @@ enum Setting {
 }
 
 /// A space's ground, sky and light. Make it once: an island takes some tens of milliseconds.
-pub struct Scenery {
+pub(crate) struct Scenery {
     light: Light,
     setting: Setting,
 }
 
 impl Scenery {
-    pub fn island(landscape: &Landscape) -> Self {
+    pub(crate) fn island(landscape: &Landscape) -> Self {
         let mut land = Land(Default::default());
         ground::add(&mut land, landscape);
         buildings::add(&mut land, landscape);
@@ -68,7 +68,7 @@ impl Scenery {
     }
 
     /// An endless floor at y = 0 with a line at every metre.
-    pub fn empty() -> Self {
+    pub(crate) fn empty() -> Self {
         // Rings keep the triangles under the viewer small, and so their depth exact.
         let profile = [FLOOR_RADIUS_M, 100.0, 10.0, 0.0].map(|radius| (radius, 0.0));
         let mut floor = Sculpt::default();
@@ -87,7 +87,7 @@ impl Scenery {
     }
 
     /// Sets the space's light and adds the scenery. `viewer` is the viewer's head in the space.
-    pub fn draw(&self, space: &mut Space, time_s: f64, viewer: Vec3) {
+    pub(crate) fn draw(&self, space: &mut Space, time_s: f64, viewer: Vec3) {
         space.light = self.light;
         match &self.setting {
             Setting::Island { fixed, horizon } => {

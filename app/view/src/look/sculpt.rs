@@ -53,8 +53,8 @@ pub(super) fn vertex(position: Vec3, normal: Vec3, color: Color) -> Vertex {
 
 #[derive(Clone, Default)]
 pub(super) struct Sculpt {
-    pub vertices: Vec<Vertex>,
-    pub indices: Vec<u32>,
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) indices: Vec<u32>,
 }
 
 impl Sculpt {

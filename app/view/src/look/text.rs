@@ -141,10 +141,10 @@ impl Font {
 
 /// A flat surface to write on, with +x to the right, +y up and +z towards the reader.
 pub(super) struct Sheet<'a> {
-    pub font: &'a Font,
-    pub batches: &'a mut Batches,
+    pub(crate) font: &'a Font,
+    pub(crate) batches: &'a mut Batches,
     /// It scales all axes alike, from lines to metres or pixels.
-    pub space_from_sheet: Affine3A,
+    pub(crate) space_from_sheet: Affine3A,
 }
 
 impl Sheet<'_> {

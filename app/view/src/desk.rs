@@ -1,0 +1,93 @@
+//! A person at a window: keys and mouse, made into a head and a pointer.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Quat, Vec2, Vec3};
+use tulgey_scene::{Eye, Fov, Pose};
+
+use crate::pointer::Pointer;
+
+const EYE_HEIGHT_M: f32 = 1.6;
+const VERTICAL_FOV: f32 = 60_f32.to_radians();
+/// A window that is very wide shows less above and below, rather than stretch its edges.
+const WIDEST_FOV: f32 = 110_f32.to_radians();
+/// Each notch of the wheel moves a held thing by about an eighth of its distance.
+const PUSH_A_NOTCH: f32 = 0.12;
+
+pub(crate) const KEYS: [(&str, &str); 7] = [
+    ("W A S D", "walk (Shift runs)"),
+    ("Right drag", "look around (or the arrow keys)"),
+    ("Left drag", "pick up and carry"),
+    ("Let go moving", "throw"),
+    ("Wheel", "push away, pull near"),
+    ("Q E", "turn what you hold"),
+    ("H", "hide or show these keys"),
+];
+
+/// One frame of a window's input.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Desk {
+    /// The window's size in pixels, and its pixels to a point.
+    pub size: [u32; 2],
+    pub scale: f32,
+    /// In pixels from the top left, while it is over the window or dragging.
+    pub cursor: Option<Vec2>,
+    pub pressed: bool,
+    /// To the right and forward, each from −1 to 1.
+    pub walk: Vec2,
+    pub run: bool,
+    /// Radians to the right and down, since the last frame.
+    pub look: Vec2,
+    /// Radians by which to turn a held thing to the left, since the last frame.
+    pub twist: f32,
+    /// Notches away from the person, since the last frame.
+    pub wheel: f32,
+    pub help: bool,
+}
+
+/// What a window remembers from frame to frame.
+#[derive(Default)]
+pub(crate) struct Seat {
+    pitch: f32,
+    twist: f32,
+}
+
+impl Seat {
+    pub(crate) fn eye(&mut self, desk: &Desk) -> Eye {
+        self.pitch = (self.pitch - desk.look.y).clamp(-FRAC_PI_2 + 0.05, FRAC_PI_2 - 0.05);
+        let aspect = desk.size[0].max(1) as f32 / desk.size[1].max(1) as f32;
+        let vertical = VERTICAL_FOV.min(2.0 * ((WIDEST_FOV / 2.0).tan() / aspect).atan());
+        let stage_from_eye = Pose::new(Vec3::Y * EYE_HEIGHT_M, Quat::from_rotation_x(self.pitch));
+        Eye { stage_from_eye, fov: Fov::symmetric(vertical, aspect) }
+    }
+
+    pub(crate) fn pointer(
+        &mut self,
+        desk: &Desk,
+        eye: &Eye,
+        space_from_stage: Pose,
+    ) -> Option<Pointer> {
+        self.twist += desk.twist;
+        let size = Vec2::new(desk.size[0] as f32, desk.size[1] as f32).max(Vec2::ONE);
+        let spot = desk.cursor? / size * 2.0 - 1.0;
+        let head = space_from_stage * eye.stage_from_eye;
+        let direction = head.rotation
+            * Vec3::new(spot.x * eye.fov.right.tan(), -spot.y * eye.fov.up.tan(), -1.0);
+        // A block stays level however it is dragged, so that it can be stacked.
+        let turn = space_from_stage.rotation * Quat::from_rotation_y(self.twist);
+        let aim = Pose::looking(head.position, direction);
+        Some(Pointer {
+            aim,
+            turn,
+            touch: None,
+            pressed: desk.pressed,
+            push: desk.wheel * PUSH_A_NOTCH,
+        })
+    }
+}
+
+/// Where the others see the hand of someone who points with a mouse.
+pub(crate) fn hand(pointer: &Pointer) -> Pose {
+    // A grip pose's −z runs through the fist, so this much pitch points the fingers along the ray.
+    pointer.aim * Pose::new(Vec3::new(0.2, -0.27, -0.35), Quat::from_rotation_x(1.7))
+}

@@ -1,0 +1,135 @@
+//! Puts a world, and the person's own hands, into a scene.
+
+use glam::Vec3;
+use tulgey_scene::{Color, Hand, Pose, Space};
+use tulgey_world::ObjectId;
+
+use crate::body::Travel;
+use crate::grab::{Grabber, RAY_M};
+use crate::look::{Avatar, HandLook, Highlight, Look, Object, Painter, Side, person_color};
+use crate::presence::unpack_fingers;
+use crate::visit::Visit;
+
+/// How much of a ray is drawn when it is on nothing that can be picked up.
+const IDLE_RAY_M: f32 = 1.2;
+
+pub(crate) fn color_of(visit: &Visit) -> Color {
+    person_color(visit.person().map_or(0, |person| person.number as usize))
+}
+
+/// Draws the space that the person is in, as seen from `viewer`.
+pub(crate) fn world(
+    visit: &Visit,
+    grabbers: &[Grabber],
+    look: &Look,
+    space: &mut Space,
+    viewer: Vec3,
+) {
+    let Some(ground) = visit.ground() else { return };
+    ground.scenery.draw(space, visit.clock.shown_s(), viewer);
+    let (mut painter, here) = (look.painter(space, viewer), visit.space());
+
+    for (id, shown) in visit.things.iter().filter(|(_, shown)| shown.thing.space == here) {
+        let highlight = highlight(*id, visit, grabbers);
+        for part in &shown.thing.parts {
+            let pose = shown.pose * part.thing_from_part;
+            painter.object(&Object {
+                shape: part.shape,
+                pose,
+                size: part.size,
+                color: part.color,
+                highlight,
+            });
+        }
+    }
+    for (id, grip) in visit.company.grips.iter().filter(|(_, grip)| grip.by != visit.me) {
+        if let (Some(shown), Some(holder)) =
+            (visit.things.get(id), visit.company.people.get(&grip.by))
+            && shown.thing.space == here
+        {
+            painter
+                .label(&holder.name, shown.pose.position + Vec3::Y * (shown.thing.radius + 0.03));
+        }
+    }
+    for (id, figure) in &visit.figures {
+        let Some(person) = visit.company.people.get(id).filter(|person| person.space == here)
+        else {
+            continue;
+        };
+        let (color, hands) = (person_color(person.number as usize), figure.shown.hands);
+        let joints = hands.map(|hand| Some(unpack_fingers(&hand?.fingers?)));
+        let looks = std::array::from_fn(|side| {
+            let hand = hands[side]?;
+            Some(match &joints[side] {
+                Some(joints) => HandLook::Tracked { space_from_stage: hand.pose, joints },
+                None => HandLook::Simple { grip: hand.pose, gripping: hand.gripping },
+            })
+        });
+        painter.avatar(&Avatar {
+            head: figure.shown.head,
+            hands: looks,
+            color,
+            name: &person.name,
+        });
+        for (from, to) in
+            hands.iter().flatten().filter_map(|hand| Some((hand.pose.position, hand.ray?)))
+        {
+            painter.ray(from, to, true, color);
+        }
+    }
+}
+
+fn highlight(id: ObjectId, visit: &Visit, grabbers: &[Grabber]) -> Option<Highlight> {
+    let mut others = visit.company.people.iter().filter(|(person, _)| **person != visit.me);
+    if grabbers.iter().any(|grabber| grabber.held().is_some_and(|(held, _)| held == id)) {
+        Some(Highlight::HeldByMe)
+    } else if visit.company.grips.get(&id).is_some_and(|grip| grip.by != visit.me) {
+        Some(Highlight::HeldByOther)
+    } else if grabbers.iter().any(|grabber| grabber.target.id == Some(id))
+        || others.any(|(_, person)| person.hovering.contains(&Some(id)))
+    {
+        Some(Highlight::Hovered)
+    } else {
+        None
+    }
+}
+
+pub(crate) struct OwnHand<'a> {
+    pub(crate) side: Side,
+    pub(crate) hand: &'a Hand,
+    pub(crate) grabber: &'a Grabber,
+    pub(crate) travel: &'a Travel,
+}
+
+pub(crate) fn own_hand(
+    own: &OwnHand<'_>,
+    space_from_stage: Pose,
+    color: Color,
+    painter: &mut Painter<'_>,
+) {
+    let OwnHand { side, hand, grabber, travel } = *own;
+    match &hand.joints {
+        Some(joints) => painter.hand(side, HandLook::Tracked { space_from_stage, joints }, color),
+        None => painter.controller(
+            space_from_stage * hand.stage_from_grip,
+            hand.select || hand.squeeze,
+            color,
+        ),
+    }
+    if !travel.arc.is_empty() {
+        painter.teleport_arc(&travel.arc, travel.landing.is_some());
+    } else if let Some(distance) = grabber.target.distance {
+        let aim = space_from_stage * hand.stage_from_aim;
+        let point = |distance: f32| aim.position + aim.forward() * distance;
+        let on_thing = grabber.target.id.is_some();
+        painter.ray(
+            aim.position,
+            point(if on_thing { distance } else { distance.min(IDLE_RAY_M) }),
+            on_thing,
+            color,
+        );
+        if !on_thing && distance < RAY_M {
+            painter.dot(point(distance), color);
+        }
+    }
+}

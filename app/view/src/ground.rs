@@ -1,0 +1,106 @@
+//! A space's scenery as something to stand on, bump into and point at.
+
+use glam::Vec3;
+use tulgey_scene::{Ambience, Pose};
+use tulgey_world::Setting;
+use tulgey_world::landscape::{Landscape, SEA_LEVEL, SolidShape};
+
+use crate::look::{Scenery, Shape};
+use crate::pick::Solid;
+
+/// The highest step that a person takes in their stride.
+pub(crate) const STRIDE_M: f32 = 0.45;
+const WADING_M: f32 = 0.5;
+const BODY_RADIUS_M: f32 = 0.22;
+
+pub(crate) struct Ground {
+    pub(crate) setting: Setting,
+    pub(crate) scenery: Scenery,
+    landscape: Option<Landscape>,
+    solids: Vec<Solid>,
+}
+
+impl Ground {
+    pub(crate) fn new(setting: Setting) -> Self {
+        let Setting::Island { seed } = setting else {
+            return Self {
+                setting,
+                scenery: Scenery::empty(),
+                landscape: None,
+                solids: Vec::new(),
+            };
+        };
+        let landscape = Landscape::new(seed.into());
+        let solids = landscape.solids().iter().map(|solid| Solid {
+            shape: if solid.shape == SolidShape::Box { Shape::Box } else { Shape::Cylinder },
+            pose: Pose::new(solid.position, solid.rotation),
+            size: solid.size,
+        });
+        Self {
+            setting,
+            scenery: Scenery::island(&landscape),
+            solids: solids.collect(),
+            landscape: Some(landscape),
+        }
+    }
+
+    /// Where the person with this number arrives, facing −z. Later ones stand behind the first and
+    /// to either side, so that they see somebody.
+    pub(crate) fn spawn(&self, number: u32) -> Vec3 {
+        let first = self.landscape.as_ref().map_or(Vec3::ZERO, |it| it.spawn().position);
+        let Some(later) = number.checked_sub(1) else { return first };
+        let (place, row) = (later % 8, later / 8 % 3);
+        let side = if place % 2 == 0 { 1.0 } else { -1.0 };
+        first + Vec3::new(side * (1 + place / 2) as f32, 0.0, 1.9 - 0.95 * row as f32)
+    }
+
+    fn terrain(&self, at: Vec3) -> f32 {
+        self.landscape.as_ref().map_or(0.0, |it| it.height_at(at.x, at.z))
+    }
+
+    /// The height of the ground, or of the highest solid that is under `at`.
+    pub(crate) fn floor(&self, at: Vec3) -> f32 {
+        let tops = self.solids.iter().filter_map(|solid| Some(at.y - solid.cast(at, Vec3::NEG_Y)?));
+        tops.fold(self.terrain(at), f32::max)
+    }
+
+    /// Where someone's feet come to if they go to `feet`, unless that is deep water or inside a solid.
+    pub(crate) fn footing(&self, feet: Vec3) -> Option<Vec3> {
+        let feet = feet.with_y(self.floor(feet + Vec3::Y * STRIDE_M));
+        let heights = [STRIDE_M + BODY_RADIUS_M + 0.02, 1.1, 1.5];
+        let in_the_way = |solid: &Solid| {
+            heights.iter().any(|up| solid.distance(feet + Vec3::Y * *up) < BODY_RADIUS_M)
+        };
+        let dry = self.landscape.is_none() || feet.y > SEA_LEVEL - WADING_M;
+        (dry && !self.solids.iter().any(in_the_way)).then_some(feet)
+    }
+
+    /// How many lengths of `direction` a ray goes before it meets scenery, if fewer than `limit`.
+    pub(crate) fn cast(&self, origin: Vec3, direction: Vec3, limit: f32) -> Option<f32> {
+        let solid = self
+            .solids
+            .iter()
+            .filter_map(|solid| solid.cast(origin, direction))
+            .fold(limit, f32::min);
+        let under = |t: f32| Some(origin + direction * t).is_some_and(|at| at.y < self.terrain(at));
+        let count = (solid * direction.length() / 0.4).ceil().max(1.0);
+        let stride = solid / count;
+        let Some(beyond) = (1..=count as u32).map(|step| step as f32 * stride).find(|t| under(*t))
+        else {
+            return (solid < limit).then_some(solid);
+        };
+        let halve = |(near, far): (f32, f32), _| {
+            let middle = near.midpoint(far);
+            if under(middle) { (near, middle) } else { (middle, far) }
+        };
+        Some((0..10).fold((beyond - stride, beyond), halve).0)
+    }
+
+    pub(crate) fn ambience(&self, head: Vec3) -> Ambience {
+        let Some(landscape) = &self.landscape else { return Ambience::default() };
+        // From the very middle, the nearest surf is the bay's.
+        let sea_at = landscape.shore_toward(head.x, head.z - 6.0);
+        let sea = (9.0 / (6.0 + sea_at.distance(head))).min(1.0);
+        Ambience { sea, sea_at, wind: (0.3 + head.y / 14.0).clamp(0.0, 1.0) }
+    }
+}

@@ -1,0 +1,204 @@
+//! Carries a world's changes from its replica's thread to the frame thread. The cost on both sides
+//! follows what has changed, not what there is.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use glam::Vec3;
+use tulgey_scene::Pose;
+use tulgey_teatime::{Event, Island, Standing, Ticket, Time};
+use tulgey_world::{
+    Grip, Impact, Kind, ObjectId, Person, PersonId, Placement, Setting, Signal, SpaceId, World,
+};
+
+use crate::look::Shape;
+use crate::motion::Track;
+use crate::presence::Presence;
+
+/// A view that isn't looking, as when a headset is off, is left only this many impacts and outcomes.
+const MOST_WAITING: usize = 256;
+
+pub(crate) fn pose(placement: Placement) -> Pose {
+    Pose::new(placement.at, placement.rotation)
+}
+
+/// One shape of a thing.
+pub(crate) struct Part {
+    pub(crate) shape: Shape,
+    pub(crate) thing_from_part: Pose,
+    pub(crate) size: Vec3,
+    pub(crate) color: [u8; 3],
+}
+
+/// A root object with all of its parts.
+pub(crate) struct Thing {
+    pub(crate) space: SpaceId,
+    pub(crate) loose: bool,
+    pub(crate) parts: Vec<Part>,
+    /// Of a sphere round its origin that holds all of it.
+    pub(crate) radius: f32,
+    pub(crate) track: Track,
+}
+
+impl Thing {
+    fn of(island: &Island<World>, id: ObjectId) -> Option<Self> {
+        let root = island.model().object(id).filter(|object| object.parent.is_none())?;
+        let parts = island.model().branch(id).into_iter().filter_map(|(_, part, placement)| {
+            let shape = match part.kind {
+                Kind::Box => Shape::Box,
+                Kind::Sphere => Shape::Sphere,
+                Kind::Cylinder => Shape::Cylinder,
+                Kind::Group => return None,
+            };
+            Some(Part {
+                shape,
+                thing_from_part: pose(placement),
+                size: part.size,
+                color: part.color.0,
+            })
+        });
+        let parts: Vec<_> = parts.collect();
+        let reach = |part: &Part| part.thing_from_part.position.length() + part.size.length() / 2.0;
+        let radius = parts.iter().map(reach).fold(0.0, f32::max);
+        let track = Track::new(island.now(), pose(root.placement));
+        Some(Self { space: root.space, loose: root.physics, parts, radius, track })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Company {
+    pub(crate) people: BTreeMap<PersonId, Person>,
+    pub(crate) grips: BTreeMap<ObjectId, Grip>,
+}
+
+/// All that has changed since the view last looked.
+#[derive(Default)]
+pub(crate) struct News {
+    /// Present when the world has been loaded afresh. `things` is then all of them.
+    pub(crate) spaces: Option<Vec<(SpaceId, Setting)>>,
+    pub(crate) time: Option<Time>,
+    pub(crate) things: HashMap<ObjectId, Option<Thing>>,
+    /// Later than `things`.
+    pub(crate) moves: HashMap<ObjectId, Track>,
+    pub(crate) company: Option<Company>,
+    pub(crate) presence: HashMap<PersonId, (u64, Presence)>,
+    pub(crate) impacts: Vec<(Time, Impact)>,
+    pub(crate) refusals: Vec<(Ticket, String)>,
+    /// The last of this sender's messages that the world has executed.
+    pub(crate) executed: Ticket,
+    pub(crate) standing: Option<Standing>,
+}
+
+/// Listens to a replica, on its thread.
+pub struct Courier {
+    shared: Arc<Mutex<News>>,
+    changed: HashSet<ObjectId>,
+    moved: Vec<(ObjectId, Time, Pose)>,
+    company_changed: bool,
+    impacts: Vec<(Time, Impact)>,
+    executed: Ticket,
+}
+
+/// Where a [`Courier`] leaves its news.
+pub struct Mailbox(Arc<Mutex<News>>);
+
+pub fn courier() -> (Courier, Mailbox) {
+    let shared = Arc::<Mutex<News>>::default();
+    let (changed, moved, impacts, executed) = Default::default();
+    (
+        Courier {
+            shared: shared.clone(),
+            changed,
+            moved,
+            company_changed: false,
+            impacts,
+            executed,
+        },
+        Mailbox(shared),
+    )
+}
+
+fn lock(news: &Mutex<News>) -> MutexGuard<'_, News> {
+    news.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Mailbox {
+    /// Trades `spent`, which must have been emptied, for what is waiting. Unless it may `wait`, it
+    /// leaves the news for the next frame when the courier is at the box.
+    pub(crate) fn collect(&self, spent: &mut News, wait: bool) {
+        if let Some(mut news) = if wait { Some(lock(&self.0)) } else { self.0.try_lock().ok() } {
+            std::mem::swap(&mut *news, spent);
+        }
+    }
+}
+
+impl Courier {
+    pub fn hear(&mut self, island: &Island<World>, event: &Event<World>) {
+        match event {
+            Event::Loaded => {
+                self.changed = island.model().objects().map(|(id, _)| id).collect();
+                self.company_changed = true;
+                self.deliver(island, true);
+            }
+            Event::Advanced => self.deliver(island, false),
+            Event::Signal(Signal::Changed(id)) => _ = self.changed.insert(*id),
+            Event::Signal(Signal::Moved(id)) => {
+                let object = island.model().object(*id);
+                self.moved.extend(object.map(|object| (*id, island.now(), pose(object.placement))));
+            }
+            Event::Signal(Signal::People) => self.company_changed = true,
+            Event::Signal(Signal::Impact(impact)) => self.impacts.push((island.now(), *impact)),
+            Event::Outcome(ticket, outcome) => {
+                self.executed = self.executed.max(*ticket);
+                if let Err(why) = outcome {
+                    push_limited(&mut lock(&self.shared).refusals, [(*ticket, why.clone())]);
+                }
+            }
+            Event::Presence { from, number, bytes, .. } => {
+                if let Some(presence) = Presence::decode(bytes) {
+                    let mut news = lock(&self.shared);
+                    let kept =
+                        news.presence.entry(PersonId::of(from)).or_insert((*number, presence));
+                    if kept.0 < *number {
+                        *kept = (*number, presence);
+                    }
+                }
+            }
+            Event::Standing(standing) => lock(&self.shared).standing = Some(standing.clone()),
+            _ => {}
+        }
+    }
+
+    fn deliver(&mut self, island: &Island<World>, afresh: bool) {
+        let world = island.model();
+        let things: Vec<_> = self.changed.iter().map(|id| (*id, Thing::of(island, *id))).collect();
+        let company = std::mem::take(&mut self.company_changed)
+            .then(|| Company { people: world.people().clone(), grips: world.grips().clone() });
+
+        let news = &mut *lock(&self.shared);
+        if afresh {
+            news.spaces = Some(world.spaces().collect());
+            news.things.clear();
+            news.moves.clear();
+        }
+        for (id, time, pose) in self.moved.drain(..) {
+            news.moves
+                .entry(id)
+                .and_modify(|track| track.push(time, pose))
+                .or_insert(Track::new(time, pose));
+        }
+        self.changed.drain().for_each(|id| _ = news.moves.remove(&id));
+        news.things.extend(things);
+        if let Some(company) = company {
+            news.presence.retain(|id, _| company.people.contains_key(id));
+            news.company = Some(company);
+        }
+        push_limited(&mut news.impacts, self.impacts.drain(..));
+        (news.time, news.executed) = (Some(island.now()), self.executed);
+    }
+}
+
+fn push_limited<T>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    list.extend(more);
+    list.drain(..list.len().saturating_sub(MOST_WAITING));
+}

@@ -1,0 +1,101 @@
+//! What a person is told: whether their work is saved, and why something was refused.
+
+use std::time::Duration;
+
+use glam::Vec3;
+use tulgey_scene::Pose;
+use tulgey_teatime::Ticket;
+
+use crate::motion::approach;
+use crate::visit::Visit;
+
+const REFUSAL_FOR: Duration = Duration::from_secs(4);
+/// A healthy disk answers sooner than this, so the word "Saved" doesn't flicker.
+const SLOW_SAVE: Duration = Duration::from_millis(400);
+/// Where a notice stands, from a level head: low, to keep the view clear.
+const PANEL: Vec3 = Vec3::new(0.0, -0.55, -1.3);
+/// It stays where it is in the room until the head has turned or gone this far from it.
+const LEFT_BEHIND_M: f32 = 0.9;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Status {
+    #[default]
+    Saved,
+    Saving,
+    Reconnecting,
+    NotSaved,
+}
+
+impl Status {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Saved => "Saved",
+            Self::Saving => "Saving…",
+            Self::Reconnecting => "Reconnecting…",
+            Self::NotSaved => "Not saved",
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Notices {
+    pub(crate) status: Status,
+    /// The oldest message that is being waited for, and since when.
+    awaited: Option<(Ticket, Duration)>,
+    /// A sentence for as long as the status needs one.
+    lasting: String,
+    passing: Option<(String, Duration)>,
+    /// The panel's place in the stage, and whether it is on its way after the head.
+    panel: Option<(Vec3, bool)>,
+}
+
+impl Notices {
+    pub(crate) fn say(&mut self, text: String, until: Duration) {
+        self.passing = Some((text, until));
+    }
+
+    pub(crate) fn update(&mut self, visit: &mut Visit, now: Duration) {
+        self.passing.take_if(|(_, until)| now >= *until);
+        if let Some((_, why)) = visit.refusals.drain(..).next() {
+            self.say(why, now + REFUSAL_FOR);
+        }
+        let standing = &visit.standing;
+        self.awaited.take_if(|(ticket, _)| standing.saved >= *ticket);
+        if standing.saved < visit.sent {
+            self.awaited.get_or_insert((visit.sent, now));
+        }
+        let status = match (standing.connected, &standing.trouble, self.awaited) {
+            (false, ..) => Status::Reconnecting,
+            (_, Some(_), _) => Status::NotSaved,
+            (.., Some((_, since))) if now >= since + SLOW_SAVE => Status::Saving,
+            _ => Status::Saved,
+        };
+        if std::mem::replace(&mut self.status, status) != status {
+            self.lasting = match (status, &standing.trouble) {
+                (Status::Reconnecting, _) => {
+                    "Reconnecting… What you do is kept, and sent when the link is back.".into()
+                }
+                (Status::NotSaved, Some(why)) => {
+                    format!("Not saved: {why}. Saving resumes when the host's disk is mended.")
+                }
+                _ => String::new(),
+            };
+        }
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        let lasting = Some(self.lasting.as_str()).filter(|text| !text.is_empty());
+        lasting.or(self.passing.as_ref().map(|(text, _)| text.as_str()))
+    }
+
+    /// Where the notice stands in the stage. It follows the head lazily, and is never fixed to it.
+    pub(crate) fn place(&mut self, head: Pose, dt: f32) -> Pose {
+        let goal = Pose::looking(head.position, head.forward().with_y(0.0)) * PANEL;
+        let (at, following) = self.panel.get_or_insert((goal, false));
+        *following = at.distance(goal) > if *following { 0.05 } else { LEFT_BEHIND_M };
+        if *following {
+            *at = at.lerp(goal, approach(dt, 0.25));
+        }
+        Pose::looking(*at, *at - head.position)
+    }
+}

@@ -1,0 +1,52 @@
+//! The one pointer that mouse, controller and bare hand all become, so that a tool is written once.
+
+use glam::{Quat, Vec3};
+use tulgey_scene::{Hand, Pose};
+
+/// A stick pushes a held thing away by this factor of its distance each second.
+const PUSH_RATE: f32 = 1.6;
+const STICK_DEAD_ZONE: f32 = 0.25;
+
+/// In the space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pointer {
+    /// The ray, along −z.
+    pub(crate) aim: Pose,
+    /// What a thing that is held at a distance turns with.
+    pub(crate) turn: Quat,
+    /// A mouse can't touch.
+    pub(crate) touch: Option<Touch>,
+    pub(crate) pressed: bool,
+    /// The natural logarithm of the factor by which to push a held thing away in this frame.
+    pub(crate) push: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Touch {
+    pub(crate) grip: Pose,
+    /// Where it takes hold.
+    pub(crate) reach: Vec3,
+}
+
+impl Pointer {
+    pub(crate) fn of_hand(hand: &Hand, space_from_stage: Pose, dt: f32) -> Self {
+        let aim = space_from_stage * hand.stage_from_aim;
+        let touch = Touch {
+            grip: space_from_stage * hand.stage_from_grip,
+            reach: space_from_stage * hand.reach,
+        };
+        let push =
+            if hand.stick.y.abs() > STICK_DEAD_ZONE { hand.stick.y * PUSH_RATE * dt } else { 0.0 };
+        Self {
+            aim,
+            turn: aim.rotation,
+            touch: Some(touch),
+            pressed: hand.select || hand.squeeze,
+            push,
+        }
+    }
+
+    pub(crate) fn along(&self, distance: f32) -> Vec3 {
+        self.aim.position + self.aim.forward() * distance
+    }
+}

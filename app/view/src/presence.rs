@@ -1,0 +1,119 @@
+//! A person's head and hands as they travel to the others. `docs/protocol.md` has the lane.
+
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+use tulgey_scene::{Joint, Joints, Pose};
+use tulgey_world::ObjectId;
+
+/// A joint is placed in its hand to within a step of this, up to 127 steps from the palm.
+const JOINT_STEP_M: f32 = 0.0012;
+/// Radii are not sent: a finger is about this thick.
+const JOINT_RADIUS_M: f32 = 0.009;
+const FARTHEST_M: f32 = 1e5;
+
+/// Later kinds, such as voice, are further variants. One that isn't known is passed over.
+#[derive(Serialize, Deserialize)]
+enum Datagram {
+    Pose(Presence),
+}
+
+/// All in the person's space.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Presence {
+    #[serde(with = "packed")]
+    pub(crate) head: Pose,
+    pub(crate) hands: [Option<FarHand>; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FarHand {
+    /// The grip pose, or for a bare hand the palm joint.
+    #[serde(with = "packed")]
+    pub(crate) pose: Pose,
+    pub(crate) gripping: bool,
+    /// A bare hand's joints, in the palm's frame.
+    pub(crate) fingers: Option<[[i8; 3]; 26]>,
+    /// Where its ray ends, while that is on something.
+    pub(crate) ray: Option<Vec3>,
+    pub(crate) held: Option<Held>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Held {
+    pub(crate) id: ObjectId,
+    #[serde(with = "packed")]
+    pub(crate) pose: Pose,
+}
+
+/// Twenty bytes for a pose. What is read is always finite, with a unit rotation.
+mod packed {
+    use serde::{Deserializer, Serializer, de};
+
+    use super::*;
+
+    pub(super) fn serialize<S: Serializer>(pose: &Pose, to: S) -> Result<S::Ok, S::Error> {
+        let turn =
+            pose.rotation.to_array().map(|part| ((part * 32767.0).round() as i16).to_le_bytes());
+        (pose.position, turn).serialize(to)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Pose, D::Error> {
+        let (position, turn) = <(Vec3, [[u8; 2]; 4])>::deserialize(from)?;
+        let turn = Quat::from_array(turn.map(|part| i16::from_le_bytes(part).into()));
+        let pose = Pose::new(position, turn / turn.length());
+        (is_near(position) && pose.rotation.is_finite())
+            .then_some(pose)
+            .ok_or(de::Error::custom("no pose"))
+    }
+}
+
+fn is_near(point: Vec3) -> bool {
+    point.length() < FARTHEST_M
+}
+
+impl Presence {
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        postcard::to_stdvec(&Datagram::Pose(*self)).unwrap_or_default()
+    }
+
+    pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
+        let Datagram::Pose(presence) = postcard::from_bytes(bytes).ok()?;
+        presence.hands.iter().flatten().all(|hand| hand.ray.is_none_or(is_near)).then_some(presence)
+    }
+
+    /// Goes `amount` of the way to `goal`. What has no in-between goes all of it.
+    pub(crate) fn ease(&mut self, goal: &Self, amount: f32) {
+        // Someone who teleports doesn't glide there.
+        let amount =
+            if self.head.position.distance(goal.head.position) > 1.5 { 1.0 } else { amount };
+        self.head = self.head.lerp(goal.head, amount);
+        for (hand, goal) in self.hands.iter_mut().zip(goal.hands) {
+            *hand = goal.map(|goal| {
+                let Some(was) = hand else { return goal };
+                let ray = goal.ray.map(|end| was.ray.unwrap_or(end).lerp(end, amount));
+                let held = goal.held.map(|held| match was.held {
+                    Some(was) if was.id == held.id => {
+                        Held { pose: was.pose.lerp(held.pose, amount), ..held }
+                    }
+                    _ => held,
+                });
+                FarHand { pose: was.pose.lerp(goal.pose, amount), ray, held, ..goal }
+            });
+        }
+    }
+}
+
+pub(crate) fn pack_fingers(joints: &Joints) -> [[i8; 3]; 26] {
+    let palm_from_stage = joints[0].pose.inverse();
+    joints.map(|joint| {
+        (palm_from_stage * joint.pose.position / JOINT_STEP_M).round().to_array().map(|it| it as i8)
+    })
+}
+
+/// The joints in the palm's frame.
+pub(crate) fn unpack_fingers(fingers: &[[i8; 3]; 26]) -> Joints {
+    fingers.map(|at| Joint {
+        pose: Pose::at(Vec3::from_array(at.map(f32::from)) * JOINT_STEP_M),
+        radius: JOINT_RADIUS_M,
+    })
+}

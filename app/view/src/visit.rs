@@ -1,0 +1,257 @@
+//! The frame thread's picture of one world, and its way of sending there.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use glam::Vec3;
+use tulgey_scene::Pose;
+use tulgey_teatime::{Standing, Ticket};
+use tulgey_world::{Impact, Message, ObjectId, Person, PersonId, SpaceId};
+
+use crate::ground::Ground;
+use crate::motion::{Blend, Clock, approach, seconds};
+use crate::news::{Company, Mailbox, News, Thing};
+use crate::pick::Solid;
+use crate::presence::Presence;
+
+/// Presence comes about 25 times a second, and is smoothed over about that long.
+const SMOOTHING_S: f32 = 0.045;
+/// An avatar that has not been heard from for this long is hidden.
+const FADED_S: f32 = 5.0;
+/// An impact older than this, as after a lost link, is not worth hearing.
+const STALE_IMPACT_S: f64 = 1.0;
+
+/// The way out to a world. Neither method may wait.
+pub trait Post {
+    /// Gives the message's ticket, or a sentence that says why it can't be sent.
+    fn send(&self, message: &Message) -> Result<Ticket, String>;
+    fn present(&self, bytes: Vec<u8>);
+}
+
+/// A thing as it is shown.
+pub(crate) struct Shown {
+    pub(crate) thing: Thing,
+    pub(crate) pose: Pose,
+    /// Whether a hand placed it in the last frame, and if so how far the world is behind that.
+    led: Option<Duration>,
+    blend: Option<Blend>,
+}
+
+impl Shown {
+    pub(crate) fn solids(&self, pose: Pose) -> impl Iterator<Item = Solid> {
+        let parts = self.thing.parts.iter();
+        parts.map(move |part| Solid {
+            shape: part.shape,
+            pose: pose * part.thing_from_part,
+            size: part.size,
+        })
+    }
+}
+
+pub(crate) struct Figure {
+    number: u64,
+    latest: Presence,
+    pub(crate) shown: Presence,
+    silent_s: f32,
+}
+
+pub(crate) struct Visit {
+    pub(crate) me: PersonId,
+    post: Box<dyn Post>,
+    mailbox: Mailbox,
+    news: News,
+    pub(crate) clock: Clock,
+    pub(crate) grounds: HashMap<SpaceId, Ground>,
+    pub(crate) things: HashMap<ObjectId, Shown>,
+    pub(crate) company: Company,
+    pub(crate) figures: HashMap<PersonId, Figure>,
+    pub(crate) standing: Standing,
+    pub(crate) sent: Ticket,
+    pub(crate) executed: Ticket,
+    /// What is new in this frame.
+    pub(crate) impacts: Vec<Impact>,
+    pub(crate) refusals: Vec<(Ticket, String)>,
+    pub(crate) company_changed: bool,
+}
+
+impl Visit {
+    pub(crate) fn new(me: PersonId, mailbox: Mailbox, post: Box<dyn Post>) -> Self {
+        let (news, clock, grounds, things, company, figures) = Default::default();
+        let (standing, sent, executed, impacts, refusals, company_changed) = Default::default();
+        Self {
+            me,
+            post,
+            mailbox,
+            news,
+            clock,
+            grounds,
+            things,
+            company,
+            figures,
+            standing,
+            sent,
+            executed,
+            impacts,
+            refusals,
+            company_changed,
+        }
+    }
+
+    pub(crate) fn person(&self) -> Option<&Person> {
+        self.company.people.get(&self.me)
+    }
+
+    pub(crate) fn space(&self) -> SpaceId {
+        self.person().map_or(SpaceId::HOME, |person| person.space)
+    }
+
+    pub(crate) fn ground(&self) -> Option<&Ground> {
+        self.grounds.get(&self.space())
+    }
+
+    pub(crate) fn send(&mut self, message: &Message) -> Option<Ticket> {
+        match self.post.send(message) {
+            Ok(ticket) => self.sent = ticket,
+            Err(why) => {
+                self.refusals.push((Ticket::default(), why));
+                return None;
+            }
+        }
+        Some(self.sent)
+    }
+
+    pub(crate) fn present(&self, presence: &Presence) {
+        self.post.present(presence.encode());
+    }
+
+    /// Takes in what the replica has done since the last frame, `dt` ago.
+    pub(crate) fn read_news(&mut self, dt: f32, wait: bool) {
+        self.mailbox.collect(&mut self.news, wait);
+        let news = &mut self.news;
+        if let Some(spaces) = news.spaces.take() {
+            self.things.retain(|id, _| news.things.contains_key(id));
+            self.grounds.retain(|id, ground| spaces.contains(&(*id, ground.setting)));
+            for (id, setting) in spaces {
+                self.grounds.entry(id).or_insert_with(|| Ground::new(setting));
+            }
+        }
+        for (id, thing) in news.things.drain() {
+            match (thing, self.things.get_mut(&id)) {
+                (Some(thing), Some(shown)) => shown.thing = thing,
+                (Some(thing), None) => {
+                    self.things.insert(
+                        id,
+                        Shown { pose: thing.track.newest(), thing, led: None, blend: None },
+                    );
+                }
+                (None, _) => _ = self.things.remove(&id),
+            }
+        }
+        for (id, track) in news.moves.drain() {
+            self.things.entry(id).and_modify(|shown| shown.thing.track.extend(&track));
+        }
+        self.clock.tick(dt, news.time.take());
+        self.executed = self.executed.max(news.executed);
+        self.company_changed = news.company.take().map(|company| self.company = company).is_some();
+        self.standing = news.standing.take().unwrap_or_else(|| std::mem::take(&mut self.standing));
+        self.refusals.clear();
+        self.refusals.append(&mut news.refusals);
+        let fresh = news
+            .impacts
+            .drain(..)
+            .filter(|(at, _)| self.clock.shown_s() - seconds(*at) < STALE_IMPACT_S);
+        self.impacts.clear();
+        self.impacts.extend(fresh.map(|(_, impact)| impact));
+
+        self.figures.retain(|id, figure| {
+            figure.silent_s += dt;
+            figure.silent_s < FADED_S && self.company.people.contains_key(id)
+        });
+        for (id, (number, latest)) in news.presence.drain() {
+            let figure = self.figures.entry(id).or_insert(Figure {
+                number,
+                latest,
+                shown: latest,
+                silent_s: 0.0,
+            });
+            if number > figure.number {
+                (figure.number, figure.latest, figure.silent_s) = (number, latest, 0.0);
+            }
+        }
+        self.figures
+            .values_mut()
+            .for_each(|it| it.shown.ease(&it.latest, approach(dt, SMOOTHING_S)));
+    }
+
+    /// Works out where each thing is shown. `in_my_hands` gives the pose of what this person holds
+    /// or has just thrown, and how far behind that the world is.
+    pub(crate) fn place_things(
+        &mut self,
+        dt: f32,
+        in_my_hands: impl Fn(ObjectId) -> Option<(Pose, Duration)>,
+    ) {
+        for (id, shown) in &mut self.things {
+            let in_theirs = || {
+                let grip = self.company.grips.get(id)?;
+                let mut hands = self.figures.get(&grip.by)?.shown.hands.into_iter().flatten();
+                hands
+                    .find_map(|hand| hand.held.filter(|held| held.id == *id))
+                    .map(|held| (held.pose, Duration::ZERO))
+            };
+            if let Some((pose, behind)) = in_my_hands(*id).or_else(in_theirs) {
+                (shown.pose, shown.led) = (pose, Some(behind));
+                continue;
+            }
+            let world = shown.thing.track.at(self.clock.shown_s());
+            let begun = shown.led.take().map(|behind| Blend::new(shown.pose, world, behind));
+            shown.blend = begun.or(shown.blend).and_then(|blend| blend.fade(dt));
+            shown.pose = shown.blend.map_or(world, |blend| blend.apply(world));
+        }
+    }
+
+    /// Shows every thing exactly where the world has it now.
+    pub(crate) fn place_things_exactly(&mut self) {
+        self.things.values_mut().for_each(|shown| shown.pose = shown.thing.track.newest());
+    }
+
+    /// The first thing on a ray, and how far along it is.
+    pub(crate) fn cast(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        limit: f32,
+    ) -> Option<(ObjectId, f32)> {
+        self.nearest(limit, |shown| {
+            let offset = shown.pose.position - origin;
+            let near = offset.reject_from_normalized(direction).length() <= shown.thing.radius;
+            near.then(|| {
+                shown
+                    .solids(shown.pose)
+                    .filter_map(|solid| solid.cast(origin, direction))
+                    .reduce(f32::min)
+            })?
+        })
+    }
+
+    /// The thing nearest to a point, within `limit`.
+    pub(crate) fn touch(&self, point: Vec3, limit: f32) -> Option<ObjectId> {
+        let found = self.nearest(limit, |shown| {
+            let near = shown.pose.position.distance(point) <= shown.thing.radius + limit;
+            near.then(|| {
+                shown.solids(shown.pose).map(|solid| solid.distance(point)).reduce(f32::min)
+            })?
+        });
+        found.map(|(id, _)| id)
+    }
+
+    fn nearest(
+        &self,
+        limit: f32,
+        measure: impl Fn(&Shown) -> Option<f32>,
+    ) -> Option<(ObjectId, f32)> {
+        let space = self.space();
+        let here = self.things.iter().filter(|(_, shown)| shown.thing.space == space);
+        let found = here.filter_map(|(id, shown)| Some((*id, measure(shown)?)));
+        found.filter(|(_, distance)| *distance <= limit).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+}
