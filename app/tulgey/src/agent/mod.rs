@@ -1,0 +1,167 @@
+//! The agent: takes part with no window, driven by JSON lines. `docs/agent.md` is its manual.
+//!
+//! One thread reads commands and sends changes on without waiting. Another answers them in order,
+//! each when this replica has executed it. The main thread keeps grabs alive and watches for the end.
+
+mod command;
+mod query;
+mod shot;
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use serde::Serialize;
+use serde_json::json;
+use tulgey_client::{Device, Event, Invite, Options, Ticket};
+use tulgey_world::{Message, ObjectId, STALL};
+
+use crate::stop::Stop;
+use crate::visit::Visit;
+use command::Command;
+use shot::Camera;
+
+const MAX_LINE_BYTES: u64 = 1 << 20;
+/// Beyond this many unanswered commands, input waits.
+const MAX_UNANSWERED: usize = 4096;
+
+type Outcome = (Ticket, Result<(), String>);
+
+enum Reply {
+    Ready(String),
+    /// This line, unless the message is refused.
+    After(Ticket, String),
+}
+
+fn success(body: impl Serialize) -> Result<String> {
+    #[derive(Serialize)]
+    struct Success<T> {
+        ok: bool,
+        #[serde(flatten)]
+        body: T,
+    }
+    Ok(serde_json::to_string(&Success { ok: true, body })?)
+}
+
+fn failure(why: &dyn std::fmt::Display) -> String {
+    format!(r#"{{"ok":false,"error":{}}}"#, json!(why.to_string()))
+}
+
+pub(crate) fn run(
+    invite: &Invite,
+    device: &Device,
+    name: String,
+    options: Options,
+    stop: &Stop,
+) -> Result<()> {
+    let (outcome, outcomes) = mpsc::channel();
+    let (visit, mailbox) = Visit::begin(invite, device, name, options, move |event| {
+        if let Event::Outcome(ticket, result) = event {
+            _ = outcome.send((ticket, result));
+        }
+    })?;
+    stop.defer();
+    let (reply, replies) = mpsc::sync_channel(MAX_UNANSWERED);
+    let (reading, answering) = (visit.clone(), visit.clone());
+    let reader = thread::spawn(move || read(&reading, Camera::new(mailbox), &reply));
+    let answerer = thread::spawn(move || -> Result<()> {
+        answer(&replies, &outcomes)?;
+        Ok(answering.0.sync()?)
+    });
+
+    let mut renewed = Instant::now();
+    while !answerer.is_finished() && !stop.is_asked() && visit.check().is_ok() {
+        thread::sleep(Duration::from_millis(10));
+        if renewed.elapsed() > STALL / 6 {
+            renewed = Instant::now();
+            renew_grips(&visit);
+        }
+    }
+    let mut result = visit.check();
+    for thread in [answerer, reader].into_iter().filter(|thread| thread.is_finished()) {
+        result = result.and(
+            thread.join().unwrap_or_else(|_| Err(anyhow!("The agent met a fault in the program."))),
+        );
+    }
+    visit.end();
+    result
+}
+
+fn renew_grips(visit: &Visit) {
+    let me = visit.me();
+    let holding =
+        visit.0.read(move |island| island.model().grips().values().any(|grip| grip.by == me));
+    if holding == Ok(true) && visit.0.standing().connected {
+        _ = visit.0.send(&Message::StillHolding);
+    }
+}
+
+fn read(visit: &Visit, mut camera: Camera, replies: &SyncSender<Reply>) -> Result<()> {
+    let unreadable = |error: io::Error| anyhow!("Standard input can't be read: {error}.");
+    let (mut input, mut line) = (BufReader::new(crate::files::decoded(io::stdin())), Vec::new());
+    loop {
+        line.clear();
+        let length = input
+            .by_ref()
+            .take(MAX_LINE_BYTES + 1)
+            .read_until(b'\n', &mut line)
+            .map_err(unreadable)?;
+        let reply = if length == 0 {
+            return Ok(());
+        } else if length as u64 > MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            input.skip_until(b'\n').map_err(unreadable)?;
+            Err(anyhow!("The line is over the limit of 1 MiB."))
+        } else if line.trim_ascii().is_empty() {
+            continue;
+        } else {
+            Command::parse(&line).and_then(|command| obey(command, visit, &mut camera))
+        };
+        if replies.send(reply.unwrap_or_else(|why| Reply::Ready(failure(&why)))).is_err() {
+            return Ok(());
+        }
+    }
+}
+
+fn obey(command: Command, visit: &Visit, camera: &mut Camera) -> Result<Reply> {
+    let client = &visit.0;
+    match command {
+        Command::Change(message) => {
+            let ticket = client.send(&message)?;
+            let line = match message {
+                Message::Create { .. } => {
+                    success(json!({ "id": ObjectId::made_by(&client.sender(), ticket) }))
+                }
+                _ => success(json!({})),
+            };
+            Ok(Reply::After(ticket, line?))
+        }
+        Command::Query(query) => {
+            // It must see what the commands before it did.
+            client.settle()?;
+            query.answer(visit, camera).map(Reply::Ready)
+        }
+    }
+}
+
+fn answer(replies: &Receiver<Reply>, outcomes: &Receiver<Outcome>) -> Result<()> {
+    for reply in replies {
+        let line = match reply {
+            Reply::Ready(line) => line,
+            Reply::After(awaited, line) => loop {
+                match outcomes.recv() {
+                    Ok((ticket, Ok(()))) if ticket == awaited => break line,
+                    Ok((ticket, Err(why))) if ticket == awaited => break failure(&why),
+                    Ok((_, Err(why))) => log::warn!(
+                        "A change that was answered earlier no longer applies after a power cut: {why}"
+                    ),
+                    Ok((_, Ok(()))) => {}
+                    Err(_) => break failure(&tulgey_client::Error::Stopped),
+                }
+            },
+        };
+        crate::print_line(&line)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! The agent's camera.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use glam::Vec3;
+use serde::Deserialize;
+use tulgey_render::{Picture, Renderer, Stats};
+use tulgey_scene::{Eye, Fov, Pose};
+use tulgey_view::{Mailbox, View};
+
+use crate::files;
+use crate::visit::Visit;
+
+const VERTICAL_FOV: f32 = 60_f32.to_radians();
+const EYES_APART_M: f32 = 0.063;
+/// How long after joining the others' heads and hands can be expected.
+const PRESENCE_WITHIN: Duration = Duration::from_millis(400);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Shot {
+    path: PathBuf,
+    from: Vec3,
+    toward: Vec3,
+    pixels: Option<[u32; 2]>,
+    #[serde(default)]
+    stereo: bool,
+}
+
+/// Its view and renderer are made at the first shot, so that other agents need no Vulkan.
+pub(super) struct Camera {
+    mailbox: Option<Mailbox>,
+    made: Instant,
+    ready: Option<(View, Renderer)>,
+}
+
+impl Camera {
+    pub(super) fn new(mailbox: Mailbox) -> Self {
+        Self { mailbox: Some(mailbox), made: Instant::now(), ready: None }
+    }
+
+    pub(super) fn take(&mut self, shot: &Shot, visit: &Visit) -> Result<Stats> {
+        let direction =
+            (shot.toward - shot.from).try_normalize().filter(|_| shot.from.length() < 1e5);
+        let direction = direction
+            .context("\"from\" and \"toward\" must be two different points within 100 km.")?;
+        let size = shot.pixels.unwrap_or([1280, 720]);
+        ensure!(!size.contains(&0), "A picture has at least one pixel each way.");
+        if self.ready.is_none() {
+            let renderer = Renderer::new()?;
+            self.ready = self.mailbox.take().map(|mailbox| (visit.view(mailbox), renderer));
+            std::thread::sleep(PRESENCE_WITHIN.saturating_sub(self.made.elapsed()));
+        }
+        let (view, renderer) = self.ready.as_mut().context("The camera is broken.")?;
+        let (head, fov) = (
+            Pose::looking(shot.from, direction),
+            Fov::symmetric(VERTICAL_FOV, size[0] as f32 / size[1] as f32),
+        );
+        let eye = |side: f32| Eye {
+            stage_from_eye: head * Pose::at(Vec3::X * side * EYES_APART_M / 2.0),
+            fov,
+        };
+        let scene = view.photograph(shot.from);
+        let picture = match shot.stereo {
+            true => renderer.stereo_picture(scene, &[eye(-1.0), eye(1.0)], size)?,
+            false => renderer.picture(scene, &eye(0.0), size)?,
+        };
+        files::write(&shot.path, &png(&picture)?)?;
+        Ok(picture.stats)
+    }
+}
+
+fn png(picture: &Picture) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width, picture.height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&picture.rgba)?;
+    writer.finish()?;
+    Ok(bytes)
+}

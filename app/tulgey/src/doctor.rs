@@ -1,0 +1,61 @@
+//! `tulgey doctor`: tries each thing that Tulgey needs, for real.
+
+use std::net::{Ipv4Addr, UdpSocket};
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use tulgey_client::{Client, Device, Options};
+use tulgey_reflector::{DEFAULT_LISTEN, Reflector};
+use tulgey_render::Renderer;
+use tulgey_world::{Template, World};
+
+pub(crate) fn run(data: &Path) -> Result<()> {
+    let checks: [(&str, &dyn Fn() -> Result<String>); 6] = [
+        ("Vulkan", &vulkan),
+        ("Window", &|| Ok(crate::window::event_loop().map(|_| "There is a display.".into())?)),
+        ("OpenXR", &|| {
+            Ok(tulgey_headset::probe()
+                .map(|it| format!("{}, through {}.", it.headset, it.runtime))?)
+        }),
+        ("Sound", &|| Ok(format!("{}.", tulgey_audio::probe()?))),
+        ("Network", &network),
+        ("Data", &|| folder(data)),
+    ];
+    for (name, check) in checks {
+        let (verdict, detail) =
+            check().map_or_else(|error| ("no", error.to_string()), |detail| ("ok", detail));
+        crate::print_line(&format_args!("{name:<8} {verdict}  {detail}"))?;
+    }
+    Ok(())
+}
+
+fn vulkan() -> Result<String> {
+    let renderer = Renderer::new()?;
+    let slow = " It draws on the CPU, which is slow: install your graphics card's Vulkan driver.";
+    Ok(format!("{}.{}", renderer.device_name(), if renderer.is_software() { slow } else { "" }))
+}
+
+/// Stays on loopback, so that asking opens nothing to the network.
+fn network() -> Result<String> {
+    let (scratch, device) = (tempfile::tempdir()?, Device::ephemeral());
+    let reflector = Reflector::start(scratch.path(), (Ipv4Addr::LOCALHOST, 0).into())?;
+    let invite = tulgey_client::found(&reflector.link(), &device, Template::Empty.begin(0))?;
+    Client::<World>::join(&invite, &device, Options::watching(), |_, _| {})?;
+    let port = DEFAULT_LISTEN.port();
+    Ok(match UdpSocket::bind((Ipv4Addr::LOCALHOST, port)) {
+        Ok(_) => format!(
+            "QUIC works here. To host for others, let UDP port {port} in through the firewall."
+        ),
+        Err(_) => format!(
+            "QUIC works here, but UDP port {port} is in use. To host, choose another with --listen."
+        ),
+    })
+}
+
+fn folder(data: &Path) -> Result<String> {
+    let written = std::fs::create_dir_all(data).and_then(|()| tempfile::tempfile_in(data));
+    written.map_err(|error| {
+        anyhow!("{data:?} can't be written ({error}), so mend it or choose another with --data.")
+    })?;
+    Ok(format!("{data:?} can be written."))
+}

@@ -1,0 +1,51 @@
+//! Reading and writing the files that people name.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+/// UTF-8, or what a byte order mark says, as Windows programs write it.
+pub(crate) fn decoded<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+pub(crate) fn read_text(path: &Path, limit_mib: u64) -> Result<String> {
+    let unreadable = |error| {
+        anyhow!("The file {path:?} can't be read ({error}), so check its name and that it is text.")
+    };
+    let (file, limit) = (File::open(path).map_err(unreadable)?, limit_mib << 20);
+    let mut text = String::new();
+    if file.metadata().map_err(unreadable)?.len() > limit
+        || decoded(file).take(limit + 1).read_to_string(&mut text).map_err(unreadable)? as u64
+            > limit
+    {
+        bail!("The file {path:?} is over the limit of {limit_mib} MiB.");
+    }
+    Ok(text)
+}
+
+/// Writes the file whole or leaves it as it was. Only its owner can read it.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes).map_err(|error| {
+        anyhow!("The file {path:?} can't be written ({}), so check its folder and the room on the disk.", error.kind())
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A pipe or a device is written to, and a link is followed: neither is to be replaced.
+    if fs::metadata(path).is_ok_and(|it| !it.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidFilename)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    // Makes the name safe too, where a folder can be opened as a file.
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
+}

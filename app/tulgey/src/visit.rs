@@ -1,0 +1,69 @@
+//! A client that has entered a world, joined to a view of it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use tulgey_client::{Client, Device, Event, Invite, Island, Options, SendError, Ticket};
+use tulgey_view::{Mailbox, Post, View};
+use tulgey_world::{Message, PersonId, SpaceId, World};
+
+/// How long someone who quits waits for their last changes to be saved.
+const PATIENCE: Duration = Duration::from_secs(4);
+
+#[derive(Clone)]
+pub(crate) struct Visit(pub(crate) Arc<Client<World>>);
+
+impl Visit {
+    /// Joins, and appears under `name`. The mailbox is for [`Visit::view`].
+    pub(crate) fn begin(
+        invite: &Invite,
+        device: &Device,
+        name: String,
+        options: Options,
+        mut also: impl FnMut(Event<World>) + Send + 'static,
+    ) -> Result<(Self, Mailbox)> {
+        let (mut courier, mailbox) = tulgey_view::courier();
+        let client =
+            Client::join(invite, device, options, move |island: &Island<World>, event| {
+                courier.hear(island, &event);
+                also(event);
+            })?;
+        match client.greet(&Message::Enter { space: SpaceId::HOME, name }) {
+            Ok(_) | Err(SendError::Watching) => Ok((Self(Arc::new(client)), mailbox)),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub(crate) fn me(&self) -> PersonId {
+        PersonId::of(&self.0.sender())
+    }
+
+    pub(crate) fn view(&self, mailbox: Mailbox) -> View {
+        View::new(self.me(), mailbox, self.clone())
+    }
+
+    /// Fails once the reflector has ended the visit for good.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.0.ended().map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    /// Quitting is no failure even if the reflector is away, but what that costs is said.
+    pub(crate) fn end(&self) {
+        if self.0.ended().is_none()
+            && let Err(error) = self.0.leave(PATIENCE)
+        {
+            log::warn!("{error}");
+        }
+    }
+}
+
+impl Post for Visit {
+    fn send(&self, message: &Message) -> Result<Ticket, String> {
+        self.0.send(message).map_err(|error| error.to_string())
+    }
+
+    fn present(&self, bytes: Vec<u8>) {
+        self.0.present(bytes);
+    }
+}

@@ -1,0 +1,134 @@
+//! Gathers a window's events into one frame's input. However slow the frames, no click or tap is lost.
+
+use std::collections::{HashSet, VecDeque};
+use std::time::Duration;
+
+use glam::Vec2;
+use tulgey_view::Desk;
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::{CursorGrabMode, Window};
+
+const RADIANS_A_POINT: f32 = 0.004;
+const KEY_TURN_RADIANS_S: f32 = 1.8;
+/// A touchpad reports points, where a wheel reports notches.
+const POINTS_A_NOTCH: f32 = 40.0;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Looking {
+    #[default]
+    No,
+    /// The cursor is locked in place, and the mouse reports its own movement.
+    ByMouse,
+    /// The platform has no lock, so the cursor's movement is used.
+    ByCursor,
+}
+
+#[derive(Default)]
+pub(super) struct Controls {
+    /// By place on the keyboard, so that W, A, S and D are together in every layout.
+    down: HashSet<KeyCode>,
+    tapped: HashSet<KeyCode>,
+    cursor: Option<Vec2>,
+    /// Changes of the left button with where they happened. Each gets a frame of its own.
+    clicks: VecDeque<(bool, Option<Vec2>)>,
+    pressed: bool,
+    left_window: bool,
+    looking: Looking,
+    look: Vec2,
+    wheel: f32,
+    help_hidden: bool,
+    last_frame: Duration,
+}
+
+impl Controls {
+    pub(super) fn window_event(&mut self, event: &WindowEvent, window: &Window) {
+        let scale = window.scale_factor() as f32;
+        match event {
+            WindowEvent::KeyboardInput { event, .. } if !event.repeat => match event.physical_key {
+                PhysicalKey::Code(KeyCode::KeyH | KeyCode::F1) => {
+                    self.help_hidden ^= event.state.is_pressed()
+                }
+                PhysicalKey::Code(key) if event.state.is_pressed() => {
+                    self.down.insert(key);
+                    self.tapped.insert(key);
+                }
+                PhysicalKey::Code(key) => _ = self.down.remove(&key),
+                PhysicalKey::Unidentified(_) => {}
+            },
+            WindowEvent::CursorMoved { position, .. } => {
+                let cursor = Vec2::new(position.x as f32, position.y as f32);
+                if let (Looking::ByCursor, Some(before)) = (self.looking, self.cursor) {
+                    self.look += (cursor - before) / scale * RADIANS_A_POINT;
+                }
+                self.cursor = Some(cursor);
+            }
+            WindowEvent::CursorEntered { .. } => self.left_window = false,
+            WindowEvent::CursorLeft { .. } => self.left_window = true,
+            WindowEvent::MouseInput { button: MouseButton::Left, state, .. } => {
+                self.clicks.push_back((state.is_pressed(), self.cursor));
+            }
+            WindowEvent::MouseInput { button: MouseButton::Right, state, .. } => {
+                self.set_looking(state.is_pressed(), window)
+            }
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
+                self.wheel += notches
+            }
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => {
+                self.wheel += by.y as f32 / scale / POINTS_A_NOTCH;
+            }
+            // What is let go of in another window is never reported to this one.
+            WindowEvent::Focused(false) => {
+                self.down.clear();
+                self.clicks.push_back((false, self.cursor));
+                self.set_looking(false, window);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn mouse_moved(&mut self, (x, y): (f64, f64)) {
+        if self.looking == Looking::ByMouse {
+            self.look += Vec2::new(x as f32, y as f32) * RADIANS_A_POINT;
+        }
+    }
+
+    fn set_looking(&mut self, on: bool, window: &Window) {
+        let locked =
+            window.set_cursor_grab(if on { CursorGrabMode::Locked } else { CursorGrabMode::None });
+        window.set_cursor_visible(!on);
+        self.looking = match (on, locked) {
+            (false, _) => Looking::No,
+            (true, Ok(())) => Looking::ByMouse,
+            (true, Err(_)) => Looking::ByCursor,
+        };
+    }
+
+    pub(super) fn frame(&mut self, window: &Window, now: Duration) -> Desk {
+        use KeyCode::*;
+        let dt = now
+            .saturating_sub(std::mem::replace(&mut self.last_frame, now))
+            .as_secs_f32()
+            .min(0.25);
+        let held = |key| self.down.contains(&key) || self.tapped.contains(&key);
+        let axis = |less, more| f32::from(held(more)) - f32::from(held(less));
+        let turn = KEY_TURN_RADIANS_S * dt;
+        let (pressed, cursor) = self.clicks.pop_front().unwrap_or((self.pressed, self.cursor));
+        let desk = Desk {
+            size: window.inner_size().into(),
+            scale: window.scale_factor() as f32,
+            cursor: cursor.filter(|_| !self.left_window || pressed || self.pressed),
+            pressed,
+            walk: Vec2::new(axis(KeyA, KeyD), axis(KeyS, KeyW)),
+            run: held(ShiftLeft) || held(ShiftRight),
+            look: std::mem::take(&mut self.look)
+                + Vec2::new(axis(ArrowLeft, ArrowRight), axis(ArrowUp, ArrowDown)) * turn,
+            twist: axis(KeyE, KeyQ) * turn,
+            wheel: std::mem::take(&mut self.wheel),
+            help: !self.help_hidden,
+        };
+        self.pressed = pressed;
+        self.tapped.clear();
+        desk
+    }
+}

@@ -1,0 +1,156 @@
+//! The frame loop in a desktop window.
+
+mod controls;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use tulgey_render::{Renderer, WindowTarget};
+use tulgey_view::Input;
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{CursorIcon, Window, WindowId};
+
+use crate::screen::Stay;
+use controls::Controls;
+
+/// The pause between frames while there is nothing to draw on.
+const HIDDEN_FRAME: Duration = Duration::from_millis(30);
+
+#[derive(Debug)]
+pub(crate) struct NoDisplay;
+
+impl std::fmt::Display for NoDisplay {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("No window can be opened, as there is no X11 or Wayland display, so run this in a desktop session or add --headless.")
+    }
+}
+
+impl std::error::Error for NoDisplay {}
+
+/// All that is needed to open a window. A program can have only one of these in its life.
+pub(crate) struct Desktop {
+    events: EventLoop<()>,
+    renderer: Renderer,
+}
+
+pub(crate) fn event_loop() -> Result<EventLoop<()>, NoDisplay> {
+    EventLoop::new().inspect_err(|error| log::debug!("{error}")).map_err(|_| NoDisplay)
+}
+
+impl Desktop {
+    pub(crate) fn open() -> Result<Self> {
+        Ok(Self { events: event_loop()?, renderer: Renderer::new()? })
+    }
+
+    /// Returns when the window is closed or the stay is over.
+    pub(crate) fn run(self, stay: &mut Stay<'_>) -> Result<()> {
+        let Self { events, renderer } = self;
+        let mut app =
+            App { open: None, renderer, controls: Controls::default(), stay, result: Ok(()) };
+        events.set_control_flow(ControlFlow::Poll);
+        events
+            .run_app(&mut app)
+            .map_err(|error| anyhow!("The connection to the display was lost: {error}."))?;
+        app.result
+    }
+}
+
+struct Open {
+    target: WindowTarget,
+    window: Arc<Window>,
+    cursor: CursorIcon,
+}
+
+struct App<'a, 'b> {
+    open: Option<Open>,
+    renderer: Renderer,
+    controls: Controls,
+    stay: &'a mut Stay<'b>,
+    result: Result<()>,
+}
+
+impl App<'_, '_> {
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        // Without a GPU, every pixel is dear.
+        let size = if self.renderer.is_software() { (800, 450) } else { (1280, 720) };
+        let attributes = Window::default_attributes()
+            .with_title("Tulgey")
+            .with_inner_size(LogicalSize::<u32>::from(size));
+        let window = events
+            .create_window(attributes)
+            .map_err(|error| anyhow!("No window can be opened: {error}."))?;
+        let window = Arc::new(window);
+        let target = self.renderer.window_target(window.clone())?;
+        self.open = Some(Open { target, window, cursor: CursorIcon::Default });
+        Ok(())
+    }
+
+    fn frame(&mut self) -> Result<()> {
+        let Some(open) = &mut self.open else { return Ok(()) };
+        let now = self.stay.now();
+        let desk = self.controls.frame(&open.window, now);
+        let output = self.stay.view.frame(now, Input::Desk(&desk));
+        self.stay.speaker.play(&output.sound);
+        let cursor = match (output.over_thing, desk.pressed) {
+            (true, true) => CursorIcon::Grabbing,
+            (true, false) => CursorIcon::Grab,
+            (false, _) => CursorIcon::Default,
+        };
+        if std::mem::replace(&mut open.cursor, cursor) != cursor {
+            open.window.set_cursor(cursor);
+        }
+        let Some(eye) = &output.eye else { return Ok(()) };
+        if self.renderer.draw_window(&mut open.target, desk.size, &output.scene, eye)?.is_none() {
+            std::thread::sleep(HIDDEN_FRAME);
+        }
+        Ok(())
+    }
+
+    fn fail_on(&mut self, result: Result<()>, events: &ActiveEventLoop) {
+        if result.is_err() {
+            self.result = result;
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for App<'_, '_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.open.is_none() {
+            let opened = self.open(events);
+            self.fail_on(opened, events);
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (&event, &self.open) {
+            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
+            (_, Some(open)) => self.controls.window_event(&event, &open.window),
+            (_, None) => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta } = event {
+            self.controls.mouse_moved(delta);
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if self.stay.is_over() {
+            events.exit();
+        } else if !events.exiting() {
+            let drawn = self.frame();
+            self.fail_on(drawn, events);
+        }
+    }
+
+    /// A surface must go before the display that it is on.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.open = None;
+    }
+}
