@@ -55,12 +55,14 @@ struct Hold {
     told: (Pose, Duration),
 }
 
-/// A thing that has been let go, until the world has heard of it.
+/// A thing that has been let go, until the world is seen to have heard of it.
 struct Flight {
     id: ObjectId,
     released: Ticket,
     from: Pose,
     since: Duration,
+    /// When the world's own motion comes to be shown, once it has heard of the release.
+    ends: Option<Duration>,
     velocity: Vec3,
     spin: Vec3,
 }
@@ -131,7 +133,11 @@ impl Grabber {
         now: Duration,
     ) -> Option<ObjectId> {
         self.pulse = 0.0;
-        self.flight.take_if(|flight| visit.executed >= flight.released);
+        self.flight.take_if(|flight| {
+            // The world moves it in its next step, what is shown is two steps behind that,
+            // and the blend starts from the frame before.
+            visit.executed >= flight.released && now >= *flight.ends.get_or_insert(now + STEP * 4)
+        });
         self.hold.take_if(|hold| match visit.company.grips.get(&hold.id) {
             Some(grip) => grip.by != visit.me,
             None => visit.executed >= hold.asked,
@@ -233,6 +239,7 @@ impl Grabber {
             released,
             from: pose,
             since: now,
+            ends: None,
             velocity,
             spin,
         });

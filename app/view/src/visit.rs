@@ -32,8 +32,7 @@ pub trait Post {
 pub(crate) struct Shown {
     pub(crate) thing: Thing,
     pub(crate) pose: Pose,
-    /// Whether a hand placed it in the last frame, and if so how far the world is behind that.
-    led: Option<Duration>,
+    /// How far from the world's pose a hand has it, or had it a moment ago.
     blend: Option<Blend>,
 }
 
@@ -139,10 +138,8 @@ impl Visit {
             match (thing, self.things.get_mut(&id)) {
                 (Some(thing), Some(shown)) => shown.thing = thing,
                 (Some(thing), None) => {
-                    self.things.insert(
-                        id,
-                        Shown { pose: thing.track.newest(), thing, led: None, blend: None },
-                    );
+                    self.things
+                        .insert(id, Shown { pose: thing.track.newest(), thing, blend: None });
                 }
                 (None, _) => _ = self.things.remove(&id),
             }
@@ -198,13 +195,12 @@ impl Visit {
                     .find_map(|hand| hand.held.filter(|held| held.id == *id))
                     .map(|held| (held.pose, Duration::ZERO))
             };
+            let world = shown.thing.track.at(self.clock.shown_s());
             if let Some((pose, behind)) = in_my_hands(*id).or_else(in_theirs) {
-                (shown.pose, shown.led) = (pose, Some(behind));
+                (shown.pose, shown.blend) = (pose, Some(Blend::new(pose, world, behind)));
                 continue;
             }
-            let world = shown.thing.track.at(self.clock.shown_s());
-            let begun = shown.led.take().map(|behind| Blend::new(shown.pose, world, behind));
-            shown.blend = begun.or(shown.blend).and_then(|blend| blend.fade(dt));
+            shown.blend = shown.blend.and_then(|blend| blend.fade(dt));
             shown.pose = shown.blend.map_or(world, |blend| blend.apply(world));
         }
     }
