@@ -68,6 +68,10 @@ impl Window {
         xdotool(&format!("keydown {key}"));
     }
 
+    pub(crate) fn tap_key(&self, key: &str) {
+        xdotool(&format!("key {key}"));
+    }
+
     pub(crate) fn release_key(&self, key: &str) {
         xdotool(&format!("keyup {key}"));
     }

@@ -18,7 +18,7 @@ pub(crate) use recording::{Recorder, Recording};
 pub(crate) use rig::Rig;
 
 /// Long enough for software rendering on two busy cores. Only a failing test waits this long.
-const DEADLINE: Duration = Duration::from_secs(90);
+pub(crate) const DEADLINE: Duration = Duration::from_secs(90);
 
 /// Waits until `condition` holds. `what` finishes the sentence "Gave up waiting for".
 #[track_caller]

@@ -1,6 +1,7 @@
 //! Screenshots as pixels.
 
 use std::io::Cursor;
+use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
@@ -48,11 +49,20 @@ impl Picture {
     /// The left and right halves of a stereo picture.
     pub(crate) fn eyes(&self) -> [Self; 2] {
         let width = self.width / 2;
-        [0, width].map(|from| {
-            let rows = self.pixels.chunks(self.width);
-            let pixels = rows.flat_map(|row| &row[from..from + width]).copied().collect();
-            Self { width, height: self.height, pixels }
-        })
+        [0, width].map(|from| self.cropped(from..from + width, 0..self.height))
+    }
+
+    /// The part that is within `reach` pixels of `centre`, each way.
+    pub(crate) fn around(&self, centre: Vec2, reach: usize) -> Self {
+        let near =
+            |at: f32, end| (at as usize).saturating_sub(reach)..(at as usize + reach).min(end);
+        self.cropped(near(centre.x, self.width), near(centre.y, self.height))
+    }
+
+    fn cropped(&self, across: Range<usize>, down: Range<usize>) -> Self {
+        let rows = self.pixels.chunks(self.width).take(down.end).skip(down.start);
+        let pixels = rows.flat_map(|row| &row[across.clone()]).copied().collect();
+        Self { width: across.len(), height: down.len(), pixels }
     }
 
     pub(crate) fn at(&self, x: usize, y: usize) -> [u8; 3] {

@@ -39,10 +39,25 @@ impl Default for Rig {
     }
 }
 
+/// A panic's hook runs while the programs are still there to be seen.
+fn save_screens_on_failure() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+        for verb in ["shot", "desktop"] {
+            let file = folder.join(format!("failed-{verb}.png"));
+            _ = Command::new(rig_variable("XR_RIG")).arg(verb).arg(&file).status();
+            eprintln!("The screen is in {}.", file.display());
+        }
+    }));
+}
+
 impl Rig {
     /// Make this the only statement of a test: anything else is run twice, once outside the rig.
     pub(crate) fn run(self, body: impl FnOnce()) {
         if std::env::var_os(INSIDE).is_some() {
+            save_screens_on_failure();
             body();
             println!("{FINISHED}");
             return;

@@ -1,0 +1,58 @@
+//! What people stored with a release opens whole. `tests/fixtures/README.md` says how to add one.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::agent::{Agent, Object};
+use crate::in_repository;
+use crate::programs::{Home, address_of};
+
+fn releases() -> Vec<PathBuf> {
+    let entries = fs::read_dir(in_repository("tests/fixtures")).unwrap();
+    let folders: Vec<_> = entries.map(|it| it.unwrap().path()).filter(|it| it.is_dir()).collect();
+    assert!(!folders.is_empty());
+    folders
+}
+
+/// Later physics may settle loose things a little differently.
+#[track_caller]
+fn assert_holds(agent: &mut Agent, listed: PathBuf) {
+    let mut reply: Value = serde_json::from_slice(&fs::read(listed).unwrap()).unwrap();
+    let expected: Vec<Object> = serde_json::from_value(reply["objects"].take()).unwrap();
+    let found = agent.list();
+    assert_eq!(found.len(), expected.len());
+    for (found, expected) in found.into_iter().zip(expected) {
+        assert!(found.at.distance(expected.at) <= if found.physics { 0.02 } else { 0.0 });
+        assert_eq!(Object { at: expected.at, velocity: expected.velocity, ..found }, expected);
+    }
+    agent.create(json!({ "name": "and it can still be edited" }));
+    agent.sync();
+}
+
+#[test]
+fn every_released_data_folder_opens_and_its_invite_still_works() {
+    for release in releases() {
+        let home = Home::new();
+        let mut copy = Command::new("cp");
+        assert!(
+            copy.arg("-R").arg(release.join("data/.")).arg(home.path()).status().unwrap().success()
+        );
+        let (host, now) = home.host(&["--headless"]);
+        let then = fs::read_to_string(release.join("invite.txt")).unwrap();
+        let invite = then.replace(address_of(&then), address_of(&now));
+        assert_holds(&mut Agent::join(&invite, "Ann"), release.join("list.json"));
+        host.stop();
+    }
+}
+
+#[test]
+fn every_released_export_opens() {
+    for release in releases() {
+        let (home, file) = (Home::new(), release.join("export.json"));
+        let (_host, invite) = home.host(&["--headless", "--from", file.to_str().unwrap()]);
+        assert_holds(&mut Agent::join(&invite, "Ann"), release.join("list.json"));
+    }
+}

@@ -1,0 +1,18 @@
+//! Tests that need the rig, or namespaces of their own.
+
+mod disks;
+mod meeting;
+mod namespace;
+mod networks;
+mod senses;
+
+use crate::programs::{Home, Running};
+
+/// Hosts a world from the rig's headset. On `empty`, the stage is the space.
+fn host_in_headset(home: &Home, template: &str) -> (Running, String) {
+    home.host(&["--xr", "--name", "Hana", "--template", template])
+}
+
+fn is_green([red, green, blue]: [u8; 3]) -> bool {
+    green.saturating_sub(red.max(blue)) > 70 && red < green / 2
+}
