@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use tulgey_reflector::parts::ConnectionId;
-use tulgey_teatime::protocol::{Binding, Farewell, IDLE_TIMEOUT};
+use tulgey_teatime::protocol::{Binding, Farewell, IDLE_TIMEOUT, Lane};
 
 use crate::model::Author;
 use crate::random::Random;
@@ -22,6 +22,16 @@ pub(crate) enum Packet {
     Bulk(Bytes),
     Datagram(Bytes),
     Close(Farewell),
+}
+
+impl Packet {
+    pub(crate) fn on(lane: Lane, bytes: Bytes) -> Self {
+        match lane {
+            Lane::Ordered => Self::Stream(bytes),
+            Lane::Bulk => Self::Bulk(bytes),
+            Lane::Datagram => Self::Datagram(bytes),
+        }
+    }
 }
 
 pub(crate) enum Due {

@@ -228,12 +228,7 @@ impl Party {
         while let Some(id) = self.connection()
             && let Some((lane, bytes)) = either!(&mut self.program, it => it.poll_transmit(net.now))
         {
-            let packet = match lane {
-                Lane::Ordered => Packet::Stream(bytes),
-                Lane::Bulk => Packet::Bulk(bytes),
-                Lane::Datagram => Packet::Datagram(bytes),
-            };
-            net.send(id, Way::Up, packet);
+            net.send(id, Way::Up, Packet::on(lane, bytes));
         }
         checked
     }

@@ -7,6 +7,7 @@ mod repair;
 mod seeds;
 mod storage;
 mod upgrade;
+mod world;
 
 use std::time::Duration;
 
