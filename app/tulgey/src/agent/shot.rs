@@ -15,8 +15,8 @@ use crate::visit::Visit;
 
 const VERTICAL_FOV: f32 = 60_f32.to_radians();
 const EYES_APART_M: f32 = 0.063;
-/// How long after joining the others' heads and hands can be expected.
-const PRESENCE_WITHIN: Duration = Duration::from_millis(400);
+/// Someone who stands still sends their head and hands once a second.
+const PRESENCE_WITHIN: Duration = Duration::from_millis(1200);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
