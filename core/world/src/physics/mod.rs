@@ -2,6 +2,7 @@
 //! written to between steps: edits wait in `stale`, and go in just before the next one.
 
 mod impacts;
+mod mass;
 mod shapes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -105,18 +106,20 @@ impl Physics {
     }
 
     fn add(&mut self, id: ObjectId, root: &Object, tree: &Tree, held: bool) {
-        let outer = if root.physics { Placement::default() } else { root.placement };
-        let parts = tree.branch(id).into_iter();
-        let colliders: Vec<_> =
-            parts.filter_map(|(_, part, inner)| shapes::part(part, outer * inner)).collect();
-        // A fixed thing is out of the way while it is carried, and an empty group is nothing.
-        if colliders.is_empty() || (held && !root.physics) {
-            return;
-        } else if !root.physics {
-            let handles = colliders.into_iter().map(|it| self.rapier.insert_collider(it, None));
-            self.placed.insert(id, Placed::Fixed(handles.collect()));
+        let parts: Vec<_> = tree.branch(id).into_iter().map(|(_, part, at)| (part, at)).collect();
+        if !root.physics {
+            // A fixed thing is out of the way while it is carried.
+            let handles: Vec<_> = (parts.into_iter().filter(|_| !held))
+                .filter_map(|(part, inner)| shapes::fixed(part, root.placement * inner))
+                .map(|it| self.rapier.insert_collider(it, None))
+                .collect();
+            if !handles.is_empty() {
+                self.placed.insert(id, Placed::Fixed(handles));
+            }
             return;
         }
+        // An empty group is nothing.
+        let Some(collider) = shapes::loose(root, &parts) else { return };
         let rolls = matches!(root.kind, Kind::Sphere | Kind::Cylinder);
         let body = RigidBodyBuilder::dynamic()
             .pose(shapes::pose(root.placement))
@@ -130,7 +133,7 @@ impl Physics {
             .ccd_enabled(held)
             .user_data(id.0.into());
         let body = self.rapier.insert_body(body);
-        colliders.into_iter().for_each(|it| _ = self.rapier.insert_collider(it, Some(body)));
+        self.rapier.insert_collider(collider, Some(body));
         self.placed.insert(id, Placed::Loose(body));
     }
 
