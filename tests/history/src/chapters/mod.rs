@@ -1,0 +1,23 @@
+//! The history. Each chapter starts a world of its own, so adding one changes no other's hash.
+
+mod documents;
+mod edits;
+mod hands;
+mod islands;
+mod sea;
+mod shapes;
+mod stacks;
+
+use crate::play::Play;
+
+type Chapter = fn() -> Play;
+
+pub(crate) const CHAPTERS: &[(&str, Chapter)] = &[
+    ("islands", islands::play),
+    ("stacks", stacks::play),
+    ("shapes", shapes::play),
+    ("hands", hands::play),
+    ("edits", edits::play),
+    ("sea", sea::play),
+    ("documents", documents::play),
+];
