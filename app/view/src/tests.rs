@@ -105,7 +105,7 @@ impl Bench {
     }
 
     fn hands(&mut self, frames: usize, hands: [Option<Hand>; 2]) {
-        let tracking = Tracking { stage_from_head: Pose::at(HEAD), hands };
+        let tracking = Tracking { stage_from_head: Pose::at(HEAD), hands, ..Tracking::default() };
         (0..frames)
             .for_each(|_| self.frame(Input::Headset { tracking: &tracking, recentred: false }));
     }

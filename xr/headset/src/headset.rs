@@ -241,7 +241,7 @@ impl Headset {
 
         self.begun = Some(Begun { time, views });
         Ok(Some(Frame {
-            tracking: Tracking { stage_from_head, hands },
+            tracking: Tracking { stage_from_head, hands, ..Tracking::default() },
             eyes: views.each_ref().map(graphics::eye),
             display_time,
             focused,

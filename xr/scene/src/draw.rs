@@ -83,6 +83,8 @@ impl Pass {
 pub struct Scene {
     /// Moves the waves and the leaves.
     pub time_s: f64,
+    /// The first pass has no sky, and a headset that can shows the real room behind it.
+    pub see_through: bool,
     pub spaces: Vec<Space>,
     pub passes: Vec<Pass>,
     /// Panels and unlit things over a desktop window, in pixels with +y up from its bottom left.

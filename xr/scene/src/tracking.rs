@@ -61,6 +61,9 @@ pub struct Hand {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tracking {
     pub stage_from_head: Pose,
+    /// Where the stage is in the real room. It changes when the person recentres, so that what is
+    /// kept in the room's frame stays where it was.
+    pub room_from_stage: Pose,
     /// Left, then right. A hand is absent while it isn't tracked or the app has no focus.
     pub hands: [Option<Hand>; 2],
 }
