@@ -2,18 +2,26 @@
 
 use openxr as xr;
 
+const GET_LOADER: &str = if cfg!(windows) {
+    "put openxr_loader.dll beside tulgey.exe"
+} else {
+    "install it (libopenxr-loader1 on Debian and Ubuntu)"
+};
+
+const GET_RUNTIME: &str = if cfg!(windows) {
+    "start SteamVR or your headset's own app, and make it the active OpenXR runtime"
+} else if cfg!(target_os = "android") {
+    "update the headset's system software"
+} else {
+    "start SteamVR, Monado or WiVRn, and make it the active OpenXR runtime"
+};
+
 /// Each is one sentence that names the cause and the cure.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(
-        "The OpenXR loader isn't installed, so no headset can be used: install it \
-         (libopenxr-loader1 on Debian and Ubuntu)."
-    )]
+    #[error("The OpenXR loader isn't installed, so no headset can be used: {GET_LOADER}.")]
     NoLoader,
-    #[error(
-        "No OpenXR runtime is running, so no headset can be used: start SteamVR, Monado or WiVRn, \
-         and make it the active OpenXR runtime."
-    )]
+    #[error("No OpenXR runtime is running, so no headset can be used: {GET_RUNTIME}.")]
     NoRuntime,
     #[error("The OpenXR runtime doesn't answer: let it finish starting, or restart it.")]
     NoAnswer,
@@ -41,4 +49,9 @@ impl From<xr::sys::Result> for Error {
             other => Self::Failed(other),
         }
     }
+}
+
+/// For the calls that the openxr crate doesn't wrap. Positive results are kinds of success.
+pub(crate) fn checked(result: xr::sys::Result) -> xr::Result<()> {
+    if result.into_raw() < 0 { Err(result) } else { Ok(()) }
 }

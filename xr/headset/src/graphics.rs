@@ -6,7 +6,7 @@ use tulgey_render::{Error as RenderError, Provider, Renderer, Stats, StereoTarge
 use tulgey_scene::{Eye, Fov, Scene};
 
 use crate::runtime::Runtime;
-use crate::{Error, space};
+use crate::{Error, foveation, space};
 
 pub(crate) const STEREO: xr::ViewConfigurationType = xr::ViewConfigurationType::PRIMARY_STEREO;
 
@@ -62,6 +62,10 @@ fn vulkan_failed(result: i32) -> RenderError {
 
 // SAFETY: XR_KHR_vulkan_enable2 passes each request on to Vulkan, adding only what it needs itself.
 unsafe impl Provider for Runtime {
+    fn has_density_maps(&self) -> bool {
+        self.foveates
+    }
+
     fn create_instance(
         &self,
         entry: &ash::Entry,
@@ -130,7 +134,7 @@ impl Swapchain {
         let offered = session.enumerate_swapchain_formats()?;
         let is_offered = |format: &vk::Format| offered.contains(&(format.as_raw() as u32));
         let format = StereoTarget::FORMATS.into_iter().find(is_offered).ok_or(Error::Unsuitable)?;
-        let images = session.create_swapchain(&xr::SwapchainCreateInfo {
+        let info = xr::SwapchainCreateInfo {
             create_flags: xr::SwapchainCreateFlags::EMPTY,
             usage_flags: xr::SwapchainUsageFlags::COLOR_ATTACHMENT
                 | xr::SwapchainUsageFlags::SAMPLED,
@@ -141,12 +145,24 @@ impl Swapchain {
             face_count: 1,
             array_size: 2,
             mip_count: 1,
-        })?;
+        };
+        let foveated = renderer.takes_density_maps().then(|| foveation::swapchain(session, &info));
+        let (images, maps) = match foveated {
+            Some(Ok((images, maps))) => (images, Some(maps)),
+            refused => {
+                if let Some(Err(error)) = refused {
+                    log::warn!("The runtime refused foveation: {error}.");
+                }
+                (session.create_swapchain(&info)?, None)
+            }
+        };
+        log::debug!("Each eye is {width}×{height}. Foveated: {}.", maps.is_some());
         let handles: Vec<_> =
             images.enumerate_images()?.into_iter().map(vk::Image::from_raw).collect();
         // SAFETY: the images were just made to this description on the renderer's device, and the
         // order of the fields keeps them until the target has gone.
-        let target = unsafe { renderer.stereo_target(&handles, format, [width, height]) }?;
+        let target =
+            unsafe { renderer.stereo_target(&handles, maps.as_deref(), format, [width, height]) }?;
         Ok(Self { target, images, size: [width, height] })
     }
 
@@ -155,11 +171,13 @@ impl Swapchain {
         renderer: &mut Renderer,
         scene: &Scene,
         views: &[xr::View; 2],
+        see_through: bool,
     ) -> Result<Stats, Error> {
         let image = self.images.acquire_image()? as usize;
         // The compositor may still be reading the image, so nothing is submitted before this.
         self.images.wait_image(xr::Duration::INFINITE)?;
-        let drawn = renderer.draw_stereo(&self.target, image, scene, &views.each_ref().map(eye));
+        let eyes = views.each_ref().map(eye);
+        let drawn = renderer.draw_stereo(&self.target, image, scene, &eyes, see_through);
         self.images.release_image()?;
         Ok(drawn?)
     }

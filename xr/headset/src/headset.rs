@@ -4,12 +4,14 @@ use std::time::{Duration, Instant};
 
 use openxr as xr;
 use tulgey_render::{Renderer, Stats};
-use tulgey_scene::{Eye, Scene, Tracking};
+use tulgey_scene::{Eye, Pose, Scene, Tracking};
 
+use crate::effort::{self, Effort};
 use crate::graphics::{self, STEREO, Session, Swapchain};
 use crate::hand::{Reading, Source};
 use crate::input::Input;
 use crate::lifecycle::{Duty, Lifecycle};
+use crate::passthrough::Passthrough;
 use crate::runtime::{Names, Runtime};
 use crate::space::Stage;
 use crate::{Error, Side};
@@ -19,6 +21,10 @@ const PAUSED_POLL: Duration = Duration::from_millis(20);
 
 /// How long a runtime is given to wind the session down before it is destroyed regardless.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// Two sightings of the stage that are further apart than this, in metres, had a recentring
+/// between them.
+const SAME_PLACE: f32 = 0.0005;
 
 /// What the headset wants next.
 #[derive(Debug)]
@@ -43,8 +49,17 @@ pub struct Frame {
     pub display_time: Duration,
     /// False while the system's own menu is in front. There are no hands then.
     pub focused: bool,
+    /// False while the runtime says that nobody has the headset on. Not all can tell.
+    pub worn: bool,
     /// The stage has moved since the last frame, so the change in each pose isn't a movement.
     pub recentred: bool,
+}
+
+/// What the runtime says about one instant.
+struct Sighting {
+    views: [xr::View; 2],
+    stage_from_head: Pose,
+    readings: [Reading; 2],
 }
 
 /// A frame that has been begun and has yet to be ended.
@@ -63,9 +78,10 @@ pub struct Headset {
     last_display_time: Duration,
     /// Kept until there is a frame to report it in.
     recentred: bool,
-    blend_mode: xr::EnvironmentBlendMode,
+    effort: Effort,
     // The rest are dropped in this order. The session and all that was made from it use the Vulkan
     // device, and the runtime that made the device has to stay loaded until that is destroyed.
+    passthrough: Passthrough,
     swapchain: Swapchain,
     input: Input,
     head: xr::Space,
@@ -80,12 +96,31 @@ pub struct Headset {
 impl Headset {
     /// Starts a session with the active OpenXR runtime.
     pub fn open() -> Result<Self, Error> {
-        let runtime = Runtime::connect()?;
-        // The first is the runtime's own choice: opaque, unless the display is see-through.
-        let blend_modes =
-            runtime.instance.enumerate_environment_blend_modes(runtime.system, STEREO);
-        let blend_mode =
-            blend_modes.ok().and_then(|modes| modes.first().copied()).ok_or(Error::Unsuitable)?;
+        Self::with(Runtime::connect()?)
+    }
+
+    /// Starts a session for an Android activity, with fixed foveation if that is offered and
+    /// `may_foveate`.
+    ///
+    /// # Safety
+    ///
+    /// `vm` must be the process's `JavaVM`, and this thread attached to it. `activity` must be a
+    /// global reference to the activity that outlives the headset.
+    #[cfg(target_os = "android")]
+    pub unsafe fn open_in_activity(
+        vm: *mut std::ffi::c_void,
+        activity: *mut std::ffi::c_void,
+        may_foveate: bool,
+    ) -> Result<Self, Error> {
+        // SAFETY: the caller's promise.
+        let platform = unsafe { xr::AndroidPlatformInfo::new(vm, activity) };
+        let mut runtime = Runtime::connect_and_wait(&platform)?;
+        runtime.foveates &= may_foveate;
+        Self::with(runtime)
+    }
+
+    fn with(runtime: Runtime) -> Result<Self, Error> {
+        let passthrough = Passthrough::new(&runtime)?;
         let mut renderer = graphics::renderer(&runtime)?;
         // SAFETY: the renderer is this runtime's, and is dropped after the session both here and
         // as a field.
@@ -96,7 +131,8 @@ impl Headset {
             sources: Default::default(),
             last_display_time: Duration::ZERO,
             recentred: false,
-            blend_mode,
+            effort: Effort::default(),
+            passthrough,
             // SAFETY: the session was just made for this renderer.
             swapchain: unsafe { Swapchain::new(&runtime, &session, &mut renderer) }?,
             input: Input::new(&runtime, &session)?,
@@ -120,6 +156,17 @@ impl Headset {
         &self.renderer
     }
 
+    /// For drawing a mirror window, after [`draw`](Self::draw). Drop the window's target before the
+    /// headset, whose runtime made the device.
+    pub fn renderer_mut(&mut self) -> &mut Renderer {
+        &mut self.renderer
+    }
+
+    /// Whether [`Scene::see_through`] shows the real room. If not, the sky is drawn as usual.
+    pub fn offers_passthrough(&self) -> bool {
+        self.passthrough.is_offered()
+    }
+
     /// Handles the runtime's events and waits for its next frame, which paces the caller's loop.
     /// A frame that wasn't drawn is ended with no picture.
     pub fn poll(&mut self) -> Result<Poll, Error> {
@@ -133,13 +180,7 @@ impl Headset {
     /// Draws the frame that [`poll`](Self::poll) gave, and shows it. Without one it does nothing.
     pub fn draw(&mut self, scene: &Scene) -> Result<Stats, Error> {
         let Some(Begun { time, views }) = self.begun.take() else { return Ok(Stats::default()) };
-        let shown = self.swapchain.draw(&mut self.renderer, scene, &views).and_then(|stats| {
-            let views = self.swapchain.projection(&views);
-            let layer =
-                xr::CompositionLayerProjection::new().space(self.stage.space()).views(&views);
-            self.stream.end(time, self.blend_mode, &[&layer])?;
-            Ok(stats)
-        });
+        let shown = self.show(scene, time, &views);
         self.noting_loss(shown)
     }
 
@@ -162,13 +203,39 @@ impl Headset {
         }
     }
 
+    fn show(
+        &mut self,
+        scene: &Scene,
+        time: xr::Time,
+        views: &[xr::View; 2],
+    ) -> Result<Stats, Error> {
+        let see_through = self.passthrough.want(&self.session, scene.see_through);
+        let stats = self.swapchain.draw(&mut self.renderer, scene, views, see_through)?;
+        let views = self.swapchain.projection(views);
+        let mut picture =
+            xr::CompositionLayerProjection::new().space(self.stage.space()).views(&views);
+        if see_through {
+            picture = picture.layer_flags(xr::CompositionLayerFlags::BLEND_TEXTURE_SOURCE_ALPHA);
+        }
+        let layers: &[&xr::CompositionLayerBase<'_, _>] = match self.passthrough.layer() {
+            Some(room) => &[room, &picture],
+            None => &[&picture],
+        };
+        self.stream.end(time, self.passthrough.blend_mode(), layers)?;
+        Ok(stats)
+    }
+
+    fn show_nothing(&mut self, time: xr::Time) -> xr::Result<()> {
+        self.stream.end(time, self.passthrough.blend_mode(), &[])
+    }
+
     fn noting_loss<T>(&mut self, result: Result<T, Error>) -> Result<T, Error> {
         result.inspect_err(|_| self.lifecycle = Lifecycle::Lost)
     }
 
     fn next(&mut self) -> Result<Poll, Error> {
         if let Some(Begun { time, .. }) = self.begun.take() {
-            self.stream.end(time, self.blend_mode, &[])?;
+            self.show_nothing(time)?;
         }
         self.handle_events()?;
         let focused = match self.lifecycle {
@@ -180,6 +247,7 @@ impl Headset {
             Lifecycle::Exited => return Ok(Poll::Exited),
             Lifecycle::Lost => return Err(Error::Lost),
         };
+        self.effort.apply(&self.session);
 
         let xr::FrameState { predicted_display_time: time, should_render, .. } =
             self.waiter.wait()?;
@@ -188,7 +256,7 @@ impl Headset {
         if should_render && let Some(frame) = self.locate(time, focused)? {
             return Ok(Poll::Frame(Box::new(frame)));
         }
-        self.stream.end(time, self.blend_mode, &[])?;
+        self.show_nothing(time)?;
         Ok(Poll::Paused)
     }
 
@@ -199,15 +267,30 @@ impl Headset {
                 xr::Event::SessionStateChanged(change) => change.state(),
                 xr::Event::InstanceLossPending(_) => xr::SessionState::LOSS_PENDING,
                 xr::Event::ReferenceSpaceChangePending(change) => {
-                    self.stage.expect_change(change.change_time());
+                    self.stage.expect_change(change);
+                    continue;
+                }
+                xr::Event::UserPresenceChangedEXT(change) => {
+                    self.effort.is_taken_off = !change.is_user_present();
+                    continue;
+                }
+                xr::Event::PerfSettingsEXT(notice) => {
+                    self.effort.notice(notice.domain(), notice.sub_domain(), notice.to_level());
                     continue;
                 }
                 _ => continue,
             };
             log::debug!("The OpenXR session is {state:?}.");
             match self.lifecycle.handle(state) {
-                Some(Duty::Begin) => _ = self.session.begin(STEREO)?,
-                Some(Duty::End) => _ = self.session.end()?,
+                Some(Duty::Begin) => {
+                    self.session.begin(STEREO)?;
+                    effort::set_refresh_rate(&self.session);
+                    self.effort.restart();
+                }
+                Some(Duty::End) => {
+                    self.passthrough.want(&self.session, false);
+                    self.session.end()?;
+                }
                 None => {}
             }
         }
@@ -215,7 +298,7 @@ impl Headset {
     }
 
     /// Finds eyes, head and hands at `time`, unless the headset doesn't know where it is.
-    fn locate(&mut self, time: xr::Time, focused: bool) -> xr::Result<Option<Frame>> {
+    fn sight(&self, time: xr::Time, focused: bool) -> xr::Result<Option<Sighting>> {
         let (flags, views) = self.session.locate_views(STEREO, time, self.stage.space())?;
         let known = flags
             .contains(xr::ViewStateFlags::POSITION_VALID | xr::ViewStateFlags::ORIENTATION_VALID);
@@ -224,12 +307,25 @@ impl Headset {
         else {
             return Ok(None);
         };
+        let readings =
+            if focused { self.input.read(&self.stage, time)? } else { [Reading::default(); 2] };
+        Ok(Some(Sighting { views, stage_from_head, readings }))
+    }
+
+    fn locate(&mut self, time: xr::Time, focused: bool) -> xr::Result<Option<Frame>> {
+        // Some runtimes recentre at once, and not at a frame's time. If that happens in the middle
+        // of a sighting, half of its poses are in the old stage.
+        let before = self.stage.room_from_stage(time)?;
+        let mut sighting = self.sight(time, focused)?;
+        let room_from_stage = self.stage.room_from_stage(time)?;
+        if !is_same_place(before, room_from_stage) {
+            sighting = self.sight(time, focused)?;
+        }
+        let Some(Sighting { views, stage_from_head, readings }) = sighting else { return Ok(None) };
 
         let display_time = Duration::from_nanos(time.as_nanos().max(0) as u64);
         let seconds = display_time.saturating_sub(self.last_display_time).as_secs_f32();
         self.last_display_time = display_time;
-        let readings =
-            if focused { self.input.read(&self.stage, time)? } else { [Reading::default(); 2] };
         let hands = Side::BOTH.map(|side| {
             self.sources[side as usize].update(
                 side,
@@ -241,13 +337,18 @@ impl Headset {
 
         self.begun = Some(Begun { time, views });
         Ok(Some(Frame {
-            tracking: Tracking { stage_from_head, hands, ..Tracking::default() },
+            tracking: Tracking { stage_from_head, room_from_stage, hands },
             eyes: views.each_ref().map(graphics::eye),
             display_time,
             focused,
+            worn: !self.effort.is_taken_off,
             recentred: std::mem::take(&mut self.recentred),
         }))
     }
+}
+
+fn is_same_place(one: Pose, other: Pose) -> bool {
+    one.position.distance(other.position) + one.forward().distance(other.forward()) < SAME_PLACE
 }
 
 impl Drop for Headset {

@@ -56,11 +56,13 @@ impl Actions {
             ]);
             let extras = [
                 optional(profile.squeeze)?.map(|path| xr::Binding::new(&self.squeeze, path)),
-                optional(menu)?.map(|path| xr::Binding::new(&self.menu, path)),
                 optional(profile.stick)?.map(|path| xr::Binding::new(&self.stick, path)),
                 optional(profile.stick_gate)?.map(|path| xr::Binding::new(&self.stick_gate, path)),
             ];
             bindings.extend(extras.into_iter().flatten());
+            for button in menu {
+                bindings.push(xr::Binding::new(&self.menu, input(button)?));
+            }
         }
         instance.suggest_interaction_profile_bindings(profile_path(instance, profile)?, &bindings)
     }

@@ -1,7 +1,8 @@
 //! The OpenXR session: its lifecycle, swapchain, controllers and hands.
 //!
 //! The loader is found at run time, so a machine without one runs everything else. Decisions are
-//! kept apart from OpenXR calls (`lifecycle`, `hand`, `bare`), so that they are tested without one.
+//! kept apart from OpenXR calls (`lifecycle`, `hand`, `bare`, `room`, `effort`), so that they are
+//! tested without one.
 //!
 //! ```no_run
 //! use tulgey_headset::{Headset, Poll};
@@ -22,14 +23,18 @@
 //! ```
 
 mod bare;
+mod effort;
 mod error;
+mod foveation;
 mod graphics;
 mod hand;
 mod headset;
 mod input;
 mod latch;
 mod lifecycle;
+mod passthrough;
 mod profiles;
+mod room;
 mod runtime;
 mod space;
 

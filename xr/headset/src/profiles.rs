@@ -11,21 +11,22 @@ pub(crate) struct Profile {
     pub(crate) select: &'static str,
     pub(crate) squeeze: Option<&'static str>,
     /// Left, then right.
-    pub(crate) menu: [Option<&'static str>; 2],
+    pub(crate) menu: [&'static [&'static str]; 2],
     pub(crate) stick: Option<&'static str>,
     /// A trackpad counts as a stick only while it is pressed, because a thumb rests on it.
     pub(crate) stick_gate: Option<&'static str>,
 }
 
-const BOTH_MENUS: [Option<&str>; 2] = [Some("menu/click"); 2];
+const BOTH_MENUS: [&[&str]; 2] = [&["menu/click"]; 2];
 
-/// The layout that most others follow. Its right menu button belongs to the system.
+/// The layout that most others follow. Its right menu button belongs to the system, so B and Y
+/// open the menu too, and either hand will do alone.
 const TOUCH: Profile = Profile {
     name: "oculus/touch_controller",
     extension: None,
     select: "trigger/value",
     squeeze: Some("squeeze/value"),
-    menu: [Some("menu/click"), None],
+    menu: [&["menu/click", "y/click"], &["b/click"]],
     stick: Some("thumbstick"),
     stick_gate: None,
 };
@@ -42,7 +43,7 @@ pub(crate) const SIMPLE: Profile = Profile {
 
 pub(crate) const ALL: &[Profile] = &[
     TOUCH,
-    Profile { name: "valve/index_controller", menu: [Some("b/click"); 2], ..TOUCH },
+    Profile { name: "valve/index_controller", menu: [&["b/click"]; 2], ..TOUCH },
     Profile {
         name: "htc/vive_controller",
         squeeze: Some("squeeze/click"),
@@ -81,13 +82,13 @@ pub(crate) const ALL: &[Profile] = &[
     Profile {
         name: "hp/mixed_reality_controller",
         extension: Some(|set| &mut set.ext_hp_mixed_reality_controller),
-        menu: BOTH_MENUS,
+        menu: [&["menu/click", "y/click"], &["menu/click", "b/click"]],
         ..TOUCH
     },
     Profile {
         name: "khr/generic_controller",
         extension: Some(|set| &mut set.khr_generic_controller),
-        menu: [Some("secondary/click"); 2],
+        menu: [&["secondary/click"]; 2],
         ..TOUCH
     },
     SIMPLE,
@@ -119,6 +120,13 @@ mod tests {
         enabled.bd_controller_interaction = true;
         assert!(suggests("Pico", &enabled, "bytedance/pico4_controller"));
         assert!(!suggests("Pico", &enabled, "bytedance/pico_ultra_controller_bd"));
+    }
+
+    #[test]
+    fn either_hand_can_open_the_menu() {
+        for profile in ALL {
+            assert!(profile.menu.iter().all(|buttons| !buttons.is_empty()), "{}", profile.name);
+        }
     }
 
     #[test]

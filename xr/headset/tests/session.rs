@@ -4,6 +4,7 @@
 mod support;
 
 mod rig {
+    use std::process::{Command, Stdio};
     use std::time::Duration;
 
     use glam::{Vec2, Vec3};
@@ -140,6 +141,92 @@ mod rig {
                     is_at(frame, Pose::at(Vec3::Y * 1.2))
                 });
             }
+        });
+    }
+
+    #[test]
+    fn the_room_stays_where_it_is_in_every_frame_through_recentrings() {
+        Rig::default().run(|| {
+            let (mut headset, mut script) = start();
+            let off = |found: Pose, real: Pose| {
+                found.position.distance(real.position) + found.forward().distance(real.forward())
+            };
+            for (at, facing) in [([1.0, 1.2, 2.0], Vec3::X), ([-2.0, 1.7, 0.5], Vec3::ONE)] {
+                script.head = Pose::looking(at.into(), facing);
+                script.send();
+                let is_in_place = |Frame { tracking, .. }: &Frame| {
+                    let hand = tracking.hands[Side::Right as usize].unwrap().stage_from_grip;
+                    off(tracking.room_from_stage * tracking.stage_from_head, script.head) < 0.001
+                        && off(tracking.room_from_stage * hand, script.right.pose) < 0.001
+                };
+                until(&mut headset, "the head to move", is_in_place);
+                std::thread::scope(|scope| {
+                    // From another thread, so that it may come in the middle of a frame.
+                    scope.spawn(Rig::recentre);
+                    until(&mut headset, "the recentring", |frame| {
+                        assert!(is_in_place(frame), "{:?}", frame.tracking);
+                        frame.tracking.stage_from_head.position.with_y(0.0).length() < 0.001
+                    });
+                });
+            }
+        });
+    }
+
+    #[test]
+    fn without_passthrough_a_see_through_scene_keeps_its_sky() {
+        Rig::default().run(|| {
+            let (mut headset, _script) = start();
+            assert!(!headset.offers_passthrough());
+            let mut scene = Scene { see_through: true, ..scene() };
+            scene.spaces[0].light.horizon = Color::srgb([0, 0, 255]);
+            wait_for("the sky", || {
+                headset.poll().and_then(|_| headset.draw(&scene)).unwrap();
+                Picture::of_headset().centre_of(|pixel| pixel == [0, 0, 255]).is_some()
+            });
+        });
+    }
+
+    #[test]
+    fn the_runtime_accepts_every_profile_and_setting() {
+        struct Strict;
+        impl log::Log for Strict {
+            fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+                true
+            }
+            fn log(&self, record: &log::Record<'_>) {
+                assert!(record.level() > log::Level::Warn, "{}", record.args());
+            }
+            fn flush(&self) {}
+        }
+        Rig::default().run(|| {
+            log::set_logger(&Strict).unwrap();
+            log::set_max_level(log::LevelFilter::Warn);
+            let (mut headset, _script) = start();
+            assert!(until(&mut headset, "focus", |frame| frame.focused).worn);
+        });
+    }
+
+    #[test]
+    fn another_app_takes_the_headset_and_gives_it_back() {
+        Rig::default().run(|| {
+            let (mut headset, _script) = start();
+            // Khronos's sample runs until its input ends.
+            let mut other = Command::new("hello_xr")
+                .args(["--graphics", "Vulkan2"])
+                .env_remove("VK_INSTANCE_LAYERS")
+                .env_remove("XR_ENABLE_API_LAYERS")
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap();
+            wait_for("the other app to take over", || match headset.poll().unwrap() {
+                Poll::Frame(frame) => !frame.focused && frame.tracking.hands == [None; 2],
+                Poll::Paused => true,
+                Poll::Exited => panic!("the session ended"),
+            });
+            other.wait().unwrap();
+            until_hand(&mut headset, Side::Right, "the controller again", |_| true);
         });
     }
 

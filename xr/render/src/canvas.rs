@@ -16,22 +16,29 @@ pub(crate) const SAMPLES: vk::SampleCountFlags = vk::SampleCountFlags::TYPE_4;
 /// The colour formats that can be drawn in. Being sRGB, they do the one encoding themselves.
 pub(crate) const FORMATS: [vk::Format; 2] = [vk::Format::R8G8B8A8_SRGB, vk::Format::B8G8R8A8_SRGB];
 
-/// A render pass and its pipelines, for one format and number of views.
-pub(crate) struct MainPass {
+/// The one format of density map that every device with such maps has.
+const DENSITY_FORMAT: vk::Format = vk::Format::R8G8_UNORM;
+
+/// What a target's images are like.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Layout {
     pub format: vk::Format,
     pub views: u32,
+    /// Each comes with a fragment density map.
+    pub is_foveated: bool,
+}
+
+/// A render pass and its pipelines.
+pub(crate) struct MainPass {
+    pub layout: Layout,
     pub raw: Owned<vk::RenderPass>,
     pipelines: Vec<(Program, Owned<vk::Pipeline>)>,
 }
 
 impl MainPass {
-    pub(crate) fn new(
-        device: &Rc<Device>,
-        layouts: &Layouts,
-        format: vk::Format,
-        views: u32,
-    ) -> Result<Self> {
+    pub(crate) fn new(device: &Rc<Device>, layouts: &Layouts, layout: Layout) -> Result<Self> {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+        let Layout { format, views, is_foveated } = layout;
         let (color, depth) =
             (ImageLayout::COLOR_ATTACHMENT_OPTIMAL, ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
         let transient = vk::AttachmentDescription::default()
@@ -40,7 +47,7 @@ impl MainPass {
             .store_op(vk::AttachmentStoreOp::DONT_CARE)
             .stencil_load_op(vk::AttachmentLoadOp::CLEAR)
             .stencil_store_op(vk::AttachmentStoreOp::DONT_CARE);
-        let attachments = [
+        let mut attachments = vec![
             transient.format(format).final_layout(color),
             transient.format(device.abilities.depth_format).final_layout(depth),
             transient
@@ -50,6 +57,20 @@ impl MainPass {
                 .store_op(vk::AttachmentStoreOp::STORE)
                 .final_layout(color),
         ];
+        let density = ImageLayout::FRAGMENT_DENSITY_MAP_OPTIMAL_EXT;
+        let mut foveation = vk::RenderPassFragmentDensityMapCreateInfoEXT::default()
+            .fragment_density_map_attachment(vk::AttachmentReference {
+                attachment: attachments.len() as u32,
+                layout: density,
+            });
+        if is_foveated {
+            let map = transient
+                .format(DENSITY_FORMAT)
+                .samples(vk::SampleCountFlags::TYPE_1)
+                .load_op(vk::AttachmentLoadOp::LOAD)
+                .stencil_load_op(vk::AttachmentLoadOp::DONT_CARE);
+            attachments.push(map.initial_layout(density).final_layout(density));
+        }
         let reference = |attachment, layout| [vk::AttachmentReference { attachment, layout }];
         let (drawn, tested, resolved) =
             (reference(0, color), reference(1, depth), reference(2, color));
@@ -73,16 +94,19 @@ impl MainPass {
         let mut multiview = vk::RenderPassMultiviewCreateInfo::default()
             .view_masks(&masks)
             .correlation_masks(&masks);
-        let info = vk::RenderPassCreateInfo::default()
+        let mut info = vk::RenderPassCreateInfo::default()
             .attachments(&attachments)
             .subpasses(&subpasses)
             .dependencies(&dependencies)
             .push_next(&mut multiview);
+        if is_foveated {
+            info = info.push_next(&mut foveation);
+        }
         // SAFETY: the subpass refers to these attachments, and multiview is enabled.
         let raw = unsafe { Owned::new(device, &info) }?;
         let pipeline = |program| Ok((program, pipelines::create(device, layouts, *raw, program)?));
         let pipelines = Program::MAIN.into_iter().map(pipeline).collect::<Result<_>>()?;
-        Ok(Self { format, views, raw, pipelines })
+        Ok(Self { layout, raw, pipelines })
     }
 
     pub(crate) fn pipeline(&self, program: Program) -> vk::Pipeline {
@@ -104,16 +128,18 @@ pub(crate) struct Canvas {
 impl Canvas {
     /// # Safety
     /// The images must be colour attachments of `device`, with this size, the pass's format and a
-    /// layer for each of its views. They must outlive every draw on the canvas.
+    /// layer for each of its views. They must outlive every draw on the canvas, and so must the
+    /// density maps, of which a foveated pass needs one for each image and any other none.
     pub(crate) unsafe fn new(
         device: &Rc<Device>,
         pass: Rc<MainPass>,
         images: &[vk::Image],
+        density_maps: &[vk::Image],
         size: [u32; 2],
     ) -> Result<Self> {
         let resolved = ImageSpec {
-            layers: pass.views,
-            ..ImageSpec::new(pass.format, size, ImageUsageFlags::COLOR_ATTACHMENT)
+            layers: pass.layout.views,
+            ..ImageSpec::new(pass.layout.format, size, ImageUsageFlags::COLOR_ATTACHMENT)
         };
         let transient = ImageUsageFlags::TRANSIENT_ATTACHMENT;
         let color = ImageSpec { samples: SAMPLES, usage: resolved.usage | transient, ..resolved };
@@ -126,10 +152,17 @@ impl Canvas {
         let multisampled = [Image::new(device, &color)?, Image::new(device, &depth)?];
 
         let (mut framebuffers, mut views) = (Vec::new(), Vec::new());
-        for &image in images {
+        for (index, &image) in images.iter().enumerate() {
             // SAFETY: the caller's promise.
             let view = unsafe { resolved.view(device, image) }?;
-            let attachments = [*multisampled[0].view, *multisampled[1].view, *view];
+            let mut attachments = vec![*multisampled[0].view, *multisampled[1].view, *view];
+            if let Some(&map) = density_maps.get(index) {
+                // SAFETY: the caller's promise. A view takes only its format and layers from this.
+                let map =
+                    unsafe { ImageSpec { format: DENSITY_FORMAT, ..resolved }.view(device, map) }?;
+                attachments.push(*map);
+                views.push(map);
+            }
             let info = vk::FramebufferCreateInfo::default()
                 .render_pass(*pass.raw)
                 .attachments(&attachments)

@@ -21,6 +21,16 @@ const SURFACE_EXTENSIONS: [&CStr; 7] = [
     ext::metal_surface::NAME,
 ];
 
+/// Where macOS has Vulkan, if not on the library path: Homebrew's loader, the Vulkan SDK's, and
+/// MoltenVK by itself.
+const MACOS_LIBRARIES: [&str; 5] = [
+    "/opt/homebrew/lib/libvulkan.1.dylib",
+    "/usr/local/lib/libvulkan.1.dylib",
+    "libMoltenVK.dylib",
+    "/opt/homebrew/lib/libMoltenVK.dylib",
+    "/usr/local/lib/libMoltenVK.dylib",
+];
+
 /// The smaller comes first because it costs a tile GPU less. Every device has one of them.
 const DEPTH_FORMATS: [vk::Format; 2] =
     [vk::Format::D24_UNORM_S8_UINT, vk::Format::D32_SFLOAT_S8_UINT];
@@ -35,6 +45,11 @@ const MEMORY_BLOCK_BYTES: u64 = 16 << 20;
 /// Each method must return a valid handle that was made from its arguments, with at least the
 /// extensions and features that they ask for. The renderer destroys the instance and the device.
 pub unsafe trait Provider {
+    /// Whether its images can come with fragment density maps, for fixed foveation.
+    fn has_density_maps(&self) -> bool {
+        false
+    }
+
     fn create_instance(
         &self,
         entry: &ash::Entry,
@@ -116,6 +131,10 @@ pub(crate) struct Abilities {
     pub lazy_memory_types: u32,
     pub has_swapchain: bool,
     pub has_anisotropy: bool,
+    /// Fragment density maps, over images that were made in the ordinary way.
+    pub has_density_maps: bool,
+    /// What there is of Vulkan, on a device that lacks some of it, as MoltenVK does.
+    subset: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
 }
 
 impl Abilities {
@@ -155,6 +174,11 @@ impl Abilities {
             .filter(|(_, t)| t.property_flags.contains(vk::MemoryPropertyFlags::LAZILY_ALLOCATED))
             .map(|(index, _)| 1 << index)
             .sum();
+        let density = offers(&extensions, ext::fragment_density_map::NAME).then(|| {
+            features_of::<vk::PhysicalDeviceFragmentDensityMapFeaturesEXT>(instance, physical)
+        });
+        let subset = offers(&extensions, khr::portability_subset::NAME)
+            .then(|| features_of(instance, physical));
         Ok(Self {
             name: name.to_string(),
             kind: properties.device_type,
@@ -163,11 +187,37 @@ impl Abilities {
             lazy_memory_types,
             has_swapchain: offers(&extensions, khr::swapchain::NAME),
             has_anisotropy: features.sampler_anisotropy == vk::TRUE,
+            has_density_maps: density.is_some_and(|has| {
+                has.fragment_density_map == vk::TRUE
+                    && has.fragment_density_map_non_subsampled_images == vk::TRUE
+            }),
+            subset,
         })
     }
 
     pub(crate) fn is_software(&self) -> bool {
         self.kind == vk::PhysicalDeviceType::CPU
+    }
+}
+
+/// The device must have Vulkan 1.1, and the extension that `T` belongs to.
+fn features_of<T>(instance: &ash::Instance, physical: vk::PhysicalDevice) -> T
+where
+    T: vk::ExtendsPhysicalDeviceFeatures2 + Default,
+{
+    let mut features = T::default();
+    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut features);
+    // SAFETY: this only reads the features of a device that belongs to this instance.
+    unsafe { instance.get_physical_device_features2(physical, &mut all) };
+    features
+}
+
+fn load_vulkan() -> Option<ash::Entry> {
+    let others = if cfg!(target_os = "macos") { &MACOS_LIBRARIES[..] } else { &[] };
+    // SAFETY: a library of one of these names is trusted to be Vulkan. `Instance` keeps it loaded.
+    unsafe {
+        (ash::Entry::load().ok())
+            .or_else(|| others.iter().find_map(|path| ash::Entry::load_from(path).ok()))
     }
 }
 
@@ -183,17 +233,23 @@ pub(crate) struct Instance {
 
 impl Instance {
     fn new(provider: &dyn Provider) -> Result<Self> {
-        // SAFETY: this loads the system's Vulkan loader, which `Instance` keeps loaded.
-        let entry = unsafe { ash::Entry::load() }.map_err(|_| Error::NoLoader)?;
+        let entry = load_vulkan().ok_or(Error::NoLoader)?;
         // SAFETY: the call has no preconditions.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
-        let extensions: Vec<_> =
+        let mut extensions: Vec<_> =
             SURFACE_EXTENSIONS.into_iter().filter(|name| offers(&offered, name)).collect();
+        // The loader hides MoltenVK from programs that don't ask for it.
+        let mut flags = vk::InstanceCreateFlags::empty();
+        if offers(&offered, khr::portability_enumeration::NAME) {
+            extensions.push(khr::portability_enumeration::NAME);
+            flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
+        }
         let names: Vec<*const c_char> = extensions.iter().map(|name| name.as_ptr()).collect();
         let app = vk::ApplicationInfo::default()
             .application_name(c"Tulgey")
             .api_version(vk::API_VERSION_1_1);
         let info = vk::InstanceCreateInfo::default()
+            .flags(flags)
             .application_info(&app)
             .enabled_extension_names(&names);
         let handle = provider.create_instance(&entry, &info)?;
@@ -227,20 +283,39 @@ impl Device {
         let physical = provider.physical_device(&instance.raw)?;
         let mut abilities = Abilities::of(&instance.raw, physical)?;
         abilities.has_swapchain &= instance.extensions.contains(&khr::surface::NAME);
+        abilities.has_density_maps &= provider.has_density_maps();
 
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(abilities.queue_family)
             .queue_priorities(&[1.0])];
-        let swapchain = abilities.has_swapchain.then_some(khr::swapchain::NAME.as_ptr());
+        let extensions: Vec<_> = [
+            (abilities.has_swapchain, khr::swapchain::NAME),
+            (abilities.has_density_maps, ext::fragment_density_map::NAME),
+            (abilities.subset.is_some(), khr::portability_subset::NAME),
+        ]
+        .into_iter()
+        .filter_map(|(is_wanted, name)| is_wanted.then_some(name.as_ptr()))
+        .collect();
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_clip_distance(true)
             .sampler_anisotropy(abilities.has_anisotropy);
         let mut multiview = vk::PhysicalDeviceMultiviewFeatures::default().multiview(true);
-        let info = vk::DeviceCreateInfo::default()
+        let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
-            .enabled_extension_names(swapchain.as_slice())
+            .enabled_extension_names(&extensions)
             .enabled_features(&features)
             .push_next(&mut multiview);
+        let mut density = vk::PhysicalDeviceFragmentDensityMapFeaturesEXT::default()
+            .fragment_density_map(true)
+            .fragment_density_map_non_subsampled_images(true);
+        if abilities.has_density_maps {
+            info = info.push_next(&mut density);
+        }
+        // Swizzles and comparison samplers are among the features that have to be asked for there.
+        let mut subset = abilities.subset;
+        if let Some(subset) = &mut subset {
+            info = info.push_next(subset);
+        }
         let handle = provider.create_device(&instance.entry, &instance.raw, physical, &info)?;
         // SAFETY: a `Provider` returns a valid device of this instance.
         let raw = unsafe { ash::Device::load(instance.raw.fp_v1_0(), handle) };

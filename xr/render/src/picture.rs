@@ -6,7 +6,7 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 use tulgey_scene::{Eye, Scene};
 
-use crate::canvas::Canvas;
+use crate::canvas::{Canvas, Layout};
 use crate::error::{Error, Result};
 use crate::memory::{
     Buffer, Image, ImageSpec, Use, color_layers, extent, finish_copies, transition,
@@ -21,7 +21,8 @@ pub struct Picture {
     /// Of the whole picture, so twice an eye's width in stereo.
     pub width: u32,
     pub height: u32,
-    /// Opaque sRGB, in rows from the top.
+    /// sRGB, in rows from the top. It is opaque unless the scene is see-through, and then its
+    /// colours were multiplied by alpha before they were encoded.
     pub rgba: Vec<u8>,
     pub stats: Stats,
 }
@@ -65,11 +66,12 @@ impl Renderer {
         let eye_bytes = row_bytes * size[1] as usize;
         let (len, usage) = (eye_bytes * views as usize, vk::BufferUsageFlags::TRANSFER_DST);
         let mut buffer = Buffer::new(&device, len, usage, MemoryLocation::GpuToCpu)?;
-        let pass = self.main_pass(FORMAT, views)?;
+        let pass = self.main_pass(Layout { format: FORMAT, views, is_foveated: false })?;
         // SAFETY: the image was just made to match, and is dropped after the canvas.
-        let canvas = unsafe { Canvas::new(&device, pass, &[*image.raw], size) }?;
+        let canvas = unsafe { Canvas::new(&device, pass, &[*image.raw], &[], size) }?;
 
-        let request = Request { scene, eyes, overlay: None, soft_shadows: true };
+        let see_through = scene.see_through;
+        let request = Request { scene, eyes, overlay: None, soft_shadows: true, see_through };
         let stats = self.draw(&request, (&canvas, 0), None, |commands| {
             let all = [vk::BufferImageCopy::default()
                 .image_subresource(color_layers(0, views))

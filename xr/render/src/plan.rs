@@ -54,6 +54,8 @@ pub(crate) struct Request<'a> {
     /// The window's size, if the overlay is wanted.
     pub overlay: Option<[u32; 2]>,
     pub soft_shadows: bool,
+    /// The first pass has no sky, and what it leaves uncovered is transparent.
+    pub see_through: bool,
 }
 
 impl Request<'_> {
@@ -73,6 +75,8 @@ pub(crate) struct Plan {
     pub shadow_passes: Vec<ShadowPass>,
     /// The draws of the main pass.
     pub main: Range<usize>,
+    /// What the main pass is cleared to.
+    pub background: [f32; 4],
     pub stats: Stats,
     /// The fixed and moving sun views of each space that is shown.
     suns: Vec<(usize, [SunView; 2])>,
@@ -123,6 +127,7 @@ impl Plan {
             self.add_materials(&BLENDED, state, &request.scene.overlay, None);
         }
         self.main = first..self.draws.len();
+        self.background = [0.0, 0.0, 0.0, if request.see_through { 0.0 } else { 1.0 }];
     }
 
     /// What is seen through an opening goes between this pass's opaque and blended things, so
@@ -138,7 +143,9 @@ impl Plan {
         let state = self.add_view(view, Some(pass.space), depth);
 
         self.add_materials(&OPAQUE, state, &space.batches, Some(&camera));
-        self.add_covering(Program::Sky, state);
+        if depth > 0 || !request.see_through {
+            self.add_covering(Program::Sky, state);
+        }
         // Looking only at later passes rules out cycles.
         for (inner_index, inner, _) in request.passes().filter(|(each, ..)| *each > index) {
             let Some(stencil) = inner.stencil.as_ref().filter(|s| s.within == index) else {

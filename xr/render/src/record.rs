@@ -32,7 +32,7 @@ impl Recorder<'_> {
         let depth = |depth| vk::ClearValue {
             depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 },
         };
-        let black = vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] } };
+        let color = vk::ClearValue { color: vk::ClearColorValue { float32: self.plan.background } };
         // SAFETY: the caller's promise. Each pass is given its own framebuffer and pipelines.
         unsafe {
             for pass in &self.plan.shadow_passes {
@@ -43,7 +43,7 @@ impl Recorder<'_> {
                 self.device.cmd_end_render_pass(commands);
             }
             let framebuffer = *canvas.framebuffers[image];
-            self.begin(*canvas.pass.raw, framebuffer, canvas.size, &[black, depth(0.0)]);
+            self.begin(*canvas.pass.raw, framebuffer, canvas.size, &[color, depth(0.0)]);
             self.draw_all(&self.plan.draws[self.plan.main.clone()], |p| canvas.pass.pipeline(p));
             self.device.cmd_end_render_pass(commands);
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ash::vk;
 
 use crate::assets::Assets;
-use crate::canvas::{Canvas, MainPass};
+use crate::canvas::{Canvas, Layout, MainPass};
 use crate::device::{Device, Direct, Handles, Provider};
 use crate::error::Result;
 use crate::frame::Frame;
@@ -73,11 +73,11 @@ impl Renderer {
         self.device.wait_idle();
     }
 
-    pub(crate) fn main_pass(&mut self, format: vk::Format, views: u32) -> Result<Rc<MainPass>> {
-        if let Some(pass) = self.passes.iter().find(|p| p.format == format && p.views == views) {
+    pub(crate) fn main_pass(&mut self, layout: Layout) -> Result<Rc<MainPass>> {
+        if let Some(pass) = self.passes.iter().find(|pass| pass.layout == layout) {
             return Ok(Rc::clone(pass));
         }
-        let pass = Rc::new(MainPass::new(&self.device, &self.layouts, format, views)?);
+        let pass = Rc::new(MainPass::new(&self.device, &self.layouts, layout)?);
         self.passes.push(Rc::clone(&pass));
         Ok(pass)
     }

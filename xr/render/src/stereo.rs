@@ -3,7 +3,7 @@
 use ash::vk;
 use tulgey_scene::{Eye, Scene};
 
-use crate::canvas::{Canvas, FORMATS};
+use crate::canvas::{Canvas, FORMATS, Layout};
 use crate::error::{Error, Result};
 use crate::plan::{Request, Stats};
 use crate::renderer::Renderer;
@@ -17,36 +17,48 @@ impl StereoTarget {
 }
 
 impl Renderer {
+    /// Whether the provider has fragment density maps, and the device can use them.
+    pub fn takes_density_maps(&self) -> bool {
+        self.device.abilities.has_density_maps
+    }
+
     /// # Safety
     /// The images must belong to this renderer's device, have this format and size, two layers,
-    /// one sample and colour attachment usage, and outlive the target.
+    /// one sample and colour attachment usage, and outlive the target. So must the density maps,
+    /// which are one for each image and suited to it, in `FRAGMENT_DENSITY_MAP_OPTIMAL_EXT`, and
+    /// only for a renderer that [takes them](Self::takes_density_maps).
     pub unsafe fn stereo_target(
         &mut self,
         images: &[vk::Image],
+        density_maps: Option<&[vk::Image]>,
         format: vk::Format,
         size: [u32; 2],
     ) -> Result<StereoTarget> {
         if !FORMATS.contains(&format) {
             return Err(Error::Provider(format!("its images are {format:?}, not 8-bit sRGB")));
         }
-        let pass = self.main_pass(format, 2)?;
+        let pass =
+            self.main_pass(Layout { format, views: 2, is_foveated: density_maps.is_some() })?;
         // SAFETY: the caller's promise.
-        unsafe { Canvas::new(&self.device, pass, images, size) }.map(StereoTarget)
+        unsafe { Canvas::new(&self.device, pass, images, density_maps.unwrap_or_default(), size) }
+            .map(StereoTarget)
     }
 
     /// Draws the left eye in layer 0 and the right in layer 1, and submits without waiting.
     ///
     /// Call it between waiting for the image and releasing it. The image is left in
-    /// `COLOR_ATTACHMENT_OPTIMAL`, as OpenXR asks.
+    /// `COLOR_ATTACHMENT_OPTIMAL`, as OpenXR asks. With `see_through` there is no sky, and alpha is
+    /// premultiplied.
     pub fn draw_stereo(
         &mut self,
         target: &StereoTarget,
         image: usize,
         scene: &Scene,
         eyes: &[Eye; 2],
+        see_through: bool,
     ) -> Result<Stats> {
         let soft_shadows = !self.is_software();
-        let request = Request { scene, eyes: *eyes, overlay: None, soft_shadows };
+        let request = Request { scene, eyes: *eyes, overlay: None, soft_shadows, see_through };
         self.draw(&request, (&target.0, image), None, |_| {})
     }
 }

@@ -8,7 +8,7 @@ use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use tulgey_scene::{Eye, Scene};
 
-use crate::canvas::{Canvas, FORMATS};
+use crate::canvas::{Canvas, FORMATS, Layout};
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::memory::{Use, extent, transition};
@@ -18,6 +18,10 @@ use crate::renderer::Renderer;
 
 /// A hidden window may never be given an image, and the frame loop has other work to do.
 const ACQUIRE_TIMEOUT_NS: u64 = 100_000_000;
+
+/// The ways of presenting that never wait for the monitor. The first doesn't tear either.
+const UNPACED: [vk::PresentModeKHR; 2] =
+    [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE];
 
 struct Surface {
     raw: vk::SurfaceKHR,
@@ -54,12 +58,14 @@ struct Images {
     drawn: Vec<Owned<vk::Semaphore>>,
     /// The window's size when these were made, which the surface may have overruled.
     asked: [u32; 2],
+    acquire_timeout_ns: u64,
 }
 
 /// A window, ready to be drawn in. It keeps the window alive.
 pub struct WindowTarget {
     images: Option<Images>,
     format: vk::SurfaceFormatKHR,
+    mode: vk::PresentModeKHR,
     surface: Surface,
 }
 
@@ -99,10 +105,29 @@ impl Renderer {
             .filter(|offer| offer.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR)
             .find(|offer| FORMATS.contains(&offer.format))
             .ok_or_else(|| Error::Window("it offers no sRGB format".into()))?;
-        Ok(WindowTarget { images: None, format, surface })
+        Ok(WindowTarget { images: None, format, mode: vk::PresentModeKHR::FIFO, surface })
     }
 
-    /// Draws the scene and its overlay, and presents them at the display's pace.
+    /// A target for a window beside a headset, which sets the pace. Drawing in it waits neither for
+    /// the monitor nor for a hidden window: it skips the frame. A driver that can only present at
+    /// the monitor's pace gives an error.
+    pub fn mirror_target<W>(&mut self, window: W) -> Result<WindowTarget>
+    where
+        W: HasDisplayHandle + HasWindowHandle + 'static,
+    {
+        let mut target = self.window_target(window)?;
+        let Surface { raw, api, device, .. } = &target.surface;
+        // SAFETY: the device supports the surface.
+        let offered =
+            unsafe { api.get_physical_device_surface_present_modes(device.physical, *raw) }?;
+        target.mode =
+            (UNPACED.into_iter().find(|mode| offered.contains(mode))).ok_or_else(|| {
+                Error::Window("it would hold the headset to the monitor's pace".into())
+            })?;
+        Ok(target)
+    }
+
+    /// Draws the scene and its overlay, and presents them. A window always has its sky.
     ///
     /// `size` is the window's size in pixels now. There is no frame, and no error, while the
     /// window is minimised, hidden or in the middle of being resized.
@@ -144,13 +169,13 @@ impl Renderer {
         let acquired = self.next_acquired()?;
         // SAFETY: the last frame that waited for this semaphore has finished.
         let (index, _) = unsafe {
-            api.acquire_next_image(*raw, ACQUIRE_TIMEOUT_NS, acquired, vk::Fence::null())
+            api.acquire_next_image(*raw, images.acquire_timeout_ns, acquired, vk::Fence::null())
         }?;
         let (image, drawn) = (images.images[index as usize], *images.drawn[index as usize]);
 
         let device = Rc::clone(&self.device);
         let (overlay, soft_shadows) = (Some(images.asked), !self.is_software());
-        let request = Request { scene, eyes: [*eye; 2], overlay, soft_shadows };
+        let request = Request { scene, eyes: [*eye; 2], overlay, soft_shadows, see_through: false };
         let canvas = (&images.canvas, index as usize);
         let stats = self.draw(&request, canvas, Some(drawn), |commands| {
             // SAFETY: the main pass has just drawn the image.
@@ -168,7 +193,8 @@ impl Renderer {
     }
 
     fn window_images(&mut self, target: &WindowTarget, asked: [u32; 2]) -> Result<Option<Images>> {
-        let pass = self.main_pass(target.format.format, 1)?;
+        let layout = Layout { format: target.format.format, views: 1, is_foveated: false };
+        let pass = self.main_pass(layout)?;
         let (device, surface) = (&self.device, &target.surface);
         // SAFETY: the device supports the surface.
         let limits = unsafe {
@@ -197,7 +223,7 @@ impl Renderer {
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
             .pre_transform(limits.current_transform)
             .composite_alpha(alpha)
-            .present_mode(vk::PresentModeKHR::FIFO)
+            .present_mode(target.mode)
             .clipped(true);
         let api = khr::swapchain::Device::new(&device.instance.raw, &device.raw);
         // SAFETY: the request is within the surface's limits, and the surface has no swapchain.
@@ -210,8 +236,10 @@ impl Renderer {
             let images = swapchain.api.get_swapchain_images(swapchain.raw)?;
             let semaphore = |_| Owned::new(device, &vk::SemaphoreCreateInfo::default());
             let drawn = images.iter().map(semaphore).collect::<Result<_>>()?;
-            let canvas = Canvas::new(device, pass, &images, size)?;
-            Ok(Some(Images { canvas, swapchain, images, drawn, asked }))
+            let canvas = Canvas::new(device, pass, &images, &[], size)?;
+            let acquire_timeout_ns =
+                if UNPACED.contains(&target.mode) { 0 } else { ACQUIRE_TIMEOUT_NS };
+            Ok(Some(Images { canvas, swapchain, images, drawn, asked, acquire_timeout_ns }))
         }
     }
 }

@@ -261,3 +261,35 @@ fn a_picture_may_have_any_size_up_to_the_limit() {
     assert_eq!((picture.width, picture.height), (2 * Picture::MAX_SIDE, 3));
     assert_eq!(picture.rgba.len(), 2 * Picture::MAX_SIDE as usize * 3 * 4);
 }
+
+#[test]
+fn a_see_through_scene_has_no_sky_and_premultiplied_alpha() {
+    let mut scene = empty_scene();
+    scene.see_through = true;
+    for space in [0, 1] {
+        let light = &mut scene.space_mut(space).light;
+        (light.zenith, light.horizon) = (BLUE, BLUE);
+    }
+    add_square(&mut scene, 0, [-0.5, 0.5, -1.0], 0.5, RED);
+    let glass = Color { a: 0.5, ..GREEN };
+    for at in [[0.5, 0.5, -1.0], [-0.25, 0.25, -0.5]] {
+        let pane = Instance::new(place(at, 0.1), glass);
+        scene.spaces[0].batches.add(&square(Material::Unlit), pane);
+    }
+    let space_from_opening = place([0.5, -0.5, -1.0], 0.5);
+    let stencil = Some(Stencil { within: 0, opening: Mesh::square(), space_from_opening });
+    scene.passes.push(Pass { stencil, ..Pass::new(1, Pose::IDENTITY) });
+
+    let picture = shoot(&mut renderer(), &scene);
+    for (what, [x, y], expected) in [
+        ("nothing", [16, 48], [0, 0, 0, 0]),
+        ("a solid thing", [10, 10], [255, 0, 0, 255]),
+        ("glass over nothing", [48, 16], [0, 188, 0, 128]),
+        ("glass over a solid thing", [16, 16], [188, 188, 0, 255]),
+        ("the sky through an opening", [48, 48], [0, 0, 255, 255]),
+    ] {
+        let found = &picture.rgba[(y * SIDE as usize + x) * 4..][..4];
+        let is_near = found.iter().zip(expected).all(|(found, each)| found.abs_diff(each) <= 1);
+        assert!(is_near, "{what} is {found:?}");
+    }
+}

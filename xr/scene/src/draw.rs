@@ -83,7 +83,8 @@ impl Pass {
 pub struct Scene {
     /// Moves the waves and the leaves.
     pub time_s: f64,
-    /// The first pass has no sky, and a headset that can shows the real room behind it.
+    /// A headset that can shows the real room in place of the first pass's sky, and a picture is
+    /// transparent there. A window keeps the sky.
     pub see_through: bool,
     pub spaces: Vec<Space>,
     pub passes: Vec<Pass>,
