@@ -12,6 +12,8 @@ use crate::{Device, Error, random};
 
 /// How long a client that is dropped waits for its last messages to be saved.
 const PATIENCE_ON_DROP: Duration = Duration::from_secs(3);
+/// An invite that is kept again after every move grows no longer than this.
+const MAX_KEPT_ADDRESSES: usize = 4;
 
 /// How to join. The default takes part.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,7 +39,8 @@ impl Options {
 /// the network or the simulation. The methods that do wait must not be called from the event
 /// callback, which runs on the thread that they wait for.
 pub struct Client<M: Model> {
-    shared: Arc<Shared<M>>,
+    pub(crate) shared: Arc<Shared<M>>,
+    invite: Invite,
     sender: Sender,
 }
 
@@ -62,12 +65,26 @@ impl<M: Model> Client<M> {
             queued,
         )?;
         shared.wait_for(|state| state.joined)?;
-        Ok(Self { shared, sender })
+        Ok(Self { shared, invite: invite.clone(), sender })
     }
 
     /// Who this client is to the model.
     pub fn sender(&self) -> Sender {
         self.sender
+    }
+
+    /// The invite that this client joined by. If its reflector has been found at another address,
+    /// that address comes first, so this is the one to keep.
+    pub fn invite(&self) -> Invite {
+        let mut invite = self.invite.clone();
+        if let Some(address) = self.shared.state().moved_to.clone() {
+            invite.reach.addresses.insert(0, address);
+            invite
+                .reach
+                .addresses
+                .truncate(MAX_KEPT_ADDRESSES.max(self.invite.reach.addresses.len()));
+        }
+        invite
     }
 
     /// Queues a message, to be executed exactly once by every replica. Its [`Event::Outcome`]

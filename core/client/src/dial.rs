@@ -1,22 +1,28 @@
 //! Opens a QUIC connection to the one reflector that a link pins.
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::BTreeSet;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{
-    ClientConfig, Connection, ConnectionError, Endpoint, RecvStream, SendStream, TransportConfig,
+    ClientConfig, Connection, ConnectionError, Endpoint, EndpointConfig, RecvStream, SendStream,
+    TransportConfig,
 };
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::WebPkiSupportedAlgorithms;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, SignatureScheme};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
+use tulgey_teatime::Failure;
 use tulgey_teatime::protocol::*;
 
-use crate::Error;
+use crate::mdns::Search;
+use crate::{Error, udp};
 
 /// How long a first connection is tried for. It leaves room to fail within ten seconds.
 pub(crate) const FIRST_CONTACT: Duration = Duration::from_secs(8);
@@ -25,13 +31,51 @@ const INITIAL_RTT: Duration = Duration::from_millis(50);
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
 /// How long a closing connection is given to send its last packet.
 const LINGER: Duration = Duration::from_millis(30);
+/// How long a link's own addresses have to themselves, before mDNS is asked.
+const SEARCH_AFTER: Duration = Duration::from_millis(500);
+/// How many of the addresses that mDNS gives are tried for one connection.
+const MAX_SIGHTED: usize = 32;
 
 /// A connection whose stream has been opened and headed.
 pub(crate) struct Line {
     pub(crate) socket: Socket,
     pub(crate) send: SendStream,
     pub(crate) receive: RecvStream,
+    deframer: Deframer,
     pub(crate) binding: Binding,
+    /// The `HOST:PORT` that answered.
+    pub(crate) address: String,
+    pub(crate) fingerprint: Fingerprint,
+}
+
+impl Line {
+    /// A failure to send shows when nothing is heard.
+    pub(crate) async fn say(&mut self, value: &impl Serialize) {
+        _ = self.send.write_chunk(frame(value)).await;
+    }
+
+    /// The next frame, unless the connection ends first or the frame is not a `T`.
+    pub(crate) async fn hear<T: DeserializeOwned>(&mut self, limit: usize) -> Option<T> {
+        loop {
+            if let Some(value) = self.deframer.pop(limit).ok()? {
+                return Some(value);
+            }
+            match self.receive.read_chunk(usize::MAX, true).await.ok()? {
+                Some(chunk) => self.deframer.push(&chunk.bytes),
+                // The reason follows the stream's end.
+                None => {
+                    self.socket.connection.closed().await;
+                    return None;
+                }
+            }
+        }
+    }
+
+    /// Why nothing was heard, on a connection that joins no island and so has no model.
+    pub(crate) fn refusal(&self) -> Error {
+        let failure = self.socket.farewell().and_then(|farewell| Failure::of(&farewell, "", 0));
+        failure.map_or_else(|| Error::BrokeOff(self.address.clone()), Error::Refused)
+    }
 }
 
 pub(crate) struct Socket {
@@ -54,23 +98,69 @@ impl Socket {
     }
 }
 
-/// Tries all of the link's addresses at once. Each try has a new socket, so it makes no difference
-/// what has become of this machine's own address.
+type Tries = JoinSet<Result<Line, Error>>;
+
+/// Tries all of the link's addresses at once, and if none answers soon, asks the local network where
+/// its reflector is now. Each try has a new socket, so it makes no difference what has become of
+/// this machine's own address.
 pub(crate) async fn dial(reach: Reach, patience: Duration) -> Result<Line, Error> {
-    let mut tries = JoinSet::new();
-    for name in &reach.addresses {
-        tries.spawn(dial_name(name.clone(), reach.fingerprint));
-    }
-    let silence = Error::NoAnswer(reach.addresses.join(" or "));
+    let (beyond_loopback, mut heard) = mpsc::unbounded_channel();
+    let mut tries = try_all(&reach.addresses, Some(reach.fingerprint), beyond_loopback);
+    let search = async {
+        heard.recv().await?;
+        tokio::time::sleep(SEARCH_AFTER).await;
+        Some(search_for(reach.fingerprint).await)
+    };
     let mut error = None;
-    let line = tokio::time::timeout(patience, first_line(tries, &mut error)).await;
-    line.ok().flatten().ok_or(error.unwrap_or(silence))
+    let either = async {
+        tokio::select! {
+            Some(line) = first_line(&mut tries, &mut error) => Some(line),
+            Some(line) = search => Some(line),
+            else => None,
+        }
+    };
+    let line = tokio::time::timeout(patience, either).await.ok().flatten();
+    line.ok_or_else(|| error.unwrap_or(Error::NoAnswer(reach.addresses.join(" or "))))
 }
 
-async fn first_line(
-    mut tries: JoinSet<Result<Line, Error>>,
-    error: &mut Option<Error>,
-) -> Option<Line> {
+/// Tries these addresses and no others. With no `fingerprint`, any reflector will do.
+pub(crate) async fn dial_only(
+    addresses: &[String],
+    fingerprint: Option<Fingerprint>,
+    patience: Duration,
+) -> Result<Line, Error> {
+    let (mut tries, mut error) =
+        (try_all(addresses, fingerprint, mpsc::unbounded_channel().0), None);
+    let line = tokio::time::timeout(patience, first_line(&mut tries, &mut error)).await;
+    line.ok().flatten().ok_or_else(|| error.unwrap_or(Error::NoAnswer(addresses.join(" or "))))
+}
+
+fn try_all(
+    names: &[String],
+    fingerprint: Option<Fingerprint>,
+    beyond_loopback: mpsc::UnboundedSender<()>,
+) -> Tries {
+    names.iter().map(|name| dial_name(name.clone(), fingerprint, beyond_loopback.clone())).collect()
+}
+
+async fn search_for(fingerprint: Fingerprint) -> Line {
+    let (mut search, mut tries, mut tried) = (Search::default(), Tries::new(), BTreeSet::new());
+    loop {
+        tokio::select! {
+            sighting = search.next() => {
+                let claimed = sighting.fingerprint == fingerprint;
+                for address in sighting.addresses {
+                    if claimed && tried.len() < MAX_SIGHTED && tried.insert(address) {
+                        tries.spawn(dial_address(address.to_string(), address, Some(fingerprint)));
+                    }
+                }
+            }
+            Some(result) = tries.join_next() => if let Ok(Ok(line)) = result { return line },
+        }
+    }
+}
+
+async fn first_line(tries: &mut Tries, error: &mut Option<Error>) -> Option<Line> {
     while let Some(Ok(result)) = tries.join_next().await {
         match result {
             Ok(line) => return Some(line),
@@ -80,27 +170,38 @@ async fn first_line(
     None
 }
 
-async fn dial_name(name: String, fingerprint: Fingerprint) -> Result<Line, Error> {
+async fn dial_name(
+    name: String,
+    fingerprint: Option<Fingerprint>,
+    beyond_loopback: mpsc::UnboundedSender<()>,
+) -> Result<Line, Error> {
     let unknown = || Error::UnknownHost(name.clone());
     let mut tries = JoinSet::new();
     for address in tokio::net::lookup_host(&name).await.map_err(|_| unknown())? {
-        tries.spawn(dial_address(address, fingerprint));
+        let ip = address.ip().to_canonical();
+        if !ip.is_loopback() && !ip.is_unspecified() {
+            _ = beyond_loopback.send(());
+        }
+        tries.spawn(dial_address(name.clone(), address, fingerprint));
     }
     let mut error = None;
-    let line = first_line(tries, &mut error).await;
+    let line = first_line(&mut tries, &mut error).await;
     line.ok_or_else(|| error.unwrap_or_else(unknown))
 }
 
-async fn dial_address(address: SocketAddr, fingerprint: Fingerprint) -> Result<Line, Error> {
+async fn dial_address(
+    name: String,
+    address: SocketAddr,
+    wanted: Option<Fingerprint>,
+) -> Result<Line, Error> {
     let local: SocketAddr = match address {
         _ if address.ip().is_loopback() => (address.ip(), 0).into(),
         SocketAddr::V4(_) => (Ipv4Addr::UNSPECIFIED, 0).into(),
         SocketAddr::V6(_) => (Ipv6Addr::UNSPECIFIED, 0).into(),
     };
-    let endpoint = Endpoint::client(local)?;
-    let mismatch = Arc::<AtomicBool>::default();
-    let config =
-        config(fingerprint, mismatch.clone()).map_err(|error| Error::System(error.to_string()))?;
+    let endpoint = udp::endpoint(EndpointConfig::default(), None, UdpSocket::bind(local)?)?;
+    let shown = Arc::<OnceLock<Fingerprint>>::default();
+    let config = config(wanted, shown.clone()).map_err(|error| Error::System(error.to_string()))?;
     let opened = async {
         let connection = endpoint.connect_with(config, address, "tulgey").ok()?.await.ok()?;
         let mut binding = Binding::default();
@@ -108,24 +209,26 @@ async fn dial_address(address: SocketAddr, fingerprint: Fingerprint) -> Result<L
         let (mut send, receive) = connection.open_bi().await.ok()?;
         send.set_priority(1).ok()?;
         send.write_all(&HEADER).await.ok()?;
-        Some(Line { socket: Socket { endpoint, connection }, send, receive, binding })
+        let (socket, fingerprint) = (Socket { endpoint, connection }, *shown.get()?);
+        let deframer = Deframer::default();
+        Some(Line { socket, send, receive, deframer, binding, address: name, fingerprint })
     };
-    opened.await.ok_or_else(|| match mismatch.load(Ordering::Relaxed) {
-        true => Error::WrongFingerprint(address.to_string()),
-        false => Error::NoAnswer(address.to_string()),
+    opened.await.ok_or_else(|| match wanted.zip(shown.get()) {
+        Some((wanted, shown)) if wanted != *shown => Error::WrongFingerprint(address.to_string()),
+        _ => Error::NoAnswer(address.to_string()),
     })
 }
 
 fn config(
-    fingerprint: Fingerprint,
-    mismatch: Arc<AtomicBool>,
+    wanted: Option<Fingerprint>,
+    shown: Arc<OnceLock<Fingerprint>>,
 ) -> Result<ClientConfig, Box<dyn std::error::Error>> {
     #[allow(
         deprecated,
         reason = "the post-quantum provider needs a full C toolchain for each target"
     )]
     let provider = rustls::crypto::ring::default_provider();
-    let pin = Pin { fingerprint, mismatch, algorithms: provider.signature_verification_algorithms };
+    let pin = Pin { wanted, shown, algorithms: provider.signature_verification_algorithms };
     let mut tls = rustls::ClientConfig::builder_with_provider(provider.into())
         .with_protocol_versions(&[&rustls::version::TLS13])?
         .dangerous()
@@ -148,8 +251,9 @@ fn config(
 /// Trusts one certificate, whatever its names and dates, and no authority.
 #[derive(Debug)]
 struct Pin {
-    fingerprint: Fingerprint,
-    mismatch: Arc<AtomicBool>,
+    /// With none, it trusts the certificate that it is shown.
+    wanted: Option<Fingerprint>,
+    shown: Arc<OnceLock<Fingerprint>>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
@@ -162,10 +266,10 @@ impl ServerCertVerifier for Pin {
         _: &[u8],
         _: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        if Fingerprint::of(certificate) == self.fingerprint {
+        let shown = Fingerprint::of(certificate);
+        if self.shown.set(shown).is_ok() && self.wanted.is_none_or(|wanted| wanted == shown) {
             return Ok(ServerCertVerified::assertion());
         }
-        self.mismatch.store(true, Ordering::Relaxed);
         Err(CertificateError::ApplicationVerificationFailure.into())
     }
 

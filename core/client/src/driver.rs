@@ -78,6 +78,7 @@ pub(crate) fn spawn<M: Model>(
         let error = result.ok().and_then(|result| result.flatten().err()).unwrap_or(Error::Stopped);
         driver.shared.update(|state| {
             state.standing.connected = false;
+            state.knockers.clear();
             state.ended = Some(error);
         });
     })?;
@@ -90,6 +91,14 @@ pub(crate) fn on_runtime<T>(work: impl Future<Output = T>) -> Result<T, Error> {
     let result = runtime.block_on(work);
     runtime.shutdown_background();
     Ok(result)
+}
+
+/// Waits for `work` on another thread, so that the caller may be inside an async runtime itself.
+pub(crate) fn on_own_thread<T: Send>(
+    work: impl Future<Output = Result<T, Error>> + Send,
+) -> Result<T, Error> {
+    let result = std::thread::scope(|scope| scope.spawn(|| on_runtime(work)).join());
+    result.map_err(|_| Error::Stopped)??
 }
 
 impl<M: Model> Driver<M> {
@@ -153,7 +162,8 @@ impl<M: Model> Driver<M> {
             _ => Some(REDIAL_FOR),
         };
         let patience = patience.ok_or_else(|| Error::Busy(self.reach.addresses.join(" or ")))?;
-        let (reach, start) = (self.reach.clone(), self.next_dial.max(Instant::now()));
+        let (mut reach, start) = (self.reach.clone(), self.next_dial.max(Instant::now()));
+        reach.addresses.extend(self.shared.state().moved_to.clone());
         self.next_dial = start + REDIAL_EVERY;
         Ok(Link::Dialling(tokio::spawn(async move {
             tokio::time::sleep_until(start).await;
@@ -164,6 +174,8 @@ impl<M: Model> Driver<M> {
     fn wake(&mut self, link: &mut Link, wake: Wake) -> Result<(), Error> {
         match (wake, &mut *link) {
             (Wake::Dialled(Ok(line)), _) => {
+                let moved = !self.reach.addresses.contains(&line.address);
+                self.shared.state().moved_to = moved.then(|| line.address.clone());
                 self.replica.connected(&line.binding);
                 *link = Link::Up(Session::new(line));
             }
@@ -206,6 +218,9 @@ impl<M: Model> Driver<M> {
                 self.readers.entry(time).or_default().push(reader);
             }
             Command::ReadAt(_, reader) => reader(None),
+            Command::List(name) => self.replica.list_as(name),
+            Command::Admit(id, role) => self.replica.admit(id, role),
+            Command::Decline(id) => self.replica.decline(id),
             Command::Leave(patience) => {
                 // Any longer would overflow the clock, and is as good as for ever.
                 let patience = patience.min(Duration::from_secs(u32::MAX.into()));
@@ -229,6 +244,10 @@ impl<M: Model> Driver<M> {
                     let greeting = shared.state().greeting.clone();
                     greeting.map(|greeting| shared.send(greeting));
                 }
+                Event::Knock(knocker) => {
+                    shared.state().knockers.insert(knocker.id, knocker.clone());
+                }
+                Event::KnockOver(id, _) => _ = shared.state().knockers.remove(id),
                 _ => {}
             }
             listener(island, event);
@@ -259,7 +278,9 @@ impl<M: Model> Driver<M> {
     fn has_left(&mut self) -> bool {
         match self.course {
             Course::Joining | Course::Staying => false,
-            Course::Saving { until } if self.shared.state().unsaved() > 0 => {
+            Course::Saving { until }
+                if self.shared.state().unsaved() > 0 || self.replica.is_listing() =>
+            {
                 Instant::now() >= until
             }
             Course::Saving { .. } => {

@@ -10,12 +10,26 @@ use tulgey_teatime::Failure;
 pub enum Error {
     /// No reply came from any of the link's addresses.
     #[error(
-        "Nobody answers at {0}, so check that the host is running, is on this network, and has that UDP port open in its firewall."
+        "Nobody answers at {0}, so check that the host is running on this network, that its firewall lets that UDP port in, and that the Wi-Fi doesn't have client isolation, as guest networks often do."
     )]
     NoAnswer(String),
     /// The link's host name has no address.
     #[error("The address {0} can't be found, so check its spelling and your network.")]
     UnknownHost(String),
+    /// Some typed text is neither `HOST` nor `HOST:PORT`. It isn't repeated, as it may be an invite.
+    #[error("That is not an address, so write it like 192.0.2.7 or 192.0.2.7:4747.")]
+    NotAnAddress,
+    /// No more typed addresses can be looked at.
+    #[error("There are already {0} typed addresses, which is the limit.")]
+    TooManyAddresses(usize),
+    /// A knock was neither admitted nor declined in time.
+    #[error(
+        "Nobody answered the knock, so try again when an editor is inside, or ask for an invite."
+    )]
+    Unanswered,
+    /// The connection ended before the reflector had answered.
+    #[error("The reflector at {0} broke off, so try again in a moment.")]
+    BrokeOff(String),
     /// What answered doesn't have the certificate that the link pins.
     #[error(
         "The reflector at {0} has another fingerprint than the link's, so it isn't the one that made it: ask for a new invite."

@@ -4,7 +4,7 @@ use tulgey_teatime::protocol::{self, Entropy, Farewell, Genesis, Proof, Request,
 use tulgey_teatime::{Failure, Invite, Island, Model, ReflectorLink, Role};
 
 use crate::dial::{FIRST_CONTACT, dial};
-use crate::driver::on_runtime;
+use crate::driver::on_own_thread;
 use crate::{Device, Error, random};
 
 /// Creates an island that starts as `island` is now, and gives the owner's invite once it is on
@@ -16,9 +16,7 @@ pub fn found<M: Model>(
 ) -> Result<Invite, Error> {
     let genesis = protocol::found(island, &founder.0, &mut Entropy::new(random()))
         .map_err(|error| Error::Unfit(error.to_string()))?;
-    // A thread of its own lets this be called from inside someone else's async runtime.
-    let sent = std::thread::scope(|scope| scope.spawn(|| on_runtime(send(link, &genesis))).join());
-    let farewell = sent.map_err(|_| Error::Stopped)???;
+    let farewell = on_own_thread(send(link, &genesis))?;
     if farewell != Some(Farewell::Founded) {
         let refusal = farewell.and_then(|farewell| Failure::of(&farewell, M::NAME, M::VERSION));
         return Err(refusal.map_or(Error::Busy(link.reach.addresses.join(" or ")), Error::Refused));

@@ -4,6 +4,9 @@
 //! from as many programs as you like. Each [`Client`] runs its replica on a thread of its own,
 //! reconnects by itself, delivers every message exactly once, and repairs itself if it drifts.
 //! `examples/tally.rs` is a whole program.
+//!
+//! Nobody has to pass a link around on a local network: an editor [lists](Client::list_as) the
+//! island, others find it [`Nearby`] and [`Knock`], and an editor [admits](Client::admit) them.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -11,18 +14,35 @@
 mod client;
 mod device;
 mod dial;
+mod door;
 mod driver;
 mod error;
 mod founding;
+mod knock;
+mod look;
+mod mdns;
+mod nearby;
 mod session;
 mod shared;
+mod udp;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use client::{Client, Options};
 pub use device::Device;
+pub use door::DoorError;
 pub use error::Error;
 pub use founding::found;
+pub use knock::{Knock, KnockState};
+pub use look::{NearbyWorld, look_at};
+pub use nearby::Nearby;
 pub use tulgey_teatime::{Context, Event, Invite, Island, Model, Origin, ReflectorLink, Role};
+pub use tulgey_teatime::{IslandId, KnockEnd, KnockId, Knocker};
 pub use tulgey_teatime::{SendError, Sender, Standing, Ticket, Time};
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 fn random<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];

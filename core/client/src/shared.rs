@@ -1,14 +1,14 @@
 //! What a client's handle and its thread both see. No lock here is held while either does work.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tulgey_teatime::protocol::{Counter, MAX_MESSAGE_BYTES};
-use tulgey_teatime::{Island, Model, SendError, Standing, Ticket, Time};
+use tulgey_teatime::{Island, KnockId, Knocker, Model, Role, SendError, Standing, Ticket, Time};
 
-use crate::Error;
+use crate::{Error, lock};
 
 /// Messages wait in memory until they are saved, up to these limits.
 const MAX_UNSAVED: usize = 200_000;
@@ -22,6 +22,9 @@ pub(crate) enum Command<M: Model> {
     Read(Reader<M>),
     /// The reader is given nothing if the time has passed.
     ReadAt(Time, Reader<M>),
+    List(Option<String>),
+    Admit(KnockId, Role),
+    Decline(KnockId),
     Leave(Duration),
 }
 
@@ -33,6 +36,9 @@ pub(crate) struct State {
     pub(crate) joined: bool,
     pub(crate) ended: Option<Error>,
     pub(crate) greeting: Option<Vec<u8>>,
+    /// Where the reflector last answered, if that is none of the invite's addresses.
+    pub(crate) moved_to: Option<String>,
+    pub(crate) knockers: BTreeMap<KnockId, Knocker>,
     pub(crate) sent: Ticket,
     /// The last message that this replica has executed.
     pub(crate) executed: Ticket,
@@ -58,7 +64,7 @@ impl<M: Model> Shared<M> {
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     pub(crate) fn update(&self, change: impl FnOnce(&mut State)) {

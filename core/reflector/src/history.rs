@@ -49,6 +49,8 @@ pub struct History {
     pub(crate) entries: VecDeque<Entry>,
     /// No heartbeat has ever told of a later time.
     pub(crate) reserved: Time,
+    /// The name that the island is listed under.
+    pub(crate) listing: Option<String>,
 }
 
 impl History {

@@ -2,18 +2,21 @@
 
 #![forbid(unsafe_code)]
 
+mod directory;
 mod history;
 mod sequencer;
 mod server;
 mod store;
+#[path = "../../client/src/udp.rs"]
+mod udp;
 
 pub use server::{DEFAULT_LISTEN, Reflector, StartError};
 
 /// The parts that do no I/O of their own, for the simulator.
 pub mod parts {
     pub use crate::history::{History, Kept};
-    pub use crate::sequencer::{ConnectionId, Output, Sequencer};
-    pub use crate::store::{Disk, Store, StoreError, Write};
+    pub use crate::sequencer::{ConnectionId, Output, Sequencer, Word};
+    pub use crate::store::{Disk, Listing, Store, StoreError, Write};
 }
 
 /// Where Tulgey keeps its data when no folder is named.

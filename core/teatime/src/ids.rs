@@ -67,6 +67,13 @@ impl Seq {
     }
 }
 
+impl IslandId {
+    #[doc(hidden)]
+    pub fn from_hex(text: &str) -> Option<Self> {
+        from_hex(text).map(Self)
+    }
+}
+
 impl fmt::Display for IslandId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         HEXLOWER.encode_write(&self.0, f)
@@ -106,6 +113,10 @@ impl Ticket {
     pub fn number(self) -> u64 {
         self.0.0
     }
+}
+
+pub(crate) fn from_hex(text: &str) -> Option<[u8; 16]> {
+    HEXLOWER.decode(text.as_bytes()).ok()?.try_into().ok()
 }
 
 /// A 128-bit hash of fixed-length `parts`, kept apart from other uses by `purpose`.

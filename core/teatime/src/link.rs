@@ -4,11 +4,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use data_encoding::BASE32_NOPAD;
+use data_encoding::{BASE32_NOPAD, HEXLOWER};
 use serde::{Deserialize, Serialize};
 
 use crate::IslandId;
-use crate::ids::short_hash;
+use crate::ids::{from_hex, short_hash};
 use crate::trust::Secret;
 use crate::wire::{decode, encode};
 
@@ -48,12 +48,22 @@ pub enum LinkError {
 }
 
 /// A hash of a reflector's certificate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Fingerprint(pub [u8; 16]);
 
 impl Fingerprint {
     pub fn of(certificate: &[u8]) -> Self {
         Self(short_hash("tulgey 1 certificate", &[certificate]))
+    }
+
+    pub fn from_hex(text: &str) -> Option<Self> {
+        from_hex(text).map(Self)
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        HEXLOWER.encode_write(&self.0, f)
     }
 }
 

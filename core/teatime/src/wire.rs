@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::{Counter, EpochId, Seat, Seq};
 use crate::journal::Entry;
+use crate::knock::{DoorDown, DoorUp, Ring};
 use crate::trust::{Blob, Grant, KeyPair, Sealed, Signature};
 use crate::{IslandId, Model, PublicKey, Sender, Time};
 
 pub const ALPN: &[u8] = b"tulgey";
+pub const DEFAULT_PORT: u16 = 4747;
 pub const PROTOCOL_VERSION: u16 = 1;
 /// A client's first bytes, in every version: the magic, then the protocol version.
 pub const HEADER: [u8; 8] = {
@@ -73,6 +75,14 @@ pub enum Request {
     Join(Box<Hello>),
     /// Proves the secret of the reflector's link. The next frame is a [`Genesis`].
     Found(Proof),
+    /// Asks which islands are listed.
+    Look,
+    /// `proof` is of the ring's device.
+    Knock {
+        island: IslandId,
+        ring: Ring,
+        proof: Proof,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -158,6 +168,7 @@ pub enum Up {
     },
     /// Travels on a stream of its own, so that it holds up no message.
     Checkpoint(Box<Checkpoint>),
+    Door(DoorUp),
 }
 
 /// From the reflector, on the client's stream.
@@ -193,6 +204,7 @@ pub enum Down {
         at: Heartbeat,
         provisional: bool,
     },
+    Door(DoorDown),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -244,6 +256,12 @@ pub enum Farewell {
     Storage(String),
     /// The client could read none of the checkpoints.
     Unreadable,
+    Deleted,
+    /// No island of that id is listed, whether or not there is one.
+    Unlisted,
+    TooManyKnocks,
+    /// The knock was declined, or has lasted as long as it may.
+    NotAdmitted,
 }
 
 pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {

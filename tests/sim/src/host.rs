@@ -146,7 +146,7 @@ impl Host {
                         self.connections.insert(id, Connection::Joined(frames));
                         self.open(net)?.sequencer.connect(id, &hello, &binding(id), net.now);
                     }
-                    Some(Request::Found(_)) => return Err(Farewell::WrongLink),
+                    Some(_) => return Err(Farewell::WrongLink),
                     None => {}
                 }
             }

@@ -94,6 +94,9 @@ impl Sequencer {
         let resume = resume.filter(|position| {
             stage == Stage::Following && self.history.continues(position, role, self.clock.time())
         });
+        if let Some(name) = self.history.listing.clone() {
+            self.send(id, &Down::Door(DoorDown::Listing(Some(name))));
+        }
         self.start(id, resume.map(|position| position.seq), None, grants_sent)?;
         let (head, accepted) = (self.ledger.seq, self.ledger.counter(sender.id()));
         let guest = self.guests.get_mut(&id).ok_or(Farewell::Retry)?;

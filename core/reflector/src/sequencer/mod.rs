@@ -4,6 +4,8 @@
 mod admission;
 mod checkpoints;
 mod clock;
+mod door;
+mod listing;
 mod ordering;
 mod polls;
 mod saving;
@@ -18,6 +20,9 @@ use tulgey_teatime::{IslandId, PublicKey, Role, Sender};
 use crate::history::History;
 use checkpoints::Checkpoints;
 use clock::Clock;
+use door::Door;
+pub use door::Word;
+use listing::Wishes;
 use ordering::Gathering;
 use polls::Polls;
 use saving::Saving;
@@ -82,6 +87,8 @@ pub struct Sequencer {
     saving: Saving,
     polls: Polls,
     checkpoints: Checkpoints,
+    door: Door,
+    wishes: Wishes,
     outputs: VecDeque<(ConnectionId, Output)>,
 }
 
@@ -112,6 +119,8 @@ impl Sequencer {
             saving: Saving::new(ledger.seq),
             checkpoints: Checkpoints::new(history.after(newest.seq())),
             polls: Polls::default(),
+            door: Door::default(),
+            wishes: Wishes::default(),
             history,
             ledger,
             roster,
@@ -152,6 +161,7 @@ impl Sequencer {
             (_, Up::Reload { unreadable }) => self.reload(from, unreadable),
             (_, Up::AskCheckpoint { after }) => self.ask_checkpoint(from, after),
             (_, Up::Checkpoint(checkpoint)) => self.take_checkpoint(from, *checkpoint),
+            (_, Up::Door(up)) => self.take_door(from, stage, up),
         }
         self.settle();
     }
@@ -226,7 +236,7 @@ impl Sequencer {
 
     /// Whether nobody is connected and all is saved.
     pub fn is_at_rest(&self) -> bool {
-        self.guests.is_empty() && self.is_saved()
+        self.guests.is_empty() && self.is_saved() && self.wishes.is_settled()
     }
 
     /// Does whatever the last event or the passing of time has made due.
@@ -234,6 +244,7 @@ impl Sequencer {
         self.end_gathering_if_due();
         self.close_polls();
         self.move_checkpoint_on();
+        self.move_knocks_on();
     }
 
     fn advance(&mut self, now: Duration) {

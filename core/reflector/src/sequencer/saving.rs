@@ -9,7 +9,7 @@ use super::{Output, Sequencer};
 use crate::store::{Block, Write};
 
 /// How soon a disk that failed is tried again.
-const RETRY: Duration = Duration::from_millis(500);
+pub(super) const RETRY: Duration = Duration::from_millis(500);
 /// A busy island syncs no more often than this. Nothing but the word "saved" waits for it.
 const GROUP: Duration = Duration::from_millis(10);
 /// Keeps a block's length within its 32 bits, whatever has piled up behind a full disk.
@@ -19,6 +19,7 @@ const MAX_BLOCK_ENTRIES: usize = 4096;
 enum Writing {
     Journal { last: Seq, reserved: Time },
     Checkpoint,
+    Listing,
 }
 
 pub(super) struct Saving {
@@ -27,13 +28,22 @@ pub(super) struct Saving {
     /// What was found on the disk at the start may not have been synced before the crash.
     confirmed: bool,
     writing: Option<Writing>,
+    /// Whether the listing has been written since the journal was.
+    listed_last: bool,
     not_before: Duration,
     trouble: Option<String>,
 }
 
 impl Saving {
     pub(super) fn new(stored: Seq) -> Self {
-        Self { stored, confirmed: false, writing: None, not_before: Duration::ZERO, trouble: None }
+        Self {
+            stored,
+            confirmed: false,
+            writing: None,
+            listed_last: false,
+            not_before: Duration::ZERO,
+            trouble: None,
+        }
     }
 
     pub(super) fn trouble(&self) -> Option<&String> {
@@ -49,10 +59,16 @@ impl Sequencer {
     /// The next thing for the store to do. Its result goes to [`Sequencer::written`].
     pub fn poll_write(&mut self, now: Duration) -> Option<Write> {
         self.advance(now);
+        // The two take turns, so that neither can keep the other from the disk.
+        let journal_is_due = self.saving.listed_last && !self.is_saved();
         if self.saving.writing.is_some() {
             return None;
         } else if let Some(write) = self.checkpoint_to_write() {
             self.saving.writing = Some(Writing::Checkpoint);
+            return Some(write);
+        } else if let Some(write) = self.listing_to_write().filter(|_| !journal_is_due) {
+            self.saving.writing = Some(Writing::Listing);
+            self.saving.listed_last = true;
             return Some(write);
         } else if self.is_saved() {
             return None;
@@ -71,6 +87,7 @@ impl Sequencer {
         let last = entries.last().map_or(self.saving.stored, |entry| entry.seq);
         let reserved = self.clock.reserve(!self.ledger.seats.is_empty());
         self.saving.writing = Some(Writing::Journal { last, reserved });
+        self.saving.listed_last = false;
         self.saving.not_before = now + GROUP;
         Some(Write::Journal(Block { reserved, entries }))
     }
@@ -90,6 +107,7 @@ impl Sequencer {
                 self.report_saved();
             }
             Some(Writing::Checkpoint) => self.checkpoint_written(result),
+            Some(Writing::Listing) => self.listing_written(result),
             None => {}
         }
         self.settle();

@@ -11,8 +11,9 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tulgey_teatime::protocol::*;
 
-use super::Server;
 use super::island::{self, Input};
+use super::strangers::Stranger;
+use super::{Server, lock};
 use crate::history::Kept;
 use crate::sequencer::{ConnectionId, Output};
 use crate::store::{Folder, Store, sync_folder};
@@ -55,7 +56,7 @@ fn close(connection: &Connection, farewell: &Farewell) {
     connection.close(0_u32.into(), &encode(farewell));
 }
 
-struct Frames {
+pub(super) struct Frames {
     stream: RecvStream,
     deframer: Deframer,
 }
@@ -65,7 +66,7 @@ impl Frames {
         Self { stream, deframer: Deframer::default() }
     }
 
-    async fn next<T: DeserializeOwned>(&mut self, limit: usize) -> Result<T, Farewell> {
+    pub(super) async fn next<T: DeserializeOwned>(&mut self, limit: usize) -> Result<T, Farewell> {
         loop {
             if let Some(frame) =
                 self.deframer.pop(limit).map_err(|Malformed| Farewell::Malformed)?
@@ -103,7 +104,15 @@ async fn converse(
             return found(server, frames.next(MAX_BULK_BYTES).await?).await;
         }
         Request::Found(_) => return Err(Farewell::WrongLink),
+        Request::Look => return Stranger { id, connection, send, frames }.look(server).await,
+        Request::Knock { island, ring, proof } if proof.proven(&binding) == Some(ring.device) => {
+            return Stranger { id, connection, send, frames }.knock(server, island, ring).await;
+        }
+        Request::Knock { .. } => return Err(Farewell::Malformed),
     };
+    if lock(&server.deleted).contains(&hello.island) {
+        return Err(Farewell::Deleted);
+    }
 
     let island = island::inputs(server, hello.island);
     let (queue, queued) = mpsc::unbounded_channel();
@@ -175,6 +184,9 @@ async fn write(
 
 async fn found(server: &Server, genesis: Genesis) -> Result<Farewell, Farewell> {
     let (islands, folder) = (server.folder.clone(), server.folder.join(genesis.island.to_string()));
+    if lock(&server.deleted).contains(&genesis.island) {
+        return Err(Farewell::Deleted);
+    }
     let first = Kept::first(genesis).ok_or(Farewell::Malformed)?;
     let create = move || {
         // Failing if it is there keeps anyone from writing over an island.

@@ -52,7 +52,7 @@ pub(super) fn open(
     let ids = u64::from_le_bytes(std::array::from_fn(|index| ids[index]));
     let mut config = EndpointConfig::new(Arc::new(ResetKey(reset)));
     config.cid_generator(move || Box::new(quinn_proto::HashedConnectionIdGenerator::from_key(ids)));
-    Ok(Endpoint::new(config, Some(server), socket, Arc::new(quinn::TokioRuntime))?)
+    Ok(crate::udp::endpoint(config, Some(server), socket)?)
 }
 
 struct ResetKey([u8; 32]);

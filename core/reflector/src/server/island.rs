@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::{Arc, MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use bytes::Bytes;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, sleep_until};
 use tulgey_teatime::IslandId;
-use tulgey_teatime::protocol::{Binding, Entropy, Farewell, Hello, Up};
+use tulgey_teatime::protocol::{Binding, Digest, Entropy, Farewell, Hello, Ring, Up};
 
 use super::connection::Peer;
-use super::{Server, random};
-use crate::sequencer::{ConnectionId, Output, Sequencer};
+use super::{Server, lock, random};
+use crate::sequencer::{ConnectionId, Output, Sequencer, Word};
 use crate::store::{Folder, Store, StoreError};
 
 /// Beyond this many waiting inputs, streams are held back and datagrams are dropped.
@@ -23,25 +23,42 @@ const QUEUE: usize = 1024;
 const KEEP_OPEN: Duration = Duration::from_secs(60);
 
 pub(super) enum Input {
-    Connect { id: ConnectionId, hello: Box<Hello>, binding: Binding, peer: Peer },
+    Connect {
+        id: ConnectionId,
+        hello: Box<Hello>,
+        binding: Binding,
+        peer: Peer,
+    },
     Frame(ConnectionId, Up),
     Datagram(ConnectionId, Bytes),
     Gone(ConnectionId),
+    Knock {
+        id: ConnectionId,
+        ring: Ring,
+        say: mpsc::UnboundedSender<Word>,
+    },
+    Reveal(ConnectionId, Digest),
+    Withdraw(ConnectionId),
+    /// The sender is dropped once the island has let go of its folder.
+    Delete(oneshot::Sender<()>),
 }
 
 fn open_islands(server: &Server) -> MutexGuard<'_, HashMap<IslandId, mpsc::Sender<Input>>> {
-    server.open.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&server.open)
+}
+
+pub(super) fn inputs_if_open(server: &Server, id: IslandId) -> Option<mpsc::Sender<Input>> {
+    open_islands(server).get(&id).filter(|sender| !sender.is_closed()).cloned()
 }
 
 /// The way to an island's task, which is started if need be.
 pub(super) fn inputs(server: &Arc<Server>, id: IslandId) -> mpsc::Sender<Input> {
-    let mut open = open_islands(server);
-    if let Some(sender) = open.get(&id).filter(|sender| !sender.is_closed()) {
-        return sender.clone();
+    if let Some(sender) = inputs_if_open(server, id) {
+        return sender;
     }
     let (sender, inputs) = mpsc::channel(QUEUE);
     tokio::spawn(run(server.clone(), id, inputs));
-    open.insert(id, sender.clone());
+    open_islands(server).insert(id, sender.clone());
     sender
 }
 
@@ -50,10 +67,9 @@ async fn run(server: Arc<Server>, id: IslandId, mut inputs: mpsc::Receiver<Input
     let Ok(opened) = spawn_blocking(move || open(id, folder)).await else { return };
     match opened {
         Ok((sequencer, store)) => {
-            let (peers, writing, started) = (HashMap::new(), JoinSet::new(), Instant::now());
-            let mut island = Open { sequencer, peers, store: Some(store), writing, started };
+            let mut island = Open::new(sequencer, store);
             server.until_stopped(island.serve(&server, id, &mut inputs)).await;
-            island.finish().await;
+            if island.deletion.is_some() { island.abandon().await } else { island.finish().await }
         }
         Err(farewell) => {
             open_islands(&server).remove(&id);
@@ -86,6 +102,8 @@ fn open(id: IslandId, folder: Folder) -> Result<(Sequencer, Store<Folder>), Fare
 struct Open {
     sequencer: Sequencer,
     peers: HashMap<ConnectionId, Peer>,
+    knockers: HashMap<ConnectionId, mpsc::UnboundedSender<Word>>,
+    deletion: Option<oneshot::Sender<()>>,
     /// Away while a write is in progress.
     store: Option<Store<Folder>>,
     writing: JoinSet<(Store<Folder>, io::Result<()>)>,
@@ -93,25 +111,47 @@ struct Open {
 }
 
 impl Open {
+    fn new(sequencer: Sequencer, store: Store<Folder>) -> Self {
+        Self {
+            sequencer,
+            peers: HashMap::new(),
+            knockers: HashMap::new(),
+            deletion: None,
+            store: Some(store),
+            writing: JoinSet::new(),
+            started: Instant::now(),
+        }
+    }
+
     async fn serve(&mut self, server: &Server, id: IslandId, inputs: &mut mpsc::Receiver<Input>) {
         let (mut batch, mut last_busy) = (Vec::new(), Instant::now());
-        loop {
+        server.directory().list(id, self.sequencer.listing());
+        while self.deletion.is_none() {
             self.flush();
             if !self.sequencer.is_at_rest() {
                 last_busy = Instant::now();
             } else if last_busy.elapsed() > KEEP_OPEN && inputs.sender_strong_count() == 1 {
-                open_islands(server).remove(&id);
-                return;
+                break;
             }
             tokio::select! {
                 biased;
-                Some(written) = self.writing.join_next() => self.written(written),
+                Some(written) = self.writing.join_next() => {
+                    self.written(written);
+                    server.directory().list(id, self.sequencer.listing());
+                }
                 () = sleep_until(self.started + self.sequencer.next_tick()) => {
                     self.sequencer.tick(self.started.elapsed());
                 }
                 _ = inputs.recv_many(&mut batch, QUEUE) => batch.drain(..).for_each(|input| self.take(input)),
             }
         }
+        open_islands(server).remove(&id);
+    }
+
+    /// Sends everyone away for good, and waits only for the write that is in progress.
+    async fn abandon(&mut self) {
+        self.peers.values().for_each(|peer| peer.deliver(Output::Close(Farewell::Deleted)));
+        self.writing.join_next().await;
     }
 
     /// Waits until all is saved, or the disk has refused.
@@ -142,6 +182,16 @@ impl Open {
                 self.peers.remove(&id);
                 self.sequencer.disconnect(id, now);
             }
+            Input::Knock { id, ring, say } => {
+                self.knockers.insert(id, say);
+                self.sequencer.knock(id, ring, now);
+            }
+            Input::Reveal(id, nonce) => self.sequencer.reveal(id, nonce),
+            Input::Withdraw(id) => {
+                self.knockers.remove(&id);
+                self.sequencer.withdraw(id);
+            }
+            Input::Delete(letting_go) => self.deletion = Some(letting_go),
         }
     }
 
@@ -158,6 +208,11 @@ impl Open {
         while let Some((to, output)) = self.sequencer.poll_output() {
             if let Some(peer) = self.peers.get(&to) {
                 peer.deliver(output);
+            }
+        }
+        while let Some((to, word)) = self.sequencer.poll_word() {
+            if let Some(knocker) = self.knockers.get(&to) {
+                _ = knocker.send(word);
             }
         }
         if let Some(write) = self.sequencer.poll_write(self.started.elapsed())

@@ -1,28 +1,33 @@
 //! The QUIC server: many islands on one UDP port, all on one thread, with the disk on others.
 
+mod announcement;
 mod connection;
 mod endpoint;
 mod identity;
 mod island;
+mod shelf;
+mod strangers;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, UdpSocket};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use quinn::Endpoint;
 use tokio::sync::{mpsc, watch};
-use tulgey_teatime::protocol::{Farewell, Fingerprint, Reach, Secret, encode};
+use tulgey_teatime::protocol::{DEFAULT_PORT, Farewell, Fingerprint, Reach, Secret, encode};
 use tulgey_teatime::{IslandId, PublicKey, ReflectorLink};
 
+use crate::directory::Directory;
 use crate::sequencer::ConnectionId;
+use announcement::Announcement;
 use identity::Identity;
 
 pub const DEFAULT_LISTEN: SocketAddr =
-    SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, 4747));
+    SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, DEFAULT_PORT));
 /// The folder with one folder for each island.
 const ISLANDS: &str = "islands";
 /// How long a stopping server waits for its farewells to leave.
@@ -54,12 +59,18 @@ fn host(address: &SocketAddr) -> String {
     if address.is_ipv6() { format!("[{}]", address.ip()) } else { address.ip().to_string() }
 }
 
-/// A running reflector. Dropping it saves every island and stops it.
+/// An island to delete, and where to say how that went.
+type Deletion = (IslandId, std::sync::mpsc::Sender<io::Result<()>>);
+
+/// A running reflector. Unless it listens on loopback, it announces itself by mDNS. Dropping it
+/// saves every island and stops it.
 pub struct Reflector {
     bound: SocketAddr,
     advertised: SocketAddr,
     fingerprint: Fingerprint,
     secret: Secret,
+    announcement: Option<Announcement>,
+    deletions: mpsc::UnboundedSender<Deletion>,
     stop: watch::Sender<bool>,
     thread: Option<JoinHandle<()>>,
 }
@@ -69,6 +80,10 @@ struct Server {
     folder: PathBuf,
     link_key: PublicKey,
     open: Mutex<HashMap<IslandId, mpsc::Sender<island::Input>>>,
+    /// Since this reflector started.
+    deleted: Mutex<HashSet<IslandId>>,
+    directory: Mutex<Directory>,
+    started: Instant,
     stopping: watch::Receiver<bool>,
     /// Never sent on. Its channel closes when the last island has let go of the server.
     _running: mpsc::Sender<()>,
@@ -81,6 +96,9 @@ impl Reflector {
         let folder = data.join("reflector");
         let lock = identity::lock(&folder)?;
         let identity = Identity::load_or_create(&folder)?;
+        let islands = folder.join(ISLANDS);
+        let directory =
+            shelf::survey(&islands).map_err(|error| StartError::Folder(folder, error))?;
         let socket = UdpSocket::bind(listen).map_err(|error| match error.kind() {
             io::ErrorKind::AddrInUse => StartError::PortInUse(listen),
             _ => StartError::Listen(listen, error),
@@ -93,14 +111,35 @@ impl Reflector {
         let endpoint = endpoint.map_err(|error| other(&error))?;
 
         let (stop, stopping) = watch::channel(false);
-        let link_key = identity.link_secret.key_pair().public();
+        let (deletions, to_delete) = mpsc::unbounded_channel();
+        let (_running, finished) = mpsc::channel(1);
+        let server = Server {
+            folder: islands,
+            link_key: identity.link_secret.key_pair().public(),
+            open: Mutex::default(),
+            deleted: Mutex::default(),
+            directory: Mutex::new(directory),
+            started: Instant::now(),
+            stopping,
+            _running,
+        };
         let thread = std::thread::Builder::new().name("reflector".into()).spawn(move || {
-            runtime.block_on(serve(endpoint, folder.join(ISLANDS), link_key, stopping));
+            runtime.block_on(serve(endpoint, server.into(), to_delete, finished));
             drop((runtime, lock));
         });
         let thread = Some(thread.map_err(|error| other(&error))?);
         let fingerprint = Fingerprint::of(&identity.certificate);
-        Ok(Self { bound, advertised, fingerprint, secret: identity.link_secret, stop, thread })
+        let (secret, announcement) =
+            (identity.link_secret, Announcement::start(bound, fingerprint));
+        Ok(Self { bound, advertised, fingerprint, secret, announcement, deletions, stop, thread })
+    }
+
+    /// Sends everyone on an island away, telling them why, and removes its folder for good. It
+    /// waits for the disk. An island that isn't here counts as deleted.
+    pub fn delete(&self, island: IslandId) -> io::Result<()> {
+        let (done, result) = std::sync::mpsc::channel();
+        _ = self.deletions.send((island, done));
+        result.recv().unwrap_or_else(|_| Err(io::Error::other("the reflector has stopped")))
     }
 
     /// The link for other machines.
@@ -121,6 +160,7 @@ impl Reflector {
 
 impl Drop for Reflector {
     fn drop(&mut self) {
+        self.announcement = None;
         self.stop.send_replace(true);
         self.thread.take().map(JoinHandle::join);
     }
@@ -128,19 +168,22 @@ impl Drop for Reflector {
 
 async fn serve(
     endpoint: Endpoint,
-    folder: PathBuf,
-    link_key: PublicKey,
-    stopping: watch::Receiver<bool>,
+    server: Arc<Server>,
+    mut to_delete: mpsc::UnboundedReceiver<Deletion>,
+    mut finished: mpsc::Receiver<()>,
 ) {
-    let (_running, mut finished) = mpsc::channel(1);
-    let server = Arc::new(Server { folder, link_key, open: Mutex::default(), stopping, _running });
+    let delete = async {
+        while let Some((island, done)) = to_delete.recv().await {
+            _ = done.send(shelf::delete(&server, island).await);
+        }
+    };
     let accept = async {
         for id in (0..).map(ConnectionId) {
             let Some(incoming) = endpoint.accept().await else { break };
             tokio::spawn(connection::serve(server.clone(), incoming, id));
         }
     };
-    server.until_stopped(accept).await;
+    server.until_stopped(async { tokio::join!(accept, delete) }).await;
     endpoint.close(0_u32.into(), &encode(&Farewell::Retry));
     drop(server);
     finished.recv().await;
@@ -148,6 +191,10 @@ async fn serve(
 }
 
 impl Server {
+    fn directory(&self) -> MutexGuard<'_, Directory> {
+        lock(&self.directory)
+    }
+
     async fn until_stopped<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         let mut stopping = self.stopping.clone();
         tokio::select! {
@@ -155,6 +202,10 @@ impl Server {
             _ = stopping.wait_for(|stopping| *stopping) => None,
         }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn random<const N: usize>() -> [u8; N] {

@@ -3,6 +3,7 @@
 
 mod disk;
 pub(crate) mod format;
+mod listing;
 mod recovery;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -14,6 +15,7 @@ use tulgey_teatime::protocol::{Entry, Happening, Seq};
 pub use disk::Disk;
 pub(crate) use disk::{Folder, sync_folder};
 pub(crate) use format::Block;
+pub use listing::Listing;
 
 use crate::history::Kept;
 
@@ -42,6 +44,7 @@ pub enum Write {
         keep: Vec<Arc<Kept>>,
         upgrade: bool,
     },
+    Listing(Listing),
 }
 
 /// What opening found to do. It may fail until the first write, so that a read-only folder opens.
@@ -89,6 +92,7 @@ impl<D: Disk> Store<D> {
         self.do_chores()?;
         match write {
             Write::Journal(block) => self.append(block),
+            Write::Listing(listing) => listing.write(&mut self.disk),
             Write::Checkpoint { keep, upgrade } => {
                 let Some(new) = keep.last() else { return Ok(()) };
                 if *upgrade {

@@ -7,7 +7,7 @@ use tulgey_teatime::Time;
 use tulgey_teatime::protocol::Seq;
 
 use super::format::{self, Block, Ending};
-use super::{CHECKPOINT, Chore, Disk, JOURNAL, Store, StoreError, file_name, numbers};
+use super::{CHECKPOINT, Chore, Disk, JOURNAL, Listing, Store, StoreError, file_name, numbers};
 use crate::history::{History, Kept};
 
 impl From<format::Newer> for StoreError {
@@ -33,8 +33,9 @@ impl<D: Disk> Store<D> {
             let empty = checkpoints.is_empty() && files.is_empty();
             return Err(if empty { StoreError::Missing } else { StoreError::Damaged });
         }
+        let (entries, listing) = (VecDeque::new(), Listing::read(&store.disk));
         let mut history =
-            History { checkpoints: kept, entries: VecDeque::new(), reserved: Time::default() };
+            History { checkpoints: kept, entries, reserved: Time::default(), listing };
         store.read_journal(&files, &mut history)?;
         // Replicas hear the reserved time at once, so a power cut must no longer take it back.
         store.chores.push_back(Chore::SyncNames);

@@ -8,7 +8,7 @@ use crate::wire::*;
 use crate::{Island, Model, Ticket, checkpoint};
 
 impl Failure {
-    pub(super) fn dishonest(deed: impl std::fmt::Display) -> Self {
+    pub(crate) fn dishonest(deed: impl std::fmt::Display) -> Self {
         Self(format!("The reflector {deed}, so it is faulty or can't be trusted."))
     }
 
@@ -47,6 +47,7 @@ impl<M: Model> Replica<M> {
         self.heartbeat = Heartbeat::default();
         self.paced = None;
         self.verifier.disconnected();
+        self.door_disconnected();
     }
 
     pub fn receive(&mut self, down: Down) -> Result<(), Failure> {
@@ -71,6 +72,7 @@ impl<M: Model> Replica<M> {
             (Link::Following, Down::Checkpointed { at, provisional }) => {
                 self.checkpointed(at, provisional)
             }
+            (Link::AwaitingStart | Link::Following, Down::Door(down)) => self.take_door(down),
             _ => return Err(Failure::dishonest("spoke out of turn")),
         }
         Ok(())
@@ -134,6 +136,7 @@ impl<M: Model> Replica<M> {
                 }
             }
             self.post(&Up::Resent);
+            self.door_connected();
         }
         self.outbox.jumped(accepted);
         self.inbox.clear();

@@ -1,7 +1,7 @@
 //! What a replica tells the program that runs it.
 
 use crate::wire::{Farewell, MAX_MESSAGE_BYTES, PROTOCOL_VERSION};
-use crate::{Model, Role, Sender, Ticket, Time};
+use crate::{KnockEnd, KnockId, Knocker, Model, Role, Sender, Ticket, Time};
 
 /// Something that has happened to a replica.
 ///
@@ -35,6 +35,11 @@ pub enum Event<M: Model> {
     },
     /// The replica's standing has changed.
     Standing(Standing),
+    /// Someone asks to be let in. Editors and owners who take part get it twice: as the knock
+    /// begins, and with its code. Show both, as each knock could be a guess at someone else's code.
+    Knock(Knocker),
+    /// A knock can no longer be answered.
+    KnockOver(KnockId, KnockEnd),
 }
 
 /// How a replica stands with its reflector.
@@ -51,6 +56,8 @@ pub struct Standing {
     pub trouble: Option<String>,
     /// How many times this replica was found wrong, and mended.
     pub repairs: u32,
+    /// The name under which anyone who can reach the reflector sees the island, and can knock.
+    pub listing: Option<String>,
 }
 
 /// Why a message was not sent.
@@ -115,6 +122,12 @@ impl Failure {
             Farewell::Unreadable => "No checkpoint of that world can be read, so put back a \
                 backup, or raise the model's VERSION if its code has changed."
                 .into(),
+            Farewell::Deleted => "That world has been deleted by its host.".into(),
+            Farewell::Unlisted => "That world is not listed, so ask for an invite to it.".into(),
+            Farewell::TooManyKnocks => "There have been too many knocks from this address or at \
+                that world, so wait a minute and knock again."
+                .into(),
+            Farewell::NotAdmitted => "You were not let in, so ask for an invite.".into(),
             Farewell::Full => "That world is full, so try again when someone has left.".into(),
             Farewell::Storage(why) => {
                 format!("The reflector can't use its data folder: {}.", why.escape_debug())

@@ -2,6 +2,7 @@
 //! clock: frames and the time go in, frames and events come out.
 
 mod connection;
+mod door;
 mod event;
 mod execute;
 mod outbox;
@@ -12,12 +13,14 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
+use door::Listing;
 pub use event::{Event, Failure, SendError, Standing};
 use outbox::Outbox;
 use verify::Verifier;
 
 use crate::ids::{Counter, EpochId, Seat, Seq};
 use crate::journal::Entry;
+use crate::knock::Door;
 use crate::trust::{Entropy, KeyPair, Keyring, Purpose, Roster};
 use crate::wire::*;
 use crate::{Invite, Island, IslandId, Model, Role, Sender, Ticket, Time};
@@ -104,6 +107,8 @@ pub struct Replica<M: Model> {
     marks: BTreeSet<Time>,
     outbox: Outbox,
     verifier: Verifier,
+    door: Door,
+    listing: Listing,
     presence_count: u64,
     /// When a heartbeat interval was last asked for, and which.
     paced: Option<(Duration, Duration)>,
@@ -135,6 +140,8 @@ impl<M: Model> Replica<M> {
             marks: BTreeSet::new(),
             outbox: Outbox::default(),
             verifier: Verifier::default(),
+            door: Door::new(invite),
+            listing: Listing::default(),
             presence_count: 0,
             paced: None,
             standing: Standing::default(),
@@ -227,6 +234,7 @@ impl<M: Model> Replica<M> {
     }
 
     pub fn poll_transmit(&mut self, now: Duration) -> Option<(Lane, Bytes)> {
+        self.tick_door(now);
         // A large checkpoint is slow to arrive, and silence meanwhile would look like absence.
         if self.transmits.is_empty() && matches!(self.link, Link::AwaitingStart | Link::Following) {
             self.pace(now);
