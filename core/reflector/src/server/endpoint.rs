@@ -99,3 +99,46 @@ pub(super) fn nearby(bound: SocketAddr) -> SocketAddr {
         _ => bound,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use quinn::ClientConfig;
+    use quinn::crypto::rustls::QuicClientConfig;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_megabyte_crosses_between_two_sockets_like_androids() {
+        let folder = tempfile::tempdir().unwrap();
+        let identity = Identity::load_or_create(folder.path()).unwrap();
+        let bind = || UdpSocket::bind("127.0.0.1:0").unwrap();
+        let server = open(bind(), &identity).unwrap();
+        let client = crate::udp::endpoint(EndpointConfig::default(), None, bind()).unwrap();
+
+        let mut roots = rustls::RootCertStore::empty();
+        roots.add(identity.certificate.into()).unwrap();
+        #[allow(deprecated, reason = "it is the provider that the server has")]
+        let provider = rustls::crypto::ring::default_provider();
+        let tls = rustls::ClientConfig::builder_with_provider(provider.into());
+        let tls = tls.with_protocol_versions(&[&rustls::version::TLS13]).unwrap();
+        let mut tls = tls.with_root_certificates(roots).with_no_client_auth();
+        tls.alpn_protocols = vec![ALPN.to_vec()];
+        let config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).unwrap()));
+
+        let sent: Vec<_> = (0..1 << 20).map(|index| (index % 251) as u8).collect();
+        let sending = async {
+            let connecting = client.connect_with(config, server.local_addr().unwrap(), "tulgey");
+            let connection = connecting.unwrap().await.unwrap();
+            connection.open_uni().await.unwrap().write_all(&sent).await.unwrap();
+            connection
+        };
+        let receiving = async {
+            let connection = server.accept().await.unwrap().await.unwrap();
+            connection.accept_uni().await.unwrap().read_to_end(usize::MAX).await.unwrap()
+        };
+        let (connection, received) = tokio::join!(sending, receiving);
+        assert!(received == sent);
+        let stats = connection.stats();
+        assert_eq!((stats.udp_tx.ios, stats.path.current_mtu), (stats.udp_tx.datagrams, 1200));
+    }
+}

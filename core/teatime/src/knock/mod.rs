@@ -15,3 +15,6 @@ pub use door::{KnockId, Knocker};
 pub use knocking::{Knocking, Progress};
 pub use name::{MAX_NAME_CHARS, tidy_name};
 pub use wire::*;
+
+#[cfg(test)]
+mod tests;

@@ -9,10 +9,10 @@ use bytes::Bytes;
 use data_encoding::HEXLOWER;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tulgey_reflector::parts::{Disk, Sequencer, Store};
+use tulgey_reflector::parts::{Disk, Listing, Sequencer, Store, Write};
 use tulgey_teatime::Role::{Editor, Owner, Viewer, Visitor};
 use tulgey_teatime::protocol::*;
-use tulgey_teatime::{Invite, Island, IslandId, Origin, ReflectorLink, Time};
+use tulgey_teatime::{Invite, Island, IslandId, KnockEnd, Origin, ReflectorLink, Time};
 
 use super::*;
 use crate::model::Notebook;
@@ -198,11 +198,70 @@ fn stored_samples(samples: &mut Samples) {
     samples.bytes("journal-file", &disk.read("journal-000000000000").unwrap());
 }
 
+fn discovery_samples(samples: &mut Samples) {
+    let Genesis { island, grants: founding, .. } = crate::sim::genesis();
+    let (grant, knock) = (grants(island, &founding).swap_remove(2), KnockNumber(300));
+    let consent: Consent = decode(&[5; 96]).unwrap();
+    let (reach, name) = (INVITE.parse::<Invite>().unwrap().reach, || "Hall".to_owned());
+    let (device, entropy) = (Person::new(1, Editor).key(), &mut Entropy::new([4; 32]));
+    samples.bytes(
+        "mdns",
+        format!("{MDNS_SERVICE} {MDNS_FINGERPRINT}={}", reach.fingerprint).as_bytes(),
+    );
+    let mut knocking = Knocking::new(reach, island, device, "Ann", entropy);
+    let request = knocking.request(&[1; 32]);
+    let Request::Knock { ring, .. } = request.clone() else { panic!() };
+    let draw = ToKnocker::Draw(draw_of(&[[6; 32], [7; 32]]));
+    let Ok(Progress::Code { code, reply }) = knocking.receive(draw.clone()) else { panic!() };
+
+    samples.bytes("knock-code", code.as_bytes());
+    samples.each("Request", [Request::Look, request]);
+    samples.each("Look", [Listed { island, name: name() }]);
+    let admitted = ToKnocker::Admitted { grants: vec![grant.clone()], consent: consent.clone() };
+    samples.each("ToKnocker", [draw, admitted]);
+    samples.each("FromKnocker", [reply]);
+    samples.each("Up", [Up::Door(DoorUp::List(None))]);
+    samples.each("Down", [Down::Door(DoorDown::Listing(None))]);
+    samples.each(
+        "DoorUp",
+        [
+            DoorUp::List(Some(name())),
+            DoorUp::Pledge(knock, [6; 32]),
+            DoorUp::Share(knock, [7; 32]),
+            DoorUp::Admit { knock, grant: Some(Box::new(grant)), consent },
+            DoorUp::Decline(knock),
+        ],
+    );
+    samples.each(
+        "DoorDown",
+        [
+            DoorDown::Listing(Some(name())),
+            DoorDown::Ring(knock, ring),
+            DoorDown::Pledges(knock, vec![[6; 32]]),
+            DoorDown::Reveal { knock, nonce: [8; 32], shares: vec![[7; 32]] },
+            DoorDown::Over(knock, KnockEnd::Gone),
+        ],
+    );
+    samples.each(
+        "KnockEnd",
+        [KnockEnd::Admitted, KnockEnd::Declined, KnockEnd::Gone, KnockEnd::Mismatched],
+    );
+    samples.each(
+        "Farewell",
+        [Farewell::Deleted, Farewell::Unlisted, Farewell::TooManyKnocks, Farewell::NotAdmitted],
+    );
+    samples.each("Listing", [Listing::Unlisted, Listing::Named(name())]);
+    let disk = Sim::new(0).host.disk;
+    Store::open(disk.clone()).unwrap().0.write(&Write::Listing(Listing::Named(name()))).unwrap();
+    samples.bytes("listing-file", &disk.read("listing").unwrap());
+}
+
 #[test]
 fn every_type_has_the_bytes_that_were_released() {
     let mut samples = Samples::default();
     wire_samples(&mut samples);
     stored_samples(&mut samples);
+    discovery_samples(&mut samples);
     let released: Vec<_> = include_str!("../../fixtures/wire.txt").lines().collect();
     for (now, released) in samples.0.iter().zip(&released) {
         assert_eq!(now, released);

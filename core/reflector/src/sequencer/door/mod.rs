@@ -213,3 +213,6 @@ impl Sequencer {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,10 @@
+//! Clients against real reflectors, over QUIC. Tests in `rig` need root and network namespaces.
+//! The others listen on loopback alone, and so use no mDNS.
+
+mod deleting;
+mod knocking;
+mod listing;
+#[cfg(target_os = "linux")]
+mod rig;
+mod secrecy;
+mod support;

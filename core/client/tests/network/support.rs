@@ -1,0 +1,200 @@
+//! A small model, a host for it, and waiting.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+use tulgey_client::*;
+use tulgey_reflector::Reflector;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Notes(pub(crate) Vec<Vec<u8>>);
+
+impl Model for Notes {
+    const NAME: &'static str = "notes";
+    const VERSION: u32 = 1;
+    type Message = Vec<u8>;
+    type Future = ();
+    type Signal = ();
+
+    fn receive(&mut self, _: &Origin, note: Vec<u8>, _: &mut Context<Self>) -> Result<(), String> {
+        self.0.push(note);
+        Ok(())
+    }
+}
+
+#[track_caller]
+pub(crate) fn wait_for<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
+    let until = Instant::now() + Duration::from_secs(40);
+    loop {
+        match found() {
+            Some(found) => return found,
+            None => assert!(Instant::now() < until, "Waited in vain for {what}."),
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+#[track_caller]
+pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    wait_for(what, || holds().then_some(()));
+}
+
+/// A world, by its founder.
+pub(crate) struct World {
+    pub(crate) founder: Device,
+    pub(crate) invite: Invite,
+}
+
+impl World {
+    pub(crate) fn found(link: &ReflectorLink) -> Self {
+        let founder = Device::ephemeral();
+        let invite = found(link, &founder, Island::new(0, |_| Notes::default())).unwrap();
+        Self { founder, invite }
+    }
+
+    pub(crate) fn enter(&self, role: Role) -> Person {
+        let invite = self.founder.invite(&self.invite, role);
+        Person::join(&invite, &Device::ephemeral(), Options::default())
+    }
+
+    /// Lists it, and gives it as a stranger sees it.
+    pub(crate) fn list(&self, name: &str) -> NearbyWorld {
+        let owner = Person::join(&self.invite, &self.founder, Options::watching());
+        owner.client.list_as(Some(name)).unwrap();
+        // Leaving waits for the listing.
+        owner.client.leave(Duration::from_secs(30)).unwrap();
+        let worlds = look_at(&self.invite.reach.addresses[0]).unwrap();
+        worlds.into_iter().find(|world| world.is_opened_by(&self.invite)).unwrap()
+    }
+}
+
+/// On another thread, as a reflector can't be started from inside an async test.
+fn start(folder: &TempDir, address: SocketAddr) -> Option<Reflector> {
+    let start = || Reflector::start(folder.path(), address).ok();
+    std::thread::scope(|scope| scope.spawn(start).join().unwrap())
+}
+
+/// A reflector on loopback.
+pub(crate) struct Host {
+    reflector: Option<Reflector>,
+    pub(crate) address: String,
+    folder: TempDir,
+}
+
+impl Host {
+    pub(crate) fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let reflector = start(&folder, ([127, 0, 0, 1], 0).into()).unwrap();
+        let address = reflector.link().reach.addresses[0].clone();
+        Self { reflector: Some(reflector), address, folder }
+    }
+
+    pub(crate) fn reflector(&self) -> &Reflector {
+        self.reflector.as_ref().unwrap()
+    }
+
+    pub(crate) fn world(&self) -> World {
+        World::found(&self.reflector().link())
+    }
+
+    pub(crate) fn folder_of(&self, world: &World) -> PathBuf {
+        self.folder.path().join("reflector/islands").join(world.invite.island.to_string())
+    }
+
+    pub(crate) fn stop(&mut self) {
+        self.reflector = None;
+    }
+
+    pub(crate) fn restart(&mut self) {
+        self.stop();
+        let address: SocketAddr = self.address.parse().unwrap();
+        // Another test's client may have been given the port for a moment.
+        self.reflector = Some(wait_for("the port", || start(&self.folder, address)));
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        look_at(&self.address).unwrap().into_iter().map(|world| world.name).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Heard {
+    Knock(Knocker),
+    Over(KnockId, KnockEnd),
+    Presence(usize),
+}
+
+pub(crate) struct Person {
+    pub(crate) client: Client<Notes>,
+    heard: Arc<Mutex<Vec<Heard>>>,
+}
+
+impl Person {
+    #[track_caller]
+    pub(crate) fn join(invite: &Invite, device: &Device, options: Options) -> Self {
+        let heard = Arc::<Mutex<Vec<Heard>>>::default();
+        let noted = heard.clone();
+        let client = Client::join(invite, device, options, move |_, event| {
+            noted.lock().unwrap().push(match event {
+                Event::Knock(knocker) => Heard::Knock(knocker),
+                Event::KnockOver(id, end) => Heard::Over(id, end),
+                Event::Presence { bytes, .. } => Heard::Presence(bytes.len()),
+                _ => return,
+            });
+        });
+        Self { client: client.unwrap(), heard }
+    }
+
+    pub(crate) fn heard(&self) -> Vec<Heard> {
+        self.heard.lock().unwrap().clone()
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_to_hear(&self, heard: Heard) {
+        wait_until(&format!("{heard:?}"), || self.heard().contains(&heard));
+    }
+
+    #[track_caller]
+    pub(crate) fn knocker_with(&self, code: &str) -> Knocker {
+        let is_it = |knocker: &Knocker| knocker.code.as_deref() == Some(code);
+        wait_for("the code inside", || self.client.knockers().into_iter().find(is_it))
+    }
+
+    pub(crate) fn write(&self, note: &[u8]) {
+        self.client.send(&note.to_vec()).unwrap();
+        self.client.sync().unwrap();
+    }
+
+    pub(crate) fn notes(&self) -> Vec<Vec<u8>> {
+        self.client.read(|island| island.model().0.clone()).unwrap()
+    }
+}
+
+#[track_caller]
+pub(crate) fn code_of(knock: &Knock) -> String {
+    match wait_for("a code", || Some(knock.state()).filter(|it| *it != KnockState::Ringing)) {
+        KnockState::Code(code) => code,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[track_caller]
+pub(crate) fn end_of(knock: &Knock) -> KnockState {
+    let ended = |state: &KnockState| !matches!(state, KnockState::Ringing | KnockState::Code(_));
+    wait_for("the knock's end", || Some(knock.state()).filter(ended))
+}
+
+/// Knocks, and is admitted by `editor`.
+#[track_caller]
+pub(crate) fn let_in(world: &NearbyWorld, device: &Device, editor: &Person, role: Role) -> Invite {
+    let knock = Knock::start(world, device, "Ann");
+    editor.client.admit(editor.knocker_with(&code_of(&knock)).id, role).unwrap();
+    match end_of(&knock) {
+        KnockState::Admitted(invite) => invite,
+        other => panic!("{other:?}"),
+    }
+}
