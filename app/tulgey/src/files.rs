@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
@@ -25,6 +25,20 @@ pub(crate) fn read_text(path: &Path, limit_mib: u64) -> Result<String> {
         bail!("The file {path:?} is over the limit of {limit_mib} MiB.");
     }
     Ok(text)
+}
+
+/// The JSON files in a folder, newest first. A folder that isn't there has none.
+pub(crate) fn json_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in folder.exists().then(|| fs::read_dir(folder)).transpose()?.into_iter().flatten() {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        if name.ends_with(".json") && !name.starts_with('.') {
+            found.push((entry.metadata().and_then(|it| it.modified()).ok(), entry.path()));
+        }
+    }
+    found.sort();
+    Ok(found.into_iter().rev().map(|(_, path)| path).collect())
 }
 
 /// Writes the file whole or leaves it as it was. Only its owner can read it.

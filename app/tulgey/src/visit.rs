@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use tulgey_client::{Client, Device, Event, Invite, Island, Options, SendError, Ticket};
-use tulgey_view::{Mailbox, Post, View};
+use tulgey_view::{Mailbox, Post};
 use tulgey_world::{Message, PersonId, SpaceId, World};
 
 /// How long someone who quits waits for their last changes to be saved.
@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(4);
 pub(crate) struct Visit(pub(crate) Arc<Client<World>>);
 
 impl Visit {
-    /// Joins, and appears under `name`. The mailbox is for [`Visit::view`].
+    /// Joins, and appears under `name`. The mailbox is for a view.
     pub(crate) fn begin(
         invite: &Invite,
         device: &Device,
@@ -29,18 +29,20 @@ impl Visit {
                 courier.hear(island, &event);
                 also(event);
             })?;
-        match client.greet(&Message::Enter { space: SpaceId::HOME, name }) {
-            Ok(_) | Err(SendError::Watching) => Ok((Self(Arc::new(client)), mailbox)),
+        let visit = Self(Arc::new(client));
+        visit.appear(name)?;
+        Ok((visit, mailbox))
+    }
+
+    pub(crate) fn appear(&self, name: String) -> Result<()> {
+        match self.0.greet(&Message::Enter { space: SpaceId::HOME, name }) {
+            Ok(_) | Err(SendError::Watching) => Ok(()),
             Err(error) => Err(error.into()),
         }
     }
 
     pub(crate) fn me(&self) -> PersonId {
         PersonId::of(&self.0.sender())
-    }
-
-    pub(crate) fn view(&self, mailbox: Mailbox) -> View {
-        View::new(self.me(), mailbox, self.clone())
     }
 
     /// Fails once the reflector has ended the visit for good.

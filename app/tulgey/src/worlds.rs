@@ -1,18 +1,16 @@
-//! The worlds that this person has made, by name: one small file for each, in `worlds/`.
+//! The worlds that this person has made or visited: one small file for each.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
-use tulgey_client::{Device, Invite, Island, ReflectorLink};
+use tulgey_client::{Invite, Island, IslandId};
 use tulgey_world::{Template, World};
 
-use crate::cli::{self, Start};
 use crate::files;
 
 const VERSION: u32 = 1;
-const MAX_NAME_CHARS: usize = 100;
 const MAX_EXPORT_MIB: u64 = 256;
 
 /// This type is stored.
@@ -20,108 +18,83 @@ const MAX_EXPORT_MIB: u64 = 256;
 struct Record {
     version: u32,
     name: String,
-    /// Whether it is on this folder's own reflector.
     hosted: bool,
-    /// The owner's.
     invite: String,
+    #[serde(default)]
+    shared: Option<String>,
+    #[serde(default)]
+    unlisted: bool,
 }
 
-pub(crate) struct Worlds(PathBuf);
+/// A world that this person has a way into.
+#[derive(Clone)]
+pub(crate) struct Known {
+    pub(crate) name: String,
+    /// Whether it is on this folder's own reflector.
+    pub(crate) hosted: bool,
+    pub(crate) invite: Invite,
+    /// The invite that may be passed on.
+    pub(crate) shared: Option<Invite>,
+    /// Whether a hosted world is to be kept from those nearby.
+    pub(crate) unlisted: bool,
+    /// Whether it has only just been made.
+    pub(crate) is_new: bool,
+}
 
-impl Worlds {
-    pub(crate) fn in_folder(data: &Path) -> Self {
-        Self(data.join("worlds"))
+impl Known {
+    /// Somebody else's world, by an invite for this device alone.
+    pub(crate) fn by_admission(name: String, invite: Invite) -> Self {
+        Self { name, hosted: false, invite, shared: None, unlisted: false, is_new: false }
     }
 
-    /// The owner's invite to the world of this name on this folder's `own` reflector.
-    pub(crate) fn hosted(
-        &self,
-        name: &str,
-        start: &Start,
-        own: &ReflectorLink,
-        device: &Device,
-    ) -> Result<Invite> {
-        let same = |record: &Record| {
-            record.hosted && record.name.to_lowercase() == name.trim().to_lowercase()
-        };
-        let Some(record) = self.records()?.into_iter().find(same) else {
-            return self.found(name, start, own, device, true);
-        };
-        if let Some(file) = &start.from {
-            log::warn!(
-                "The world {name:?} exists, so it opens as it was left. To open {file:?}, give a new name."
-            );
-        }
-        Ok(Invite { reach: own.reach.clone(), ..record.invite.parse()? })
+    pub(crate) fn by_link(invite: Invite) -> Self {
+        let name =
+            format!("A world at {}", invite.reach.addresses.first().map_or("", String::as_str));
+        Self { shared: Some(invite.clone()), ..Self::by_admission(name, invite) }
     }
 
-    /// Creates a world on another reflector, and gives the owner's invite.
-    pub(crate) fn create(
-        &self,
-        name: &str,
-        start: &Start,
-        link: &ReflectorLink,
-        device: &Device,
-    ) -> Result<Invite> {
-        self.found(name, start, link, device, false)
+    pub(crate) fn id(&self) -> IslandId {
+        self.invite.island
     }
 
-    fn found(
-        &self,
-        name: &str,
-        start: &Start,
-        link: &ReflectorLink,
-        device: &Device,
-        hosted: bool,
-    ) -> Result<Invite> {
-        let name = name.trim().to_owned();
-        ensure!(
-            (1..=MAX_NAME_CHARS).contains(&name.chars().count()),
-            "A world's name has 1 to {MAX_NAME_CHARS} characters."
-        );
-        ensure!(
-            !name.contains("tulgey://"),
-            "That is a link and not a world's name, so enter it with `tulgey join`."
-        );
-        let island = begin(start)?;
-        fs::create_dir_all(&self.0).map_err(|error| self.unusable(error))?;
-        let invite = tulgey_client::found(link, device, island)?;
-        let record = Record { version: VERSION, name, hosted, invite: invite.to_string() };
-        files::write(
-            &self.0.join(format!("{}.json", invite.island)),
-            &serde_json::to_vec_pretty(&record)?,
-        )?;
-        Ok(invite)
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.name.to_lowercase() == name.trim().to_lowercase()
+    }
+}
+
+/// A folder of them.
+pub(crate) struct Shelf(pub(crate) PathBuf);
+
+impl Shelf {
+    fn path(&self, id: IslandId) -> PathBuf {
+        self.0.join(format!("{id}.json"))
     }
 
-    /// A record that can't be read is an error: passing over it would start its world afresh.
-    fn records(&self) -> Result<Vec<Record>> {
-        let mut records = Vec::new();
-        if !self.0.exists() {
-            return Ok(records);
-        }
-        for entry in fs::read_dir(&self.0).map_err(|error| self.unusable(error))? {
-            let path = entry.map_err(|error| self.unusable(error))?.path();
-            let hidden =
-                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            if hidden || path.extension().is_none_or(|it| it != "json") {
-                continue;
-            }
-            let damaged = |error| {
-                anyhow!(
-                    "The file {path:?} is damaged ({error}), so put it back from a backup or move it away."
-                )
-            };
-            let fields: serde_json::Value =
-                serde_json::from_str(&files::read_text(&path, 1)?).map_err(damaged)?;
-            if fields["version"].as_u64() > Some(VERSION.into()) {
-                bail!(
-                    "The file {path:?} was written by a newer version of Tulgey, so update this one."
-                );
-            }
-            records.push(serde_json::from_value(fields).map_err(damaged)?);
-        }
-        Ok(records)
+    pub(crate) fn prepare(&self) -> Result<()> {
+        fs::create_dir_all(&self.0).map_err(|error| self.unusable(error))
+    }
+
+    pub(crate) fn put(&self, known: &Known) -> Result<()> {
+        let Known { name, hosted, invite, shared, unlisted, .. } = known.clone();
+        let (invite, shared) = (invite.to_string(), shared.map(|it| it.to_string()));
+        let record = Record { version: VERSION, name, hosted, invite, shared, unlisted };
+        self.prepare()?;
+        files::write(&self.path(known.id()), &serde_json::to_vec_pretty(&record)?)
+    }
+
+    pub(crate) fn get(&self, id: IslandId) -> Result<Option<Known>> {
+        Some(self.path(id)).filter(|path| path.exists()).map(|path| read(&path)).transpose()
+    }
+
+    pub(crate) fn remove(&self, id: IslandId) -> Result<()> {
+        fs::remove_file(self.path(id)).map_err(|error| self.unusable(error))
+    }
+
+    /// The one that was put there last comes first. A record that can't be read is an error:
+    /// passing over it would start its world afresh.
+    pub(crate) fn all(&self) -> Result<Vec<Known>> {
+        let paths = files::json_in(&self.0).map_err(|error| self.unusable(error))?;
+        paths.iter().map(|path| read(path)).collect()
     }
 
     fn unusable(&self, error: std::io::Error) -> anyhow::Error {
@@ -132,14 +105,29 @@ impl Worlds {
     }
 }
 
-fn begin(start: &Start) -> Result<Island<World>> {
-    let Some(file) = &start.from else {
-        let template = match start.template {
-            Some(cli::Template::Empty) => Template::Empty,
-            Some(cli::Template::Island) | None => Template::Island,
-        };
-        return Ok(template.begin(getrandom::u32().map_err(|error| anyhow!("{error}"))?));
+fn read(path: &Path) -> Result<Known> {
+    let damaged = |error: &dyn std::fmt::Display| {
+        anyhow!(
+            "The file {path:?} is damaged ({error}), so put it back from a backup or move it away."
+        )
     };
+    let fields: serde_json::Value =
+        serde_json::from_str(&files::read_text(path, 1)?).map_err(|it| damaged(&it))?;
+    if fields["version"].as_u64() > Some(VERSION.into()) {
+        bail!("The file {path:?} was written by a newer version of Tulgey, so update this one.");
+    }
+    let Record { name, hosted, invite, shared, unlisted, .. } =
+        serde_json::from_value(fields).map_err(|it| damaged(&it))?;
+    let parse = |text: String| text.parse().map_err(|_| damaged(&"its invite is not whole"));
+    let (invite, shared) = (parse(invite)?, shared.map(parse).transpose()?);
+    Ok(Known { name, hosted, invite, shared, unlisted, is_new: false })
+}
+
+pub(crate) fn begin(template: Template) -> Result<Island<World>> {
+    Ok(template.begin(getrandom::u32().map_err(|error| anyhow!("{error}"))?))
+}
+
+pub(crate) fn import(file: &Path) -> Result<Island<World>> {
     Island::import(&files::read_text(file, MAX_EXPORT_MIB)?)
         .map_err(|why| anyhow!("The file {file:?} can't be opened, as {why}."))
 }

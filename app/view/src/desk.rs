@@ -14,18 +14,32 @@ const WIDEST_FOV: f32 = 110_f32.to_radians();
 /// Each notch of the wheel moves a held thing by about an eighth of its distance.
 const PUSH_A_NOTCH: f32 = 0.12;
 
-pub(crate) const KEYS: [(&str, &str); 7] = [
-    ("W A S D", "walk (Shift runs)"),
-    ("Right drag", "look around (or the arrow keys)"),
-    ("Left drag", "pick up and carry"),
-    ("Let go moving", "throw"),
-    ("Wheel", "push away, pull near"),
-    ("Q E", "turn what you hold"),
-    ("H", "hide or show these keys"),
-];
+const WALK_M_S: f32 = 2.6;
+const RUN_M_S: f32 = 5.5;
+/// When steering with the cursor at the window's side.
+const STEER_RADIANS_S: f32 = 2.0;
+/// The share of the way from the centre within which the cursor steers nowhere.
+const STEER_DEAD_ZONE: f32 = 0.08;
+
+pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 8] {
+    let right = match steer_by_cursor {
+        true => ("Right button", "steer toward the cursor"),
+        false => ("Right drag", "look around (or the arrow keys)"),
+    };
+    [
+        ("W A S D", "walk (Shift runs)"),
+        right,
+        ("Left drag", "pick up and carry"),
+        ("Let go moving", "throw"),
+        ("Wheel", "push away, pull near"),
+        ("Q E", "turn what you hold"),
+        ("Esc", "worlds, invite and settings"),
+        ("H", "hide or show these keys"),
+    ]
+}
 
 /// One frame of a window's input.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Desk {
     /// The window's size in pixels, and its pixels to a point.
     pub size: [u32; 2],
@@ -43,6 +57,32 @@ pub struct Desk {
     /// Notches away from the person, since the last frame.
     pub wheel: f32,
     pub help: bool,
+    /// Whether the cursor's offset from the centre is setting speed and turn.
+    pub steering: bool,
+    /// For the panels, with positions in the window's points.
+    pub events: Vec<egui::Event>,
+    pub modifiers: egui::Modifiers,
+}
+
+impl Desk {
+    pub(crate) fn pixels(&self) -> Vec2 {
+        Vec2::from(self.size.map(|side| side.max(1) as f32))
+    }
+
+    /// The cursor, from −1 to 1 across the window and down it.
+    fn spot(&self) -> Option<Vec2> {
+        Some(self.cursor? / self.pixels() * 2.0 - 1.0)
+    }
+
+    /// The velocity in the stage, and the turn to the left in this frame.
+    pub(crate) fn travel(&self, dt: f32) -> (Vec3, f32) {
+        let offset = self.spot().filter(|_| self.steering).unwrap_or_default();
+        let steer = offset.signum() * (offset.abs() - STEER_DEAD_ZONE).clamp(Vec2::ZERO, Vec2::ONE);
+        let keys = Vec3::new(self.walk.x, 0.0, -self.walk.y).clamp_length_max(1.0);
+        let velocity =
+            keys * if self.run { RUN_M_S } else { WALK_M_S } + Vec3::Z * steer.y * RUN_M_S;
+        (velocity, -self.look.x - steer.x * STEER_RADIANS_S * dt)
+    }
 }
 
 /// What a window remembers from frame to frame.
@@ -55,7 +95,7 @@ pub(crate) struct Seat {
 impl Seat {
     pub(crate) fn eye(&mut self, desk: &Desk) -> Eye {
         self.pitch = (self.pitch - desk.look.y).clamp(-FRAC_PI_2 + 0.05, FRAC_PI_2 - 0.05);
-        let aspect = desk.size[0].max(1) as f32 / desk.size[1].max(1) as f32;
+        let aspect = desk.pixels().x / desk.pixels().y;
         let vertical = VERTICAL_FOV.min(2.0 * ((WIDEST_FOV / 2.0).tan() / aspect).atan());
         let stage_from_eye = Pose::new(Vec3::Y * EYE_HEIGHT_M, Quat::from_rotation_x(self.pitch));
         Eye { stage_from_eye, fov: Fov::symmetric(vertical, aspect) }
@@ -68,8 +108,7 @@ impl Seat {
         space_from_stage: Pose,
     ) -> Option<Pointer> {
         self.twist += desk.twist;
-        let size = Vec2::new(desk.size[0] as f32, desk.size[1] as f32).max(Vec2::ONE);
-        let spot = desk.cursor? / size * 2.0 - 1.0;
+        let spot = desk.spot()?;
         let head = space_from_stage * eye.stage_from_eye;
         let direction = head.rotation
             * Vec3::new(spot.x * eye.fov.right.tan(), -spot.y * eye.fov.up.tan(), -1.0);

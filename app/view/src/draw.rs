@@ -1,13 +1,13 @@
 //! Puts a world, and the person's own hands, into a scene.
 
 use glam::Vec3;
-use tulgey_scene::{Color, Hand, Pose, Space};
+use tulgey_scene::{Color, Hand, Pose};
 use tulgey_world::ObjectId;
 
-use crate::body::Travel;
 use crate::grab::{Grabber, RAY_M};
-use crate::look::{Avatar, HandLook, Highlight, Look, Object, Painter, Side, person_color};
+use crate::look::{Avatar, HandLook, Highlight, Object, Painter, Side, person_color};
 use crate::presence::unpack_fingers;
+use crate::travel::Travel;
 use crate::visit::Visit;
 
 /// How much of a ray is drawn when it is on nothing that can be picked up.
@@ -17,18 +17,9 @@ pub(crate) fn color_of(visit: &Visit) -> Color {
     person_color(visit.person().map_or(0, |person| person.number as usize))
 }
 
-/// Draws the space that the person is in, as seen from `viewer`.
-pub(crate) fn world(
-    visit: &Visit,
-    grabbers: &[Grabber],
-    look: &Look,
-    space: &mut Space,
-    viewer: Vec3,
-) {
-    let Some(ground) = visit.ground() else { return };
-    ground.scenery.draw(space, visit.clock.shown_s(), viewer);
-    let (mut painter, here) = (look.painter(space, viewer), visit.space());
-
+/// Draws what is in the person's space, other than its scenery.
+pub(crate) fn things_and_people(visit: &Visit, grabbers: &[Grabber], painter: &mut Painter<'_>) {
+    let here = visit.space();
     for (id, shown) in visit.things.iter().filter(|(_, shown)| shown.thing.space == here) {
         let highlight = highlight(*id, visit, grabbers);
         for part in &shown.thing.parts {
@@ -99,6 +90,8 @@ pub(crate) struct OwnHand<'a> {
     pub(crate) hand: &'a Hand,
     pub(crate) grabber: &'a Grabber,
     pub(crate) travel: &'a Travel,
+    /// How long its ray is, when that is on a panel.
+    pub(crate) to_panel: Option<f32>,
 }
 
 pub(crate) fn own_hand(
@@ -107,7 +100,7 @@ pub(crate) fn own_hand(
     color: Color,
     painter: &mut Painter<'_>,
 ) {
-    let OwnHand { side, hand, grabber, travel } = *own;
+    let OwnHand { side, hand, grabber, travel, to_panel } = *own;
     match &hand.joints {
         Some(joints) => painter.hand(side, HandLook::Tracked { space_from_stage, joints }, color),
         None => painter.controller(
@@ -116,11 +109,13 @@ pub(crate) fn own_hand(
             color,
         ),
     }
-    if !travel.arc.is_empty() {
+    let aim = space_from_stage * hand.stage_from_aim;
+    let point = |distance: f32| aim.position + aim.forward() * distance;
+    if let Some(distance) = to_panel {
+        painter.ray(aim.position, point(distance), false, color);
+    } else if !travel.arc.is_empty() {
         painter.teleport_arc(&travel.arc, travel.landing.is_some());
     } else if let Some(distance) = grabber.target.distance {
-        let aim = space_from_stage * hand.stage_from_aim;
-        let point = |distance: f32| aim.position + aim.forward() * distance;
         let on_thing = grabber.target.id.is_some();
         painter.ray(
             aim.position,

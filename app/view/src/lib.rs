@@ -6,24 +6,35 @@
 
 #![forbid(unsafe_code)]
 
+mod alignment;
 mod body;
 mod desk;
 mod draw;
+mod follower;
 mod grab;
 mod ground;
+mod lettering;
 mod look;
+mod menu;
 mod motion;
 mod news;
 mod notices;
+mod panel;
 mod pick;
 mod pointer;
+mod preferences;
 mod presence;
+mod shell;
 #[cfg(test)]
 mod tests;
+mod travel;
 mod view;
 mod visit;
 
 pub use desk::Desk;
+pub use lettering::{Typeface, has_letter};
+pub use menu::{Caller, Entry, Here, Lobby, Request, Task};
 pub use news::{Courier, Mailbox, courier};
+pub use preferences::Preferences;
 pub use view::{Input, Output, View};
 pub use visit::Post;

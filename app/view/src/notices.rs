@@ -6,7 +6,7 @@ use glam::Vec3;
 use tulgey_scene::Pose;
 use tulgey_teatime::Ticket;
 
-use crate::motion::approach;
+use crate::follower::Follower;
 use crate::visit::Visit;
 
 const REFUSAL_FOR: Duration = Duration::from_secs(4);
@@ -14,8 +14,7 @@ const REFUSAL_FOR: Duration = Duration::from_secs(4);
 const SLOW_SAVE: Duration = Duration::from_millis(400);
 /// Where a notice stands, from a level head: low, to keep the view clear.
 const PANEL: Vec3 = Vec3::new(0.0, -0.55, -1.3);
-/// It stays where it is in the room until the head has turned or gone this far from it.
-const LEFT_BEHIND_M: f32 = 0.9;
+const SLACK_RADIANS: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -45,8 +44,7 @@ pub(crate) struct Notices {
     /// A sentence for as long as the status needs one.
     lasting: String,
     passing: Option<(String, Duration)>,
-    /// The panel's place in the stage, and whether it is on its way after the head.
-    panel: Option<(Vec3, bool)>,
+    follower: Follower,
 }
 
 impl Notices {
@@ -88,14 +86,9 @@ impl Notices {
         lasting.or(self.passing.as_ref().map(|(text, _)| text.as_str()))
     }
 
-    /// Where the notice stands in the stage. It follows the head lazily, and is never fixed to it.
+    /// Where the notice stands in the stage.
     pub(crate) fn place(&mut self, head: Pose, dt: f32) -> Pose {
-        let goal = Pose::looking(head.position, head.forward().with_y(0.0)) * PANEL;
-        let (at, following) = self.panel.get_or_insert((goal, false));
-        *following = at.distance(goal) > if *following { 0.05 } else { LEFT_BEHIND_M };
-        if *following {
-            *at = at.lerp(goal, approach(dt, 0.25));
-        }
-        Pose::looking(*at, *at - head.position)
+        self.follower.follow(head, SLACK_RADIANS, dt);
+        self.follower.facing(PANEL)
     }
 }

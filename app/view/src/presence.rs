@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use tulgey_scene::{Joint, Joints, Pose};
 use tulgey_world::ObjectId;
 
+use crate::alignment::Anchor;
+
 /// A joint is placed in its hand to within a step of this, up to 127 steps from the palm.
 const JOINT_STEP_M: f32 = 0.0012;
 /// Radii are not sent: a finger is about this thick.
@@ -23,6 +25,8 @@ pub(crate) struct Presence {
     #[serde(with = "packed")]
     pub(crate) head: Pose,
     pub(crate) hands: [Option<FarHand>; 2],
+    /// Present while the person is lined up with a real room.
+    pub(crate) anchor: Option<Anchor>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,7 +90,7 @@ impl Presence {
         // Someone who teleports doesn't glide there.
         let amount =
             if self.head.position.distance(goal.head.position) > 1.5 { 1.0 } else { amount };
-        self.head = self.head.lerp(goal.head, amount);
+        (self.head, self.anchor) = (self.head.lerp(goal.head, amount), goal.anchor);
         for (hand, goal) in self.hands.iter_mut().zip(goal.hands) {
             *hand = goal.map(|goal| {
                 let Some(was) = hand else { return goal };

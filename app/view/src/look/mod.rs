@@ -1,8 +1,7 @@
 //! How things look: functions that add to a scene, and know nothing of islands or input.
 //!
 //! Make one [`Look`], and one [`Scenery`] for each space. In every frame, draw the scenery, then
-//! take a [`Painter`] for the space and an [`Overlay`] for the window. Drawing allocates nothing
-//! once the scene has grown to fit.
+//! take a [`Painter`] for the space and an [`Overlay`] for the window.
 
 mod avatar;
 mod buildings;
@@ -10,7 +9,7 @@ mod ground;
 mod hands;
 mod horizon;
 mod objects;
-mod palette;
+pub(crate) mod palette;
 mod panels;
 mod plants;
 mod pointer;
@@ -20,9 +19,12 @@ mod sea;
 #[cfg(test)]
 mod tests;
 mod text;
+mod vignette;
 
 use glam::{Vec2, Vec3};
-use tulgey_scene::{Batches, Space};
+use tulgey_scene::{Batches, Model, Space};
+
+use crate::lettering::Lettering;
 
 pub(crate) use avatar::Avatar;
 pub(crate) use hands::{HandLook, Side};
@@ -37,23 +39,24 @@ pub(crate) struct Look {
     hands: hands::Models,
     pointer: pointer::Models,
     font: text::Font,
-}
-
-impl Default for Look {
-    fn default() -> Self {
-        Self::new()
-    }
+    vignette: Model,
 }
 
 impl Look {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(lettering: Lettering) -> Self {
         Self {
             objects: objects::Models::new(),
             avatar: avatar::Models::new(),
             hands: hands::Models::new(),
             pointer: pointer::Models::new(),
-            font: text::Font::new(),
+            font: text::Font::new(lettering),
+            vignette: vignette::model(),
         }
+    }
+
+    /// Takes in new typefaces, and forgets text that is no longer drawn.
+    pub(crate) fn begin_frame(&mut self) {
+        self.font.begin_frame();
     }
 
     /// `viewer` is where the viewer's head is in the space.

@@ -2,11 +2,13 @@
 
 use tulgey_scene::Color;
 
-pub(super) const CREAM: u32 = 0xfb_f1dc;
-pub(super) const INK: u32 = 0x26_2a3d;
+pub(crate) const CREAM: u32 = 0xfb_f1dc;
+pub(crate) const INK: u32 = 0x26_2a3d;
 pub(super) const CORAL: u32 = 0xe8_604c;
-pub(super) const AMBER: u32 = 0xfa_ba3c;
+pub(crate) const AMBER: u32 = 0xfa_ba3c;
 pub(super) const TEAL: u32 = 0x2a_b2aa;
+/// Dark enough to carry cream text.
+pub(crate) const DEEP_TEAL: u32 = 0x14_7a76;
 pub(super) const WOOD: u32 = 0xc9_9460;
 pub(super) const DARK_WOOD: u32 = 0x8a_5c3e;
 pub(super) const STONE: u32 = 0xb5_a89e;

@@ -1,11 +1,11 @@
 //! Text on panels: tags and notices in a space, and the cards over a window.
 
-use glam::{Vec2, Vec3};
+use glam::{FloatExt, Vec2, Vec3};
 use tulgey_scene::{Color, Pose};
 
-use super::palette::{CREAM, INK};
+use super::palette::{CREAM, DEEP_TEAL, INK};
 use super::sculpt::sized;
-use super::text::Sheet;
+use super::text::{LINE_SPACING, Sheet};
 use super::{Overlay, Painter};
 
 /// A tag's letters keep this angle to the eye between these distances.
@@ -17,7 +17,7 @@ const WIDEST_NOTICE: f32 = 22.0;
 const MOST_NOTICE_LINES: usize = 8;
 const NOTICE_LINE_M: f32 = 0.036;
 const OVERLAY_LINE_POINTS: f32 = 16.0;
-const LINE_SPACING: f32 = 1.35;
+const BADGE_LINE_M: f32 = 0.014;
 
 fn backing() -> Color {
     Color::hex(INK).with_alpha(0.93)
@@ -27,19 +27,10 @@ impl Sheet<'_> {
     /// Centred lines on a panel. `anchor` says which point of the panel lies at the sheet's origin,
     /// from −0.5 to 0.5 along each side.
     fn paragraph(&mut self, text: &str, width: f32, anchor: Vec2) {
-        let font = self.font;
-        let lines = font.wrap(text, width).take(MOST_NOTICE_LINES);
-        let Some(widest) = lines.clone().map(|line| font.width(line)).reduce(f32::max) else {
-            return;
-        };
-        let count = lines.clone().count() as f32;
-        let size = Vec2::new(widest + 1.8, count * LINE_SPACING + 0.7);
-        let centre = -anchor * size;
-        self.panel(0, centre, size, 0.8, backing());
-        for (index, line) in lines.enumerate() {
-            let rise = ((count - 1.0) / 2.0 - index as f32) * LINE_SPACING;
-            self.centred_text(line, centre + Vec2::Y * rise, Color::hex(CREAM));
-        }
+        let text = self.font.set(text, width, MOST_NOTICE_LINES);
+        let size = Vec2::new(text.width() + 1.8, text.lines() as f32 * LINE_SPACING + 0.7);
+        self.panel(0, -anchor * size, size, 0.8, backing());
+        self.text(&text, -anchor * size, Color::hex(CREAM));
     }
 }
 
@@ -57,12 +48,12 @@ impl Painter<'_> {
 
     /// A label that may start with a dot of someone's colour.
     pub(super) fn tag(&mut self, text: &str, at: Vec3, dot: Option<Color>) {
-        let font = &self.look.font;
-        let mut lines = font.wrap(text, WIDEST_TAG);
-        let Some(line) = lines.next() else { return };
-        let ending = if lines.next().is_some() { "…" } else { "" };
+        if text.trim().is_empty() {
+            return;
+        }
+        let text = self.look.font.set(text, WIDEST_TAG, 1);
         let indent = if dot.is_some() { 0.95 } else { 0.0 };
-        let size = Vec2::new(indent + font.width(line) + font.width(ending) + 1.3, 1.6);
+        let size = Vec2::new(indent + text.width() + 1.3, 1.6);
 
         let distance = self.viewer.distance(at).clamp(TAG_DISTANCES_M[0], TAG_DISTANCES_M[1]);
         let mut sheet = self.sheet(Pose::looking(at, at - self.viewer), distance * TAG_RADIANS);
@@ -72,8 +63,20 @@ impl Painter<'_> {
         if let Some(color) = dot {
             sheet.panel(1, left + Vec2::X * 0.2, Vec2::splat(0.8), 0.4, color);
         }
-        sheet.text(line, left + Vec2::X * indent, Color::hex(CREAM));
-        sheet.text(ending, left + Vec2::X * (indent + font.width(line)), Color::hex(CREAM));
+        sheet.text(&text, middle + Vec2::X * indent / 2.0, Color::hex(CREAM));
+    }
+
+    /// A button that faces the viewer, and fills from its middle as `progress` goes from 0 to 1.
+    pub(crate) fn badge(&mut self, text: &str, at: Vec3, progress: f32) {
+        let text = self.look.font.line(text);
+        let size = Vec2::new(text.width() + 1.6, 2.2);
+        let mut sheet = self.sheet(Pose::looking(at, at - self.viewer), BADGE_LINE_M);
+        sheet.panel(0, Vec2::ZERO, size, size.y / 2.0, backing());
+        if progress > 0.0 {
+            let filled = size.with_x(size.y.lerp(size.x, progress)) - 0.3;
+            sheet.panel(1, Vec2::ZERO, filled, filled.y / 2.0, Color::hex(DEEP_TEAL));
+        }
+        sheet.text(&text, Vec2::ZERO, Color::hex(CREAM));
     }
 
     fn sheet(&mut self, pose: Pose, line_m: f32) -> Sheet<'_> {
@@ -88,10 +91,11 @@ impl Overlay<'_> {
         const ROW: f32 = 1.8;
         const PADDING: f32 = 0.8;
         let font = self.font;
-        let Some(keys) = rows.iter().map(|row| font.width(row.0) + 0.9).reduce(f32::max) else {
+        let Some(keys) = rows.iter().map(|row| font.line(row.0).width() + 0.9).reduce(f32::max)
+        else {
             return;
         };
-        let meanings = rows.iter().map(|row| font.width(row.1)).fold(0.0, f32::max);
+        let meanings = rows.iter().map(|row| font.line(row.1).width()).fold(0.0, f32::max);
         let size = Vec2::new(keys + 0.7 + meanings, rows.len() as f32 * ROW - 0.35) + 2.0 * PADDING;
         let line_px = self.line_px().min((self.size * Vec2::new(0.45, 0.55) / size).min_element());
 
@@ -101,8 +105,10 @@ impl Overlay<'_> {
             let y = PADDING + 0.725 + index as f32 * ROW;
             let cap = Vec2::new(PADDING + keys / 2.0, y);
             sheet.panel(1, cap, Vec2::new(keys, 1.45), 0.4, Color::hex(0x4a_506b));
-            sheet.centred_text(key, cap, Color::hex(0xff_d98a));
-            sheet.text(meaning, Vec2::new(PADDING + keys + 0.7, y), Color::hex(CREAM));
+            sheet.text(&font.line(key), cap, Color::hex(0xff_d98a));
+            let meaning = font.line(meaning);
+            let centre = Vec2::new(PADDING + keys + 0.7 + meaning.width() / 2.0, y);
+            sheet.text(&meaning, centre, Color::hex(CREAM));
         }
     }
 

@@ -86,6 +86,10 @@ impl Scenery {
         Self { light, setting: Setting::Empty { floor } }
     }
 
+    pub(crate) fn light(&self) -> Light {
+        self.light
+    }
+
     /// Sets the space's light and adds the scenery. `viewer` is the viewer's head in the space.
     pub(crate) fn draw(&self, space: &mut Space, time_s: f64, viewer: Vec3) {
         space.light = self.light;

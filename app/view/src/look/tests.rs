@@ -36,7 +36,7 @@ fn the_whole_island_fits_its_budget_and_leaves_the_lawn_bare() {
 
 #[test]
 fn objects_fill_their_size_face_outwards_and_share_a_batch_for_each_shape() {
-    let (look, mut space) = (Look::new(), Space::default());
+    let (look, mut space) = (Look::new(Lettering::default()), Space::default());
     let mut painter = look.painter(&mut space, Vec3::Z);
     for (shape, index) in
         [Shape::Box, Shape::Sphere, Shape::Cylinder].repeat(50).into_iter().zip(1..)
@@ -54,9 +54,9 @@ fn objects_fill_their_size_face_outwards_and_share_a_batch_for_each_shape() {
 }
 
 #[test]
-fn three_alphabets_have_letters_and_anything_else_has_a_box() {
-    let look = Look::new();
-    let unknown = letters(&look, "漢\u{1}");
+fn three_alphabets_have_letters_and_anything_else_waits_for_a_typeface() {
+    let look = Look::new(Lettering::default());
+    let unknown = letters(&look, "漢字");
     assert_eq!(unknown, [unknown[0]; 2]);
     for name in ["Åsa-Łucja…", "Σοφία", "Дмитрий"] {
         let found = letters(&look, name);
@@ -67,7 +67,7 @@ fn three_alphabets_have_letters_and_anything_else_has_a_box() {
 
 #[test]
 fn a_very_long_label_is_cut_short_and_a_blank_one_is_left_out() {
-    let look = Look::new();
+    let look = Look::new(Lettering::default());
     let long = letters(&look, &"w".repeat(10_000));
     assert!(long.len() < 40);
     assert_eq!(long.last(), letters(&look, "…").first());
@@ -75,15 +75,8 @@ fn a_very_long_label_is_cut_short_and_a_blank_one_is_left_out() {
 }
 
 #[test]
-fn lines_break_at_spaces_and_inside_only_the_words_that_are_too_long() {
-    let font = text::Font::new();
-    let lines: Vec<_> = font.wrap("aa aa aa\na aaaaaaa", font.width("aaaaa") + 0.01).collect();
-    assert_eq!(lines, ["aa aa", "aa", "a", "aaaaa", "aa"]);
-}
-
-#[test]
 fn the_overlay_stays_inside_a_small_window() {
-    let (look, mut batches) = (Look::new(), Batches::default());
+    let (look, mut batches) = (Look::new(Lettering::default()), Batches::default());
     let mut overlay = look.overlay(&mut batches, [320, 200], 1.0);
     overlay.key_help(&[("W A S D", "Walk about the island"); 9]);
     overlay.notice("Nobody answers at 192.0.2.7:4747. Is the host running, and on this network?");

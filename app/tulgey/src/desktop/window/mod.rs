@@ -1,21 +1,24 @@
 //! The frame loop in a desktop window.
 
 mod controls;
+mod mirror;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use tulgey_render::{Renderer, WindowTarget};
-use tulgey_view::Input;
+use tulgey_view::{Input, Request};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::{CursorIcon, Window, WindowId};
+use winit::window::{Window, WindowId};
 
-use crate::screen::Stay;
+use super::stop::Stop;
+use crate::stay::Stay;
 use controls::Controls;
+pub(super) use mirror::Mirror;
 
 /// The pause between frames while there is nothing to draw on.
 const HIDDEN_FRAME: Duration = Duration::from_millis(30);
@@ -42,15 +45,14 @@ pub(crate) fn event_loop() -> Result<EventLoop<()>, NoDisplay> {
 }
 
 impl Desktop {
-    pub(crate) fn open() -> Result<Self> {
-        Ok(Self { events: event_loop()?, renderer: Renderer::new()? })
+    pub(crate) fn open(events: EventLoop<()>) -> Result<Self> {
+        Ok(Self { events, renderer: Renderer::new()? })
     }
 
-    /// Returns when the window is closed or the stay is over.
-    pub(crate) fn run(self, stay: &mut Stay<'_>) -> Result<()> {
+    /// Returns when the window is closed or the person quits.
+    pub(crate) fn run(self, stay: &mut Stay, stop: &Stop) -> Result<()> {
         let Self { events, renderer } = self;
-        let mut app =
-            App { open: None, renderer, controls: Controls::default(), stay, result: Ok(()) };
+        let mut app = App { open: None, renderer, stay, stop, result: Ok(()) };
         events.set_control_flow(ControlFlow::Poll);
         events
             .run_app(&mut app)
@@ -62,18 +64,18 @@ impl Desktop {
 struct Open {
     target: WindowTarget,
     window: Arc<Window>,
-    cursor: CursorIcon,
+    controls: Controls,
 }
 
-struct App<'a, 'b> {
+struct App<'a> {
     open: Option<Open>,
     renderer: Renderer,
-    controls: Controls,
-    stay: &'a mut Stay<'b>,
+    stay: &'a mut Stay,
+    stop: &'a Stop,
     result: Result<()>,
 }
 
-impl App<'_, '_> {
+impl App<'_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
         // Without a GPU, every pixel is dear.
         let size = if self.renderer.is_software() { (800, 450) } else { (1280, 720) };
@@ -85,24 +87,16 @@ impl App<'_, '_> {
             .map_err(|error| anyhow!("No window can be opened: {error}."))?;
         let window = Arc::new(window);
         let target = self.renderer.window_target(window.clone())?;
-        self.open = Some(Open { target, window, cursor: CursorIcon::Default });
+        self.open = Some(Open { target, controls: Controls::new(&window), window });
         Ok(())
     }
 
     fn frame(&mut self) -> Result<()> {
         let Some(open) = &mut self.open else { return Ok(()) };
         let now = self.stay.now();
-        let desk = self.controls.frame(&open.window, now);
-        let output = self.stay.view.frame(now, Input::Desk(&desk));
-        self.stay.speaker.play(&output.sound);
-        let cursor = match (output.over_thing, desk.pressed) {
-            (true, true) => CursorIcon::Grabbing,
-            (true, false) => CursorIcon::Grab,
-            (false, _) => CursorIcon::Default,
-        };
-        if std::mem::replace(&mut open.cursor, cursor) != cursor {
-            open.window.set_cursor(cursor);
-        }
+        let desk = open.controls.frame(&open.window, now, &self.stay.view);
+        let output = self.stay.frame(now, Input::Desk(&desk));
+        open.controls.obey(&open.window, std::mem::take(&mut output.window));
         let Some(eye) = &output.eye else { return Ok(()) };
         if self.renderer.draw_window(&mut open.target, desk.size, &output.scene, eye)?.is_none() {
             std::thread::sleep(HIDDEN_FRAME);
@@ -118,7 +112,7 @@ impl App<'_, '_> {
     }
 }
 
-impl ApplicationHandler for App<'_, '_> {
+impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.open.is_none() {
             let opened = self.open(events);
@@ -126,24 +120,29 @@ impl ApplicationHandler for App<'_, '_> {
         }
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        match (&event, &self.open) {
-            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
-            (_, Some(open)) => self.controls.window_event(&event, &open.window),
-            (_, None) => {}
+    fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        let Some(open) = self.open.as_mut().filter(|open| open.window.id() == id) else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::DroppedFile(path) => {
+                self.stay.ask(Request::Import(path.to_string_lossy().into()))
+            }
+            event => open.controls.window_event(&event, &open.window),
         }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let DeviceEvent::MouseMotion { delta } = event {
-            self.controls.mouse_moved(delta);
+        if let (DeviceEvent::MouseMotion { delta }, Some(open)) = (event, &mut self.open) {
+            open.controls.mouse_moved(delta);
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        if self.stay.is_over() {
+        if self.stop.is_asked() || self.stay.steward.has_quit() {
             events.exit();
         } else if !events.exiting() {
+            // A loop that has served a mirror window is not resumed again.
+            self.resumed(events);
             let drawn = self.frame();
             self.fail_on(drawn, events);
         }

@@ -12,7 +12,7 @@ use tulgey_world::{Template, World};
 pub(crate) fn run(data: &Path) -> Result<()> {
     let checks: [(&str, &dyn Fn() -> Result<String>); 6] = [
         ("Vulkan", &vulkan),
-        ("Window", &|| Ok(crate::window::event_loop().map(|_| "There is a display.".into())?)),
+        ("Window", &|| Ok(super::window::event_loop().map(|_| "There is a display.".into())?)),
         ("OpenXR", &|| {
             Ok(tulgey_headset::probe()
                 .map(|it| format!("{}, through {}.", it.headset, it.runtime))?)
@@ -24,7 +24,7 @@ pub(crate) fn run(data: &Path) -> Result<()> {
     for (name, check) in checks {
         let (verdict, detail) =
             check().map_or_else(|error| ("no", error.to_string()), |detail| ("ok", detail));
-        crate::print_line(&format_args!("{name:<8} {verdict}  {detail}"))?;
+        crate::desktop::print_line(&format_args!("{name:<8} {verdict}  {detail}"))?;
     }
     Ok(())
 }

@@ -3,8 +3,9 @@
 use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
+use egui_winit::egui::{Context, PlatformOutput, ViewportId};
 use glam::Vec2;
-use tulgey_view::Desk;
+use tulgey_view::{Desk, View};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{CursorGrabMode, Window};
@@ -22,10 +23,16 @@ enum Looking {
     ByMouse,
     /// The platform has no lock, so the cursor's movement is used.
     ByCursor,
+    /// The cursor is free, and where it is sets speed and turn.
+    Steering,
 }
 
-#[derive(Default)]
 pub(super) struct Controls {
+    /// Text, clipboard and input method, for the panels.
+    typing: egui_winit::State,
+    /// What the view said in the last frame.
+    menu_has_keys: bool,
+    steers_by_cursor: bool,
     /// By place on the keyboard, so that W, A, S and D are together in every layout.
     down: HashSet<KeyCode>,
     tapped: HashSet<KeyCode>,
@@ -42,9 +49,42 @@ pub(super) struct Controls {
 }
 
 impl Controls {
+    pub(super) fn new(window: &Window) -> Self {
+        let typing =
+            egui_winit::State::new(Context::default(), ViewportId::ROOT, window, None, None, None);
+        let (menu_has_keys, steers_by_cursor, down, tapped, cursor, clicks, pressed) =
+            Default::default();
+        let (left_window, looking, look, wheel, help_hidden, last_frame) = Default::default();
+        Self {
+            typing,
+            menu_has_keys,
+            steers_by_cursor,
+            down,
+            tapped,
+            cursor,
+            clicks,
+            pressed,
+            left_window,
+            looking,
+            look,
+            wheel,
+            help_hidden,
+            last_frame,
+        }
+    }
+
+    pub(super) fn obey(&mut self, window: &Window, asked: PlatformOutput) {
+        self.typing.handle_platform_output(window, asked);
+        if matches!(self.looking, Looking::ByMouse | Looking::ByCursor) {
+            window.set_cursor_visible(false);
+        }
+    }
+
     pub(super) fn window_event(&mut self, event: &WindowEvent, window: &Window) {
+        _ = self.typing.on_window_event(window, event);
         let scale = window.scale_factor() as f32;
         match event {
+            WindowEvent::KeyboardInput { .. } if self.menu_has_keys => self.down.clear(),
             WindowEvent::KeyboardInput { event, .. } if !event.repeat => match event.physical_key {
                 PhysicalKey::Code(KeyCode::KeyH | KeyCode::F1) => {
                     self.help_hidden ^= event.state.is_pressed()
@@ -94,6 +134,10 @@ impl Controls {
     }
 
     fn set_looking(&mut self, on: bool, window: &Window) {
+        if on && self.steers_by_cursor {
+            self.looking = Looking::Steering;
+            return;
+        }
         let locked =
             window.set_cursor_grab(if on { CursorGrabMode::Locked } else { CursorGrabMode::None });
         window.set_cursor_visible(!on);
@@ -104,8 +148,11 @@ impl Controls {
         };
     }
 
-    pub(super) fn frame(&mut self, window: &Window, now: Duration) -> Desk {
+    pub(super) fn frame(&mut self, window: &Window, now: Duration, view: &View) -> Desk {
         use KeyCode::*;
+        (self.menu_has_keys, self.steers_by_cursor) =
+            (view.wants_keys(), view.preferences().steer_by_cursor);
+        let typed = self.typing.take_egui_input(window);
         let dt = now
             .saturating_sub(std::mem::replace(&mut self.last_frame, now))
             .as_secs_f32()
@@ -117,7 +164,9 @@ impl Controls {
         let desk = Desk {
             size: window.inner_size().into(),
             scale: window.scale_factor() as f32,
-            cursor: cursor.filter(|_| !self.left_window || pressed || self.pressed),
+            cursor: cursor.filter(|_| {
+                !self.left_window || pressed || self.pressed || self.looking == Looking::Steering
+            }),
             pressed,
             walk: Vec2::new(axis(KeyA, KeyD), axis(KeyS, KeyW)),
             run: held(ShiftLeft) || held(ShiftRight),
@@ -126,6 +175,9 @@ impl Controls {
             twist: axis(KeyE, KeyQ) * turn,
             wheel: std::mem::take(&mut self.wheel),
             help: !self.help_hidden,
+            steering: self.looking == Looking::Steering,
+            events: typed.events,
+            modifiers: typed.modifiers,
         };
         self.pressed = pressed;
         self.tapped.clear();

@@ -3,16 +3,16 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use tulgey_client::Island;
 use tulgey_reflector::DEFAULT_LISTEN;
-use tulgey_world::Person;
+use tulgey_world::World;
 
-use crate::screen::Mode;
-
-const HOME: &str = "home";
+use super::screen::Mode;
+use crate::worlds;
 
 /// A private shared 3D place for headsets and desktops.
 ///
@@ -49,7 +49,7 @@ impl Arguments {
         }
         let Self { data, hosting, command } =
             Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-        (data, command.unwrap_or(Command::Host { world: HOME.into(), hosting }))
+        (data, command.unwrap_or(Command::Host { world: None, hosting }))
     }
 }
 
@@ -57,8 +57,8 @@ impl Arguments {
 pub(crate) enum Command {
     /// Hosts a world, which is created if it is new, enters it and prints an editor's invite
     Host {
-        #[arg(default_value = HOME)]
-        world: String,
+        /// [default: home]
+        world: Option<String>,
         #[command(flatten)]
         hosting: Hosting,
     },
@@ -80,8 +80,9 @@ pub(crate) enum Command {
     /// Takes part with no window, driven by JSON lines on standard input
     Agent {
         invite: String,
-        #[command(flatten)]
-        name: Name,
+        /// The name that others see [default: the one in your settings, or your user name]
+        #[arg(long)]
+        name: Option<String>,
         /// Also runs every message and step on a restored copy, and stops if the two differ (slow)
         #[arg(long)]
         self_check: bool,
@@ -105,29 +106,14 @@ pub(crate) struct Hosting {
 
 #[derive(Args)]
 pub(crate) struct Presence {
-    #[command(flatten)]
-    pub(crate) name: Name,
+    /// The name that others see [default: the one in your settings, or your user name]
+    #[arg(long)]
+    pub(crate) name: Option<String>,
     #[command(flatten)]
     pub(crate) mode: ModeFlags,
-}
-
-#[derive(Args)]
-pub(crate) struct Name {
-    /// The name that others see [default: your user name]
+    /// With a headset, open no window that shows what it sees
     #[arg(long)]
-    name: Option<String>,
-}
-
-impl Name {
-    pub(crate) fn checked(&self) -> Result<String> {
-        let user = ["USER", "USERNAME"]
-            .into_iter()
-            .find_map(|name| Person::check_name(&std::env::var(name).ok()?).ok());
-        match &self.name {
-            Some(name) => Person::check_name(name).map_err(|why| anyhow!(why)),
-            None => Ok(user.unwrap_or_else(|| "Guest".into())),
-        }
-    }
+    pub(crate) no_mirror: bool,
 }
 
 #[derive(Args)]
@@ -145,7 +131,7 @@ pub(crate) struct ModeFlags {
 }
 
 impl ModeFlags {
-    pub(crate) fn chosen(&self) -> Option<Mode> {
+    pub(super) fn chosen(&self) -> Option<Mode> {
         let flags =
             [(self.xr, Mode::Xr), (self.desktop, Mode::Desktop), (self.headless, Mode::Headless)];
         flags.into_iter().find_map(|(given, mode)| given.then_some(mode))
@@ -162,6 +148,16 @@ pub(crate) struct Start {
     /// Starts a new world from a file that `tulgey export` wrote
     #[arg(long, value_name = "FILE")]
     pub(crate) from: Option<PathBuf>,
+}
+
+impl Start {
+    pub(crate) fn island(&self) -> Result<Island<World>> {
+        match (&self.from, self.template) {
+            (Some(file), _) => worlds::import(file),
+            (None, Some(Template::Empty)) => worlds::begin(tulgey_world::Template::Empty),
+            (None, Some(Template::Island) | None) => worlds::begin(tulgey_world::Template::Island),
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -8,9 +8,10 @@ use glam::Vec3;
 use serde::Deserialize;
 use tulgey_render::{Picture, Renderer, Stats};
 use tulgey_scene::{Eye, Fov, Pose};
-use tulgey_view::{Mailbox, View};
+use tulgey_view::{Mailbox, Preferences, View};
 
 use crate::files;
+use crate::fonts::SystemFonts;
 use crate::visit::Visit;
 
 const VERTICAL_FOV: f32 = 60_f32.to_radians();
@@ -33,12 +34,18 @@ pub(super) struct Shot {
 pub(super) struct Camera {
     mailbox: Option<Mailbox>,
     made: Instant,
+    fonts: SystemFonts,
     ready: Option<(View, Renderer)>,
 }
 
 impl Camera {
     pub(super) fn new(mailbox: Mailbox) -> Self {
-        Self { mailbox: Some(mailbox), made: Instant::now(), ready: None }
+        Self {
+            mailbox: Some(mailbox),
+            made: Instant::now(),
+            fonts: SystemFonts::default(),
+            ready: None,
+        }
     }
 
     pub(super) fn take(&mut self, shot: &Shot, visit: &Visit) -> Result<Stats> {
@@ -50,7 +57,9 @@ impl Camera {
         ensure!(!size.contains(&0), "A picture has at least one pixel each way.");
         if self.ready.is_none() {
             let renderer = Renderer::new()?;
-            self.ready = self.mailbox.take().map(|mailbox| (visit.view(mailbox), renderer));
+            self.ready = self.mailbox.take().map(|mailbox| {
+                (View::new(visit.me(), mailbox, visit.clone(), Preferences::default()), renderer)
+            });
             std::thread::sleep(PRESENCE_WITHIN.saturating_sub(self.made.elapsed()));
         }
         let (view, renderer) = self.ready.as_mut().context("The camera is broken.")?;
@@ -62,6 +71,11 @@ impl Camera {
             stage_from_eye: head * Pose::at(Vec3::X * side * EYES_APART_M / 2.0),
             fov,
         };
+        // The first look shows which letters the names need.
+        view.photograph(shot.from);
+        for letter in view.wanted_letters() {
+            self.fonts.find(letter).into_iter().for_each(|face| view.add_typeface(face));
+        }
         let scene = view.photograph(shot.from);
         let picture = match shot.stereo {
             true => renderer.stereo_picture(scene, &[eye(-1.0), eye(1.0)], size)?,

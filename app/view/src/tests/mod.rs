@@ -1,5 +1,10 @@
 //! The view against a real world, with a link of any delay between them.
 
+mod grabbing;
+mod menus;
+mod room;
+mod travelling;
+
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -12,7 +17,7 @@ use tulgey_world::{Kind, Message, ObjectId, PersonId, Property, SpaceId, Templat
 
 use crate::notices::Status;
 use crate::presence::{FarHand, Presence};
-use crate::{Courier, Desk, Input, Post, View, courier};
+use crate::{Courier, Desk, Input, Lobby, Post, Preferences, Request, View, courier};
 
 const FRAME: Duration = Duration::from_millis(10);
 const ME: u8 = 1;
@@ -42,6 +47,8 @@ struct Bench {
     delay: Duration,
     now: Duration,
     others_sent: u64,
+    lobby: Lobby,
+    requests: Vec<Request>,
 }
 
 impl Bench {
@@ -57,8 +64,10 @@ impl Bench {
         courier.hear(&island, &Event::Standing(standing));
         let outgoing = Outgoing::default();
         let me = PersonId::of(&Origin::pretend(ME, Role::Editor, 0).sender);
-        let (view, delay) =
-            (View::new(me, mailbox, outgoing.clone()), Duration::from_millis(delay_ms));
+        let (view, delay) = (
+            View::new(me, mailbox, outgoing.clone(), Preferences::default()),
+            Duration::from_millis(delay_ms),
+        );
         Self {
             island,
             courier,
@@ -69,6 +78,8 @@ impl Bench {
             delay,
             now: Duration::ZERO,
             others_sent: 0,
+            lobby: Lobby::default(),
+            requests: Vec::new(),
         }
     }
 
@@ -99,15 +110,20 @@ impl Bench {
         {
             self.courier.hear(&self.island, &event);
         }
-        self.view.frame(self.now, input);
+        self.requests.append(&mut self.view.frame(self.now, input, &self.lobby).requests);
         self.in_flight
             .resize(self.outgoing.0.borrow().len() - self.delivered, self.now + self.delay);
     }
 
     fn hands(&mut self, frames: usize, hands: [Option<Hand>; 2]) {
         let tracking = Tracking { stage_from_head: Pose::at(HEAD), hands, ..Tracking::default() };
-        (0..frames)
-            .for_each(|_| self.frame(Input::Headset { tracking: &tracking, recentred: false }));
+        (0..frames).for_each(|_| {
+            self.frame(Input::Headset {
+                tracking: &tracking,
+                recentred: false,
+                offers_passthrough: true,
+            })
+        });
     }
 
     fn hand(&mut self, frames: usize, hand: Hand) {
@@ -115,8 +131,9 @@ impl Bench {
     }
 
     fn desk(&mut self, frames: usize, desk: Desk) {
-        (0..frames)
-            .for_each(|_| self.frame(Input::Desk(&Desk { size: [800, 600], scale: 1.0, ..desk })));
+        (0..frames).for_each(|_| {
+            self.frame(Input::Desk(&Desk { size: [800, 600], scale: 1.0, ..desk.clone() }))
+        });
     }
 
     fn shown(&self, id: ObjectId) -> Vec3 {
@@ -135,112 +152,6 @@ fn hand_at(at: Vec3, select: bool) -> Hand {
         reach: at,
         select,
         ..Hand::default()
-    }
-}
-
-#[test]
-fn on_a_slow_link_a_held_thing_is_in_the_hand_at_once_and_a_throw_never_jumps_back() {
-    let mut bench = Bench::new(Template::Empty, 150);
-    let start = Vec3::new(0.0, 0.25, -0.5);
-    let id = bench.block(start);
-    bench.hand(100, hand_at(start, false));
-    let (rest, velocity) = (bench.shown(id), Vec3::new(3.0, 4.0, 0.0));
-    for frame in 0..=40_u8 {
-        let moved = velocity * FRAME.as_secs_f32() * f32::from(frame);
-        bench.hand(1, hand_at(start + moved, frame < 40));
-        assert!(bench.shown(id).distance(rest + moved) < 1e-4, "frame {frame}");
-    }
-    let Some(Message::Release { throw: Some(throw), .. }) =
-        bench.outgoing.0.borrow().last().cloned()
-    else {
-        panic!()
-    };
-    assert!(throw.velocity.distance(velocity) < 0.01, "{throw:?}");
-    for _ in 0..80 {
-        let before = bench.shown(id).x;
-        bench.hands(1, [None; 2]);
-        assert!(bench.shown(id).x >= before - 1e-3, "{before} to {}", bench.shown(id).x);
-    }
-    bench.hands(500, [None; 2]);
-    assert!(bench.shown(id).distance(bench.island.model().object(id).unwrap().placement.at) < 1e-3);
-    assert!(bench.shown(id).x > 4.0);
-}
-
-#[test]
-fn the_loser_of_a_race_lets_go_and_is_told_who_won() {
-    let mut bench = Bench::new(Template::Empty, 100);
-    let at = Vec3::new(0.0, 0.25, -0.5);
-    let id = bench.block(at);
-    bench.hand(50, hand_at(at, false));
-    bench.hand(1, hand_at(at, true));
-    bench.other_sends(Message::Grab { id });
-    bench.hand(100, hand_at(at + Vec3::Y, true));
-    assert!(bench.shown(id).distance(at) < 0.01);
-    assert_eq!(bench.view.notices.text(), Some("Ann is holding that."));
-}
-
-#[test]
-fn a_thing_passes_from_hand_to_hand_and_drops_when_tracking_is_lost() {
-    let mut bench = Bench::new(Template::Empty, 20);
-    let at = Vec3::new(0.0, 0.25, -0.5);
-    let (id, up) = (bench.block(at), at + Vec3::Y);
-    bench.hand(50, hand_at(at, false));
-    bench.hand(1, hand_at(at, true));
-    bench.hand(10, hand_at(up, true));
-    bench.hands(10, [Some(hand_at(up, true)); 2]);
-    bench.hands(600, [Some(hand_at(up, true)), Some(hand_at(up, false))]);
-    assert!(bench.island.model().object(id).unwrap().placement.at.distance(up) < 0.01);
-    bench.hands(200, [None; 2]);
-    assert!(bench.shown(id).distance(at) < 0.02);
-}
-
-#[test]
-fn a_mouse_drags_along_the_floor_and_its_wheel_pushes_away() {
-    let mut bench = Bench::new(Template::Empty, 0);
-    let id = bench.block(Vec3::new(0.0, 0.25, -4.0));
-    let mouse = |y, pressed| Desk { cursor: Some(Vec2::new(400.0, y)), pressed, ..Desk::default() };
-    bench.desk(50, mouse(480.0, false));
-    bench.desk(2, mouse(480.0, true));
-    bench.desk(2, mouse(599.0, true));
-    assert!((bench.shown(id).y - 0.25).abs() < 0.01, "{}", bench.shown(id));
-    bench.desk(2, mouse(300.0, true));
-    let before = bench.shown(id);
-    bench.desk(3, Desk { wheel: 1.0, ..mouse(300.0, true) });
-    assert!(before.y > 1.4 && bench.shown(id).z < before.z - 1.0, "{before} {}", bench.shown(id));
-}
-
-#[test]
-fn walking_follows_the_ground_and_stops_at_deep_water() {
-    let mut bench = Bench::new(Template::Island, 0);
-    bench.desk(1, Desk { look: Vec2::new(-0.15, 0.0), ..Desk::default() });
-    bench.desk(1000, Desk { walk: Vec2::Y, run: true, ..Desk::default() });
-    let (head, sea) = (bench.head().position, tulgey_world::landscape::SEA_LEVEL);
-    assert!(head.z < -18.0 && head.y < 1.0 && head.y > sea + 1.0, "{head}");
-}
-
-#[test]
-fn a_stick_teleports_to_its_arc_and_snaps_once_for_each_push() {
-    let mut bench = Bench::new(Template::Empty, 0);
-    let stick = |x, y| Hand { stick: Vec2::new(x, y), ..hand_at(Vec3::Y, false) };
-    for (x, y) in [(0.0, 0.0), (0.0, 1.0), (0.0, 0.0), (1.0, 0.0), (0.0, 0.0)] {
-        bench.hand(20, stick(x, y));
-    }
-    // Level from a metre up, the arc falls for about 0.45 s at 10 m/s.
-    assert!(bench.head().position.distance(HEAD + Vec3::NEG_Z * 4.6) < 0.3, "{:?}", bench.head());
-    assert!(
-        bench.head().rotation.angle_between(Quat::from_rotation_y(-30_f32.to_radians())) < 0.01
-    );
-}
-
-#[test]
-fn a_bare_hand_teleports_by_a_long_pinch_and_not_by_a_short_one() {
-    let mut bench = Bench::new(Template::Empty, 0);
-    let bare = |select| Hand { joints: Some(Default::default()), ..hand_at(Vec3::Y, select) };
-    for (frames, travelled) in [(15, false), (60, true)] {
-        bench.hand(5, bare(false));
-        bench.hand(frames, bare(true));
-        bench.hand(5, bare(false));
-        assert_eq!(bench.head().position.z < -4.0, travelled);
     }
 }
 
@@ -272,11 +183,13 @@ fn presence_fits_its_datagram_and_nonsense_is_dropped() {
     let pose = Pose::new(HEAD, Quat::from_rotation_y(1.0));
     let hand =
         FarHand { pose, gripping: true, fingers: Some([[-7; 3]; 26]), ray: Some(HEAD), held: None };
-    let bytes = Presence { head: pose, hands: [Some(hand); 2] }.encode();
+    let bytes = Presence { head: pose, hands: [Some(hand); 2], anchor: None }.encode();
     assert!(bytes.len() < 300);
     assert!(Presence::decode(&bytes).unwrap().head.rotation.abs_diff_eq(pose.rotation, 1e-4));
     assert_eq!(
-        Presence::decode(&Presence { head: Pose::at(Vec3::NAN), hands: [None; 2] }.encode()),
+        Presence::decode(
+            &Presence { head: Pose::at(Vec3::NAN), hands: [None; 2], anchor: None }.encode()
+        ),
         None
     );
     assert_eq!(Presence::decode(&bytes[..50]), None);

@@ -18,7 +18,7 @@ use serde_json::json;
 use tulgey_client::{Device, Event, Invite, Options, Ticket};
 use tulgey_world::{Message, ObjectId, STALL};
 
-use crate::stop::Stop;
+use crate::desktop::stop::Stop;
 use crate::visit::Visit;
 use command::Command;
 use shot::Camera;
@@ -161,7 +161,7 @@ fn answer(replies: &Receiver<Reply>, outcomes: &Receiver<Outcome>) -> Result<()>
                 }
             },
         };
-        crate::print_line(&line)?;
+        crate::desktop::print_line(&line)?;
     }
     Ok(())
 }

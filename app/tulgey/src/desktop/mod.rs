@@ -1,0 +1,109 @@
+//! The `tulgey` command, and all else that a stand-alone headset has no use for.
+
+mod agent;
+mod cli;
+mod doctor;
+mod screen;
+mod stop;
+mod window;
+
+use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use tulgey_client::{Client, Device, Invite, Options};
+use tulgey_reflector::DEFAULT_LISTEN;
+use tulgey_world::World;
+
+use crate::home::Home;
+use crate::worlds::Known;
+use crate::{files, settings};
+use cli::{Arguments, Command};
+use screen::Screen;
+use stop::Stop;
+
+/// Runs the command line.
+pub fn main() -> ExitCode {
+    let filter =
+        env_logger::Env::default().default_filter_or("warn,tulgey=info,sofar=off,fontdb=off");
+    env_logger::Builder::from_env(filter).format_target(false).init();
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result<()> {
+    let (data, command) = Arguments::read();
+    let stop = Stop::on_signals()?;
+    let data = data.or_else(tulgey_reflector::default_data_folder);
+    let data = data.context("This user has no data folder, so name one with --data.")?;
+    let home = |listen| Home::open(&data, data.join("exports"), listen);
+    match command {
+        Command::Host { world, hosting } => {
+            let preferences = settings::read(&data, hosting.presence.name.as_deref())?;
+            let screen = Screen::open(&hosting.presence, true)?;
+            let home = home(hosting.listen)?;
+            let known = home.hosted(world.as_deref(), || hosting.start.island())?;
+            if let (Some(file), false) = (&hosting.start.from, known.is_new) {
+                log::warn!(
+                    "The world {:?} exists, so it opens as it was left. To open {file:?}, give a new name.",
+                    known.name
+                );
+            }
+            let entered = home.enter(known, &preferences.name)?;
+            stop.defer();
+            entered.known.shared.iter().try_for_each(|invite| print_line(invite))?;
+            log::info!(
+                "Others join with: tulgey join INVITE. Whoever has the invite can edit this world."
+            );
+            screen.show(home, entered, preferences, world.is_none(), &stop)
+        }
+        Command::Join { invite, presence } => {
+            let invite: Invite = invite.parse()?;
+            let preferences = settings::read(&data, presence.name.as_deref())?;
+            let screen = Screen::open(&presence, false)?;
+            let home = home(if is_on_this_machine(&invite) {
+                (Ipv4Addr::LOCALHOST, 0).into()
+            } else {
+                DEFAULT_LISTEN
+            })?;
+            let entered = home.enter(Known::by_link(invite), &preferences.name)?;
+            stop.defer();
+            screen.show(home, entered, preferences, false, &stop)
+        }
+        Command::New { world, reflector, start } => {
+            let link = reflector.parse()?;
+            print_line(&home(DEFAULT_LISTEN)?.found(&world, start.island()?, Some(&link))?.invite)
+        }
+        Command::Agent { invite, name, self_check } => {
+            let mut options = Options::default();
+            options.self_check = self_check;
+            let name = settings::read(&data, name.as_deref())?.name;
+            agent::run(&invite.parse()?, &Device::open(&data)?, name, options, &stop)
+        }
+        Command::Export { invite, file } => {
+            let (invite, device) = (invite.parse()?, Device::open(&data)?);
+            let client = Client::<World>::join(&invite, &device, Options::watching(), |_, _| {})?;
+            files::write(&file, client.read(|island| island.export())??.as_bytes())
+        }
+        Command::Doctor => doctor::run(&data),
+    }
+}
+
+/// Someone who joins over loopback has not asked for the network, so their lobby keeps off it too.
+fn is_on_this_machine(invite: &Invite) -> bool {
+    invite.reach.addresses.iter().all(|address| {
+        address.starts_with("localhost:")
+            || address.parse().is_ok_and(|it: SocketAddr| it.ip().is_loopback())
+    })
+}
+
+fn print_line(line: &dyn std::fmt::Display) -> Result<()> {
+    writeln!(std::io::stdout(), "{line}")
+        .context("Standard output is closed, so nothing can be printed.")
+}

@@ -1,0 +1,153 @@
+//! This person's data folder, key and reflector, and the ways into worlds. All of it may wait.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Result, ensure};
+use tulgey_client::{Client, Device, Event, Invite, Island, Options, ReflectorLink, Role};
+use tulgey_reflector::Reflector;
+use tulgey_view::Mailbox;
+use tulgey_world::World;
+
+use crate::visit::Visit;
+use crate::worlds::{Known, Shelf};
+
+const HOME_WORLD: &str = "home";
+const MAX_NAME_CHARS: usize = 100;
+
+pub(crate) struct Home {
+    pub(crate) data: PathBuf,
+    /// Where exports go and imports come from.
+    pub(crate) files: PathBuf,
+    pub(crate) device: Device,
+    pub(crate) mine: Shelf,
+    pub(crate) visited: Shelf,
+    listen: SocketAddr,
+    /// Started when a world of one's own is first wanted, and then kept for whoever is in those.
+    reflector: Mutex<Option<Reflector>>,
+}
+
+pub(crate) struct Entered {
+    pub(crate) visit: Visit,
+    pub(crate) mailbox: Mailbox,
+    pub(crate) known: Known,
+}
+
+/// What those nearby see a world as.
+pub(crate) fn title(known: &Known, host: &str) -> String {
+    if known.is_called(HOME_WORLD) { format!("{host}'s home") } else { known.name.clone() }
+}
+
+impl Home {
+    pub(crate) fn open(data: &Path, files: PathBuf, listen: SocketAddr) -> Result<Self> {
+        let (mine, visited) = (Shelf(data.join("worlds")), Shelf(data.join("visited")));
+        let (device, reflector) = (Device::open(data)?, Mutex::default());
+        Ok(Self { data: data.into(), files, device, mine, visited, listen, reflector })
+    }
+
+    pub(crate) fn is_on_the_network(&self) -> bool {
+        !self.listen.ip().is_loopback()
+    }
+
+    pub(crate) fn with_reflector<T>(&self, work: impl FnOnce(&Reflector) -> T) -> Result<T> {
+        let mut reflector = self.reflector.lock().unwrap_or_else(PoisonError::into_inner);
+        let running =
+            reflector.take().map_or_else(|| Reflector::start(&self.data, self.listen), Ok)?;
+        Ok(work(reflector.insert(running)))
+    }
+
+    /// Saves every hosted world, and sends those who are in them away.
+    pub(crate) fn stop_hosting(&self) {
+        self.reflector.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
+    /// The hosted world of this name, or the home world. One that is new starts as `island`.
+    pub(crate) fn hosted(
+        &self,
+        name: Option<&str>,
+        island: impl FnOnce() -> Result<Island<World>>,
+    ) -> Result<Known> {
+        // Holding the folder's lock first keeps two programs from both creating it.
+        self.with_reflector(|_| ())?;
+        let name = name.unwrap_or(HOME_WORLD);
+        let known = self.mine.all()?.into_iter().find(|it| it.hosted && it.is_called(name));
+        known.map_or_else(|| self.found(name, island()?, None), Ok)
+    }
+
+    /// Creates a world on `reflector`, or else on this folder's own.
+    pub(crate) fn found(
+        &self,
+        name: &str,
+        island: Island<World>,
+        reflector: Option<&ReflectorLink>,
+    ) -> Result<Known> {
+        let (name, hosted) = (checked_name(name)?, reflector.is_none());
+        let link =
+            reflector.cloned().map_or_else(|| self.with_reflector(Reflector::local_link), Ok)?;
+        self.mine.prepare()?;
+        let invite = tulgey_client::found(&link, &self.device, island)?;
+        let shared = Some(self.device.invite(&invite, Role::Editor));
+        let known = Known { name, hosted, invite, shared, unlisted: false, is_new: true };
+        self.mine.put(&known)?;
+        Ok(known)
+    }
+
+    /// With the addresses that its reflector has today.
+    fn addressed(&self, mut known: Known) -> Result<Known> {
+        if known.hosted {
+            let (near, far) = self.with_reflector(|it| (it.local_link().reach, it.link().reach))?;
+            known.invite.reach = near;
+            known.shared = known.shared.map(|shared| Invite { reach: far, ..shared });
+        }
+        Ok(known)
+    }
+
+    pub(crate) fn watch(&self, known: Known) -> Result<Client<World>> {
+        Ok(Client::join(
+            &self.addressed(known)?.invite,
+            &self.device,
+            Options::watching(),
+            |_, _| {},
+        )?)
+    }
+
+    /// Appears in a world under `name`. One's own is listed, and somebody else's is remembered.
+    pub(crate) fn enter(&self, known: Known, name: &str) -> Result<Entered> {
+        let mut known = self.addressed(known)?;
+        let (visit, mailbox) =
+            Visit::begin(&known.invite, &self.device, name.into(), Options::default(), |event| {
+                if let Event::Outcome(_, Err(why)) = event {
+                    log::info!("Refused: {why}");
+                }
+            })?;
+        let standing = visit.0.standing();
+        if known.hosted {
+            visit.0.list_as((!known.unlisted).then(|| title(&known, name)).as_deref())?;
+        } else if let Ok(Some(mine)) = self.mine.get(known.id()) {
+            // An owner's invite is not for passing on, so the editor's is offered at the same address.
+            known.shared =
+                mine.shared.map(|shared| Invite { reach: known.invite.reach.clone(), ..shared });
+            known.name = mine.name;
+        } else {
+            known.invite = visit.0.invite();
+            known.name = standing.listing.unwrap_or(known.name);
+            known.shared.take_if(|_| standing.role == Some(Role::Owner));
+            self.visited.put(&known).unwrap_or_else(|why| log::warn!("{why}"));
+        }
+        Ok(Entered { visit, mailbox, known })
+    }
+}
+
+pub(crate) fn checked_name(name: &str) -> Result<String> {
+    let name = name.trim();
+    ensure!(
+        (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && !name.contains(char::is_control),
+        "A world's name has 1 to {MAX_NAME_CHARS} characters, and no control codes."
+    );
+    ensure!(
+        !name.contains("tulgey://"),
+        "That is a link and not a world's name, so enter it with `tulgey join`."
+    );
+    Ok(name.into())
+}

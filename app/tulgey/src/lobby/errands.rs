@@ -1,0 +1,112 @@
+//! The slow things that the menu asks for. Each runs on a thread of its own.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use tulgey_client::{Island, IslandId};
+use tulgey_world::{Template, World};
+
+use crate::files;
+use crate::home::{Entered, Home, checked_name};
+use crate::worlds::{self, Known};
+
+pub(super) enum Done {
+    Nothing,
+    Said(String),
+    Entered(Box<Entered>),
+    /// There are worlds at this address.
+    Found(String),
+    Renamed(IslandId, String),
+}
+
+fn mine(home: &Home, id: IslandId) -> Result<Known> {
+    home.mine.get(id)?.context("That world is no longer on this device.")
+}
+
+fn document(home: &Home, known: Known) -> Result<String> {
+    Ok(home.watch(known)?.read(Island::export)??)
+}
+
+/// `name`, or else the first of "`name` 2", "`name` 3" and so on that isn't taken.
+fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let name: String = name.trim().chars().filter(|it| !it.is_control()).take(90).collect();
+    let mut names =
+        (1..).map(|number| if number == 1 { name.clone() } else { format!("{name} {number}") });
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+fn found_as(home: &Home, name: &str, island: Island<World>) -> Result<Known> {
+    let others = home.mine.all()?;
+    home.found(&unused(name, |name| others.iter().any(|it| it.is_called(name))), island, None)
+}
+
+fn require_unused(home: &Home, name: &str, except: Option<IslandId>) -> Result<()> {
+    let is_taken = home.mine.all()?.iter().any(|it| it.is_called(name) && Some(it.id()) != except);
+    ensure!(!is_taken, "You already have a world called {name}, so choose another name.");
+    Ok(())
+}
+
+pub(super) fn enter(home: &Home, known: Known, me: &str) -> Result<Done> {
+    Ok(Done::Entered(Box::new(home.enter(known, me)?)))
+}
+
+pub(super) fn look_at(address: String) -> Result<Done> {
+    let listed = tulgey_client::look_at(&address)?;
+    ensure!(
+        !listed.is_empty(),
+        "The host at {address} lists no world, so ask them to list theirs."
+    );
+    Ok(Done::Found(address))
+}
+
+pub(super) fn create(home: &Home, name: &str, template: Template, me: &str) -> Result<Done> {
+    require_unused(home, name, None)?;
+    enter(home, home.found(name, worlds::begin(template)?, None)?, me)
+}
+
+pub(super) fn rename(home: &Home, id: IslandId, name: &str) -> Result<Done> {
+    let name = checked_name(name)?;
+    require_unused(home, &name, Some(id))?;
+    home.mine.put(&Known { name: name.clone(), ..mine(home, id)? })?;
+    Ok(Done::Renamed(id, name))
+}
+
+pub(super) fn duplicate(home: &Home, id: IslandId) -> Result<Done> {
+    let known = mine(home, id)?;
+    let name = format!("{} copy", known.name);
+    found_as(home, &name, Island::import(&document(home, known)?)?)?;
+    Ok(Done::Nothing)
+}
+
+pub(super) fn export(home: &Home, id: IslandId) -> Result<Done> {
+    let known = mine(home, id)?;
+    let plain = known.name.replace(|it: char| !it.is_alphanumeric() && !" -_'".contains(it), "_");
+    // Any file system takes this many letters, in any script.
+    let plain: String = plain.chars().take(60).collect();
+    let path = |name: &str| home.files.join(format!("{name}.json"));
+    let path = path(&unused(&plain, |name| path(name).exists()));
+    std::fs::create_dir_all(&home.files)
+        .map_err(|why| anyhow!("The folder {:?} can't be made ({why}).", home.files))?;
+    files::write(&path, document(home, known)?.as_bytes())?;
+    Ok(Done::Said(format!("The world has been written to {}", path.display())))
+}
+
+/// `file` is in the folder of exports, unless it is a whole path.
+pub(super) fn import(home: &Home, file: &str, me: &str) -> Result<Done> {
+    let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+    enter(home, found_as(home, &name, worlds::import(&home.files.join(file))?)?, me)
+}
+
+pub(super) fn delete(home: &Home, id: IslandId) -> Result<Done> {
+    ensure!(
+        mine(home, id)?.hosted,
+        "That world is on another reflector, so it can only be deleted there."
+    );
+    home.with_reflector(|reflector| reflector.delete(id))?
+        .map_err(|why| anyhow!("The world can't be deleted ({why})."))?;
+    home.mine.remove(id).map(|()| Done::Nothing)
+}
+
+pub(super) fn set_listed(home: &Home, id: IslandId, listed: bool) -> Result<()> {
+    home.mine.get(id)?.map_or(Ok(()), |known| home.mine.put(&Known { unlisted: !listed, ..known }))
+}

@@ -1,0 +1,242 @@
+//! Stands behind the menu: tells it what worlds there are, and does what it asks. The frame thread
+//! calls this, so whatever could wait goes to another.
+
+mod errands;
+mod requests;
+mod survey;
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use tulgey_client::{Knock, KnockState, Nearby, NearbyWorld, Role};
+use tulgey_view::{Caller, Entry, Here, Lobby, Preferences, Task, View};
+
+use crate::home::{Entered, Home};
+use crate::visit::Visit;
+use crate::worlds::Known;
+use errands::Done;
+use survey::{Shelves, Survey};
+
+/// After this long, someone has settled where they are, and a menu that opened itself would intrude.
+const OFFER_FOR: Duration = Duration::from_secs(20);
+
+type Chore = Box<dyn FnOnce(&Home) -> Result<()> + Send>;
+
+enum Work {
+    Errand(Receiver<(Result<Done>, Shelves)>),
+    Knocking(Knock, String),
+}
+
+pub(crate) struct Steward {
+    home: Arc<Home>,
+    visit: Visit,
+    here: Known,
+    /// As they were last stored.
+    preferences: Preferences,
+    lobby: Lobby,
+    work: Option<Work>,
+    /// Small writes, made in order, and what went wrong with them.
+    chores: (Sender<Chore>, JoinHandle<()>, Receiver<anyhow::Error>),
+    survey: Survey,
+    nearby: Option<Nearby>,
+    found: Vec<NearbyWorld>,
+    offer_until: Option<Instant>,
+    /// Worlds that have been left, until all that was done in them is saved.
+    leaving: Vec<Visit>,
+    has_told_of_end: bool,
+    has_quit: bool,
+}
+
+impl Steward {
+    pub(crate) fn new(home: Home, visit: Visit, here: Known, preferences: Preferences) -> Self {
+        let (folder, searching) = (home.files.display().to_string(), home.is_on_the_network());
+        let (survey, home) = (Survey::new(&home), Arc::new(home));
+        let ((chores, queue), (failed, failures), its_home) =
+            (mpsc::channel::<Chore>(), mpsc::channel(), home.clone());
+        let thread = std::thread::spawn(move || {
+            queue
+                .iter()
+                .filter_map(|chore| chore(&its_home).err())
+                .for_each(|why| _ = failed.send(why));
+        });
+        let (work, nearby, found, offer_until, leaving, has_told_of_end, has_quit) =
+            Default::default();
+        let (lobby, chores) =
+            (Lobby { folder, searching, ..Lobby::default() }, (chores, thread, failures));
+        Self {
+            home,
+            visit,
+            here,
+            preferences,
+            lobby,
+            work,
+            chores,
+            survey,
+            nearby,
+            found,
+            offer_until,
+            leaving,
+            has_told_of_end,
+            has_quit,
+        }
+    }
+
+    pub(crate) fn lobby(&self) -> &Lobby {
+        &self.lobby
+    }
+
+    /// Opens the menu if there turn out to be worlds nearby.
+    pub(crate) fn offer_nearby_worlds(&mut self) {
+        self.offer_until = Some(Instant::now() + OFFER_FOR).filter(|_| self.lobby.searching);
+    }
+
+    pub(crate) fn quit(&mut self) {
+        self.has_quit = true;
+    }
+
+    pub(crate) fn has_quit(&self) -> bool {
+        self.has_quit
+    }
+
+    pub(crate) fn end(self) -> Result<()> {
+        let result = self.visit.check();
+        self.leaving.iter().chain([&self.visit]).for_each(Visit::end);
+        let (chores, thread, _) = self.chores;
+        drop(chores);
+        _ = thread.join();
+        self.home.stop_hosting();
+        result
+    }
+
+    /// Call it once a frame.
+    pub(crate) fn attend(&mut self, view: &mut View) {
+        self.follow_work(view);
+        self.chores.2.try_iter().for_each(|why| report(view, &why));
+        self.leaving.retain(|visit| visit.check().is_ok());
+        if let (Err(why), false) = (self.visit.check(), self.has_told_of_end) {
+            self.has_told_of_end = true;
+            view.show_nearby_worlds();
+            report(view, &why);
+        }
+        let callers = self.visit.0.knockers().into_iter();
+        self.lobby.callers =
+            callers.map(|it| Caller { id: it.id.0, name: it.name, code: it.code }).collect();
+
+        self.offer_until.take_if(|until| view.is_menu_open() || Instant::now() >= *until);
+        if view.is_menu_open() || self.offer_until.is_some() {
+            self.list_worlds();
+            if !self.lobby.nearby.is_empty() && self.offer_until.take().is_some() {
+                view.show_nearby_worlds();
+            }
+        } else if self.lobby.here.id.is_none() {
+            self.describe_here();
+        }
+    }
+
+    fn nearby(&mut self) -> Option<&Nearby> {
+        if self.nearby.is_none() {
+            let started =
+                if self.lobby.searching { Nearby::start() } else { Nearby::without_mdns() };
+            self.lobby.searching &= started.is_ok();
+            self.nearby = started.inspect_err(|why| log::debug!("{why}")).ok();
+        }
+        self.nearby.as_ref()
+    }
+
+    fn list_worlds(&mut self) {
+        self.survey.fill(&self.home, &mut self.lobby);
+        self.found = self.nearby().map(Nearby::worlds).unwrap_or_default();
+        let is_hosted =
+            |world: &&NearbyWorld| self.survey.known(world.island).is_some_and(|it| it.hosted);
+        let others = self.found.iter().filter(|world| !is_hosted(world));
+        let entry = |it: &NearbyWorld| Entry {
+            id: it.island,
+            name: it.name.clone(),
+            detail: format!("At {}", it.address()),
+        };
+        self.lobby.nearby = others.map(entry).collect();
+        self.describe_here();
+    }
+
+    fn describe_here(&mut self) {
+        let standing = self.visit.0.standing();
+        self.lobby.here = Here {
+            id: Some(self.here.id()).filter(|_| !self.has_told_of_end),
+            name: self.here.name.clone(),
+            invite: self.here.shared.as_ref().map(ToString::to_string),
+            listed: (standing.role == Some(Role::Owner)).then_some(standing.listing.is_some()),
+        };
+    }
+
+    fn follow_work(&mut self, view: &mut View) {
+        let done = match &self.work {
+            Some(Work::Errand(result)) => {
+                let Ok((done, shelves)) = result.try_recv() else { return };
+                self.survey.take(shelves);
+                done
+            }
+            Some(Work::Knocking(knock, world)) => match knock.state() {
+                KnockState::Ringing => return,
+                KnockState::Code(code) => {
+                    return self.lobby.task.iter_mut().for_each(|it| it.code = Some(code.clone()));
+                }
+                KnockState::Admitted(invite) => {
+                    return self.enter(Known::by_admission(world.clone(), invite));
+                }
+                KnockState::Declined => Ok(Done::Said(format!("You were not let in to {world}."))),
+                KnockState::Failed(why) => Err(why.into()),
+            },
+            None => return,
+        };
+        (self.work, self.lobby.task) = (None, None);
+        match done {
+            Ok(Done::Nothing) => {}
+            Ok(Done::Said(text)) => view.say(text),
+            Ok(Done::Entered(entered)) => self.move_to(*entered, view),
+            Ok(Done::Found(address)) => _ = self.nearby().map(|nearby| nearby.add(&address)),
+            Ok(Done::Renamed(id, name)) if id == self.here.id() => {
+                self.here.name = name;
+                self.retitle();
+            }
+            Ok(Done::Renamed(..)) => {}
+            Err(why) => report(view, &why),
+        }
+    }
+
+    fn move_to(&mut self, Entered { visit, mailbox, known }: Entered, view: &mut View) {
+        view.enter(visit.me(), mailbox, visit.clone());
+        view.say(format!("You are in {}.", known.name));
+        let (left, was) =
+            (std::mem::replace(&mut self.visit, visit), std::mem::replace(&mut self.here, known));
+        let unlist = was.hosted && was.id() != self.here.id();
+        self.has_told_of_end = false;
+        self.leaving.push(left.clone());
+        std::thread::spawn(move || {
+            // Nobody would answer a knock there.
+            if unlist && left.0.read(|island| island.model().people().len()) == Ok(1) {
+                _ = left.0.list_as(None);
+            }
+            left.0.leave(Duration::MAX)
+        });
+    }
+
+    fn begin(
+        &mut self,
+        doing: String,
+        can_cancel: bool,
+        errand: impl FnOnce(&Home) -> Result<Done> + Send + 'static,
+    ) {
+        let (home, (result, awaited)) = (self.home.clone(), mpsc::channel());
+        std::thread::spawn(move || _ = result.send((errand(&home), Shelves::read(&home))));
+        (self.work, self.lobby.task) =
+            (Some(Work::Errand(awaited)), Some(Task { doing, code: None, can_cancel }));
+    }
+}
+
+fn report(view: &mut View, why: &dyn std::fmt::Display) {
+    log::warn!("{why}");
+    view.say(why.to_string());
+}

@@ -1,0 +1,121 @@
+//! What each of the menu's requests sets going.
+
+use anyhow::{Context, Result, ensure};
+use tulgey_client::{IslandId, Knock, KnockId};
+use tulgey_view::{Preferences, Request, Task, View};
+
+use super::errands::{self, Done};
+use super::{Steward, Work, report};
+use crate::home::title;
+use crate::settings;
+use crate::worlds::Known;
+
+impl Steward {
+    pub(crate) fn obey(&mut self, request: Request, view: &mut View) {
+        self.start(request).unwrap_or_else(|why| report(view, &why));
+        // It may have come from outside the menu, as a dropped file does.
+        if self.work.is_some() && !view.is_menu_open() {
+            view.show_nearby_worlds();
+        }
+    }
+
+    fn start(&mut self, request: Request) -> Result<()> {
+        let is_quick =
+            matches!(request, Request::Answer(..) | Request::Remember(_) | Request::Quit);
+        let can_begin = self.lobby.task.as_ref().is_none_or(|task| task.can_cancel);
+        ensure!(is_quick || can_begin, "Something else is being done, so try again in a moment.");
+        let me = self.preferences.name.clone();
+        match request {
+            Request::Enter(id) => self.enter(self.way_into(id)?),
+            Request::Knock(id) => {
+                let world =
+                    self.found.iter().find(|it| it.island == id).context("That world has gone.")?;
+                let knock = Knock::start(world, &self.home.device, &me);
+                self.lobby.task = Some(Task {
+                    doing: format!("Knocking at {}", world.name),
+                    code: None,
+                    can_cancel: true,
+                });
+                self.work = Some(Work::Knocking(knock, world.name.clone()));
+            }
+            Request::Open(link) if link.contains('/') => self.enter(Known::by_link(link.parse()?)),
+            Request::Open(address) => {
+                self.begin(format!("Looking at {address}"), true, |_| errands::look_at(address))
+            }
+            Request::Cancel => (self.work, self.lobby.task) = (None, None),
+            Request::Create(name, template) => {
+                self.begin(format!("Making {name}"), false, move |home| {
+                    errands::create(home, &name, template, &me)
+                });
+            }
+            Request::Rename(id, name) => {
+                self.begin("Renaming".into(), false, move |home| errands::rename(home, id, &name))
+            }
+            Request::Duplicate(id) => {
+                self.begin("Copying".into(), false, move |home| errands::duplicate(home, id))
+            }
+            Request::Export(id) => {
+                self.begin("Exporting".into(), false, move |home| errands::export(home, id))
+            }
+            Request::Import(file) => {
+                self.begin("Importing".into(), false, move |home| errands::import(home, &file, &me))
+            }
+            Request::Delete(id) => {
+                self.begin("Deleting".into(), false, move |home| errands::delete(home, id))
+            }
+            Request::Forget(id) => {
+                self.begin("Forgetting".into(), false, move |home| {
+                    home.visited.remove(id).map(|()| Done::Nothing)
+                });
+            }
+            Request::List(listed) => {
+                let id = self.here.id();
+                self.visit.0.list_as(listed.then(|| title(&self.here, &me)).as_deref())?;
+                _ = self.chores.0.send(Box::new(move |home| errands::set_listed(home, id, listed)));
+            }
+            Request::Answer(id, Some(role)) => self.visit.0.admit(KnockId(id), role)?,
+            Request::Answer(id, None) => self.visit.0.decline(KnockId(id))?,
+            Request::Remember(preferences) => self.remember(preferences)?,
+            Request::Quit => self.quit(),
+        }
+        Ok(())
+    }
+
+    /// It may be nearby at an address that its invite doesn't have.
+    fn way_into(&self, id: IslandId) -> Result<Known> {
+        let mut known =
+            self.survey.known(id).context("That world is no longer on this device.")?.clone();
+        if let Some(world) = self.found.iter().find(|world| world.is_opened_by(&known.invite)) {
+            let addresses = &mut known.invite.reach.addresses;
+            addresses.retain(|address| address != world.address());
+            addresses.insert(0, world.address().into());
+            addresses.truncate(4);
+        }
+        Ok(known)
+    }
+
+    pub(super) fn enter(&mut self, known: Known) {
+        let me = self.preferences.name.clone();
+        self.begin(format!("Entering {}", known.name), true, move |home| {
+            errands::enter(home, known, &me)
+        });
+    }
+
+    /// The world's name, or its host's, has changed.
+    pub(super) fn retitle(&self) {
+        if self.here.hosted && self.visit.0.standing().listing.is_some() {
+            _ = self.visit.0.list_as(Some(&title(&self.here, &self.preferences.name)));
+        }
+    }
+
+    fn remember(&mut self, now: Preferences) -> Result<()> {
+        let before = std::mem::replace(&mut self.preferences, now.clone());
+        let is_renamed = before.name != now.name;
+        _ = self.chores.0.send(Box::new(move |home| settings::write(&home.data, &before, &now)));
+        if is_renamed {
+            self.retitle();
+            self.visit.appear(self.preferences.name.clone())?;
+        }
+        Ok(())
+    }
+}

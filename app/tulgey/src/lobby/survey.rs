@@ -1,0 +1,141 @@
+//! Keeps the lists of worlds up to date while somebody is looking at them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use tulgey_client::IslandId;
+use tulgey_view::{Entry, Lobby};
+
+use crate::files;
+use crate::home::Home;
+use crate::worlds::{Known, Shelf};
+
+const READ_EVERY: Duration = Duration::from_secs(2);
+/// A look inside costs a whole checkpoint, so it is seldom, and only for the latest worlds.
+const PEEK_EVERY: Duration = Duration::from_secs(15);
+const MOST_PEEKED: usize = 5;
+
+/// What is in the data folder.
+pub(super) struct Shelves {
+    read_at: Instant,
+    mine: Vec<Known>,
+    visited: Vec<Known>,
+    files: Vec<String>,
+}
+
+impl Shelves {
+    pub(super) fn read(home: &Home) -> Self {
+        let read_at = Instant::now();
+        let all =
+            |shelf: &Shelf| shelf.all().inspect_err(|why| log::warn!("{why}")).unwrap_or_default();
+        let mut mine = all(&home.mine);
+        mine.sort_by_key(|known| known.name.to_lowercase());
+        let paths = files::json_in(&home.files).unwrap_or_default();
+        let files =
+            paths.iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
+        Self { read_at, mine, visited: all(&home.visited), files }
+    }
+}
+
+enum Finding {
+    Shelves(Shelves),
+    Inside(IslandId, String),
+}
+
+/// Work that is repeated, but never begun while its last round is going on.
+#[derive(Default)]
+struct Round(Option<(Instant, JoinHandle<()>)>);
+
+impl Round {
+    fn is_due(&self, every: Duration) -> bool {
+        self.0
+            .as_ref()
+            .is_none_or(|(began, thread)| began.elapsed() >= every && thread.is_finished())
+    }
+
+    fn begin(&mut self, work: impl FnOnce() + Send + 'static) {
+        self.0 = Some((Instant::now(), std::thread::spawn(work)));
+    }
+}
+
+pub(super) struct Survey {
+    shelves: Shelves,
+    inside: HashMap<IslandId, String>,
+    findings: (Sender<Finding>, Receiver<Finding>),
+    reading: Round,
+    peeking: Round,
+}
+
+fn who_is_inside(home: &Home, known: Known) -> String {
+    let names = home.watch(known).and_then(|client| {
+        Ok(client.read(|island| {
+            island.model().people().values().map(|it| it.name.clone()).collect::<Vec<_>>()
+        })?)
+    });
+    match names {
+        Ok(names) if names.is_empty() => "Nobody is inside".into(),
+        Ok(names) => format!("Inside: {}", names.join(", ")),
+        Err(_) => "Out of reach".into(),
+    }
+}
+
+impl Survey {
+    pub(super) fn new(home: &Home) -> Self {
+        let (inside, reading, peeking) = Default::default();
+        Self { shelves: Shelves::read(home), inside, findings: mpsc::channel(), reading, peeking }
+    }
+
+    pub(super) fn take(&mut self, shelves: Shelves) {
+        if shelves.read_at >= self.shelves.read_at {
+            self.shelves = shelves;
+        }
+    }
+
+    pub(super) fn known(&self, id: IslandId) -> Option<&Known> {
+        self.shelves.mine.iter().chain(&self.shelves.visited).find(|known| known.id() == id)
+    }
+
+    pub(super) fn fill(&mut self, home: &Arc<Home>, lobby: &mut Lobby) {
+        while let Ok(finding) = self.findings.1.try_recv() {
+            match finding {
+                Finding::Shelves(shelves) => self.take(shelves),
+                Finding::Inside(id, who) => _ = self.inside.insert(id, who),
+            }
+        }
+        if self.reading.is_due(READ_EVERY) {
+            let (home, found) = (home.clone(), self.findings.0.clone());
+            self.reading.begin(move || _ = found.send(Finding::Shelves(Shelves::read(&home))));
+        }
+        let latest = self.shelves.visited.iter().take(MOST_PEEKED);
+        let is_unseen = latest.clone().any(|known| !self.inside.contains_key(&known.id()));
+        if self.peeking.is_due(if is_unseen { Duration::ZERO } else { PEEK_EVERY }) {
+            let (home, found, latest) =
+                (home.clone(), self.findings.0.clone(), latest.cloned().collect::<Vec<_>>());
+            self.peeking.begin(move || {
+                std::thread::scope(|scope| {
+                    for known in latest {
+                        scope.spawn(|| {
+                            found
+                                .send(Finding::Inside(known.id(), who_is_inside(&home, known)))
+                                .is_ok()
+                        });
+                    }
+                });
+            });
+        }
+        let entry =
+            |known: &Known, detail| Entry { id: known.id(), name: known.name.clone(), detail };
+        let place = |known: &Known| match known.hosted {
+            true => "On this device".into(),
+            false => format!("At {}", known.invite.reach.addresses.join(", ")),
+        };
+        lobby.mine = self.shelves.mine.iter().map(|known| entry(known, place(known))).collect();
+        let who =
+            |known: &Known| self.inside.get(&known.id()).cloned().unwrap_or_else(|| place(known));
+        lobby.recent = self.shelves.visited.iter().map(|known| entry(known, who(known))).collect();
+        lobby.files.clone_from(&self.shelves.files);
+    }
+}

@@ -1,0 +1,190 @@
+//! Pages that take the whole menu until they are answered.
+
+use egui::{Button, Key, RichText, Spinner, TextEdit, Ui};
+use tulgey_teatime::IslandId;
+use tulgey_world::{Person, Template};
+
+use super::widgets::{actions, choice, cut_short, hint, list, main_button, quoted};
+use super::{Entry, Form, Request, Task};
+use crate::look::palette::AMBER;
+use crate::panel::color;
+
+const DANGER: u32 = 0xb0_3a2e;
+/// Room for an invite with several addresses.
+const MOST_TYPED_CHARS: usize = 2000;
+
+pub(super) enum Dialog {
+    Text(Purpose, String),
+    Manage(Entry),
+    Delete(Entry),
+    Forget(Entry),
+    Import { sheet: usize },
+}
+
+/// What typed text is for.
+pub(super) enum Purpose {
+    Open,
+    Create(Template),
+    Rename(IslandId),
+    MyName,
+}
+
+impl Dialog {
+    /// Gives the dialog to show next.
+    pub(super) fn show(mut self, ui: &mut Ui, form: &mut Form<'_>) -> Option<Self> {
+        let is_over = match &mut self {
+            Self::Text(purpose, text) => ask(ui, form, purpose, text),
+            Self::Manage(entry) => return manage(ui, form, entry),
+            Self::Delete(entry) => {
+                let warning = "All that is in it will be gone for everyone, and can't be brought \
+                    back. To keep a copy, export it first.";
+                confirm(ui, form, ["Delete", &entry.name, warning], Request::Delete(entry.id))
+            }
+            Self::Forget(entry) => {
+                let warning = "To come back, you will need an invite or have to knock.";
+                confirm(ui, form, ["Forget", &entry.name, warning], Request::Forget(entry.id))
+            }
+            Self::Import { sheet } => import(ui, form, sheet),
+        };
+        (!is_over).then_some(self)
+    }
+}
+
+fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut String) -> bool {
+    let (title, verb) = match purpose {
+        Purpose::Open => ("The host's address, or an invite", "Go"),
+        Purpose::Create(_) => ("A new world", "Create"),
+        Purpose::Rename(_) => ("The world's name", "Rename"),
+        Purpose::MyName => ("The name that others see", "Change"),
+    };
+    ui.heading(title);
+    let field = TextEdit::singleline(text)
+        .char_limit(MOST_TYPED_CHARS)
+        .margin(12)
+        .desired_width(f32::INFINITY);
+    let field = ui.add(field);
+    let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        field.request_focus();
+    }
+    let mut usable = !text.trim().is_empty();
+    match purpose {
+        Purpose::Open => {
+            hint(ui, "An address is like 192.168.1.20. The host's menu shows it, under Here.")
+        }
+        Purpose::Create(template) => {
+            ui.horizontal(|ui| {
+                choice(ui, template, &[(Template::Island, "Island"), (Template::Empty, "Empty")])
+            });
+        }
+        Purpose::MyName => {
+            usable = Person::check_name(text).inspect_err(|why| hint(ui, why)).is_ok();
+        }
+        Purpose::Rename(_) => {}
+    }
+    let (pressed, cancelled) = actions(ui, |ui| {
+        (ui.add_enabled_ui(usable, |ui| main_button(ui, verb)).inner, ui.button("Cancel").clicked())
+    });
+    if !(usable && (pressed || entered)) {
+        return cancelled;
+    }
+    let text = text.trim().to_owned();
+    match *purpose {
+        Purpose::Open => form.requests.push(Request::Open(text)),
+        Purpose::Create(template) => form.requests.push(Request::Create(text, template)),
+        Purpose::Rename(id) => form.requests.push(Request::Rename(id, text)),
+        Purpose::MyName => form.preferences.name = text,
+    }
+    true
+}
+
+fn manage(ui: &mut Ui, form: &mut Form<'_>, entry: &Entry) -> Option<Dialog> {
+    cut_short(ui, quoted(&entry.name).heading());
+    let mut next = Some(Dialog::Manage(entry.clone()));
+    if ui.button("Rename").clicked() {
+        next = Some(Dialog::Text(Purpose::Rename(entry.id), entry.name.clone()));
+    }
+    for (word, request) in
+        [("Duplicate", Request::Duplicate(entry.id)), ("Export", Request::Export(entry.id))]
+    {
+        if ui.button(word).clicked() {
+            form.requests.push(request);
+            next = None;
+        }
+    }
+    if form.lobby.here.id == Some(entry.id) {
+        hint(ui, "To delete this world, first go to another.");
+    } else if ui.button("Delete").clicked() {
+        next = Some(Dialog::Delete(entry.clone()));
+    }
+    next.filter(|_| !actions(ui, |ui| ui.button("Back").clicked()))
+}
+
+fn confirm(
+    ui: &mut Ui,
+    form: &mut Form<'_>,
+    [verb, name, warning]: [&str; 3],
+    request: Request,
+) -> bool {
+    cut_short(ui, quoted(&format!("{verb} {name}?")).heading());
+    ui.label(warning);
+    actions(ui, |ui| {
+        let kept = main_button(ui, "Keep it");
+        let confirmed = ui.add(Button::new(format!("{verb} it")).fill(color(DANGER))).clicked();
+        form.requests.extend(confirmed.then_some(request));
+        kept || confirmed
+    })
+}
+
+fn import(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) -> bool {
+    let (lobby, mut chosen) = (form.lobby, None);
+    ui.heading("Import a world");
+    if lobby.files.is_empty() {
+        hint(ui, &format!("Exports that are put in this folder show here:\n{}", lobby.folder));
+    }
+    list(
+        ui,
+        &lobby.files,
+        sheet,
+        |file| [file, ""],
+        |ui, file| {
+            if main_button(ui, "Open") {
+                chosen = Some(Request::Import(file.clone()));
+            }
+        },
+    );
+    let is_over = actions(ui, |ui| ui.button("Back").clicked()) || chosen.is_some();
+    form.requests.extend(chosen);
+    is_over
+}
+
+/// Says whether it has been dismissed.
+pub(super) fn message(ui: &mut Ui, text: &str) -> bool {
+    ui.add_space(40.0);
+    ui.label(quoted(text));
+    actions(ui, |ui| main_button(ui, "OK"))
+}
+
+pub(super) fn code(text: &str, size: f32) -> RichText {
+    RichText::new(text).size(size).color(color(AMBER)).extra_letter_spacing(size / 8.0)
+}
+
+pub(super) fn progress(ui: &mut Ui, task: &Task, requests: &mut Vec<Request>) {
+    ui.vertical_centered(|ui| {
+        ui.add_space(60.0);
+        cut_short(ui, quoted(&task.doing).heading());
+        ui.add_space(20.0);
+        if let Some(text) = &task.code {
+            ui.label(code(text, 72.0));
+            ui.add_space(20.0);
+            ui.label(
+                "Tell this code to someone inside. They see the same one, and can let you in.",
+            );
+        } else {
+            ui.add(Spinner::new().size(60.0).color(color(AMBER)));
+        }
+    });
+    if task.can_cancel && actions(ui, |ui| ui.button("Cancel").clicked()) {
+        requests.push(Request::Cancel);
+    }
+}

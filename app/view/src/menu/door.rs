@@ -1,0 +1,38 @@
+//! The card that tells an editor who is knocking.
+
+use egui::{Sides, Ui};
+use glam::Vec2;
+use tulgey_teatime::Role;
+
+use super::dialogs::code;
+use super::widgets::{actions, cut_short, hint, main_button, quoted};
+use super::{Caller, Request};
+
+pub(crate) const SIZE: Vec2 = Vec2::new(500.0, 216.0);
+
+/// Shows the first of the `callers`.
+pub(crate) fn show(ui: &mut Ui, callers: &[Caller], requests: &mut Vec<Request>) {
+    let Some((caller, others)) = callers.split_first() else { return };
+    let waiting =
+        |ui: &mut Ui| (!others.is_empty()).then(|| hint(ui, &format!("+{} more", others.len())));
+    let name = if caller.name.is_empty() { "Someone" } else { &caller.name };
+    let who = |ui: &mut Ui| cut_short(ui, quoted(&format!("{name} is knocking")).heading());
+    Sides::new().height(28.0).shrink_left().show(ui, who, waiting);
+    ui.label(code(caller.code.as_deref().unwrap_or("······"), 42.0));
+    hint(ui, "Let them in only if they see the same code.");
+    // A press that began for one caller must not answer the next.
+    actions(ui, |ui| {
+        ui.push_id(caller.id, |ui| {
+            if caller.code.is_none() {
+                ui.disable();
+            }
+            let answers = [
+                (main_button(ui, "Let in"), Some(Role::Visitor)),
+                (ui.button("Let in as editor").clicked(), Some(Role::Editor)),
+                (ui.button("Decline").clicked(), None),
+            ];
+            let given = answers.into_iter().filter(|(pressed, _)| *pressed);
+            requests.extend(given.map(|(_, role)| Request::Answer(caller.id, role)));
+        });
+    });
+}

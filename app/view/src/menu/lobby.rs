@@ -1,0 +1,81 @@
+//! What the menu is told about the worlds there are, and what it can ask for. Plain data.
+
+use tulgey_teatime::{IslandId, Role};
+use tulgey_world::Template;
+
+use crate::Preferences;
+
+#[derive(Clone, Debug, Default)]
+pub struct Lobby {
+    pub here: Here,
+    pub nearby: Vec<Entry>,
+    /// Whether the network is being searched.
+    pub searching: bool,
+    pub mine: Vec<Entry>,
+    pub recent: Vec<Entry>,
+    /// Where exports go, and the files there that can be imported.
+    pub folder: String,
+    pub files: Vec<String>,
+    pub task: Option<Task>,
+    /// Those who are knocking here, oldest first.
+    pub callers: Vec<Caller>,
+}
+
+/// The world that the person is in.
+#[derive(Clone, Debug, Default)]
+pub struct Here {
+    pub id: Option<IslandId>,
+    pub name: String,
+    /// One that may be passed on.
+    pub invite: Option<String>,
+    /// Whether it is seen nearby, if that is for this person to choose.
+    pub listed: Option<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub id: IslandId,
+    pub name: String,
+    /// Where it is, or who is inside.
+    pub detail: String,
+}
+
+/// Something slow that is under way.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub doing: String,
+    /// What a knocker shows to those inside.
+    pub code: Option<String>,
+    pub can_cancel: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub id: u64,
+    pub name: String,
+    /// It follows the name by a moment.
+    pub code: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    /// One of my worlds or a recent one.
+    Enter(IslandId),
+    Knock(IslandId),
+    /// An invite to enter by, or an address to look for worlds at.
+    Open(String),
+    Cancel,
+    Create(String, Template),
+    Rename(IslandId, String),
+    Duplicate(IslandId),
+    Export(IslandId),
+    Import(String),
+    Delete(IslandId),
+    /// Takes a world off the recent ones.
+    Forget(IslandId),
+    List(bool),
+    /// Lets a caller in with a role, or declines.
+    Answer(u64, Option<Role>),
+    Remember(Preferences),
+    Quit,
+}

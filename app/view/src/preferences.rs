@@ -1,0 +1,57 @@
+//! What a person has chosen on this device.
+
+use serde::{Deserialize, Serialize};
+
+/// This type is stored, so it only gains fields and variants.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    pub name: String,
+    pub(crate) movement: Movement,
+    pub(crate) turning: Turning,
+    /// How far a seated person is raised.
+    pub(crate) seated_lift_m: Option<f32>,
+    pub(crate) hands: Hands,
+    /// With the right button held, the cursor's offset from the centre sets speed and turn.
+    pub steer_by_cursor: bool,
+    /// The real room takes the place of sky and ground.
+    pub(crate) passthrough: bool,
+}
+
+pub(crate) const MOST_LIFT_M: f32 = 1.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Movement {
+    #[default]
+    Teleport,
+    Smooth,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Turning {
+    #[default]
+    Snap,
+    Smooth,
+}
+
+/// Which hands act. The other one still works the menu, so that nobody is locked out of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Hands {
+    #[default]
+    Both,
+    Left,
+    Right,
+}
+
+impl Preferences {
+    pub(crate) fn lift_m(&self) -> f32 {
+        self.seated_lift_m.map_or(0.0, |lift| lift.clamp(0.0, MOST_LIFT_M))
+    }
+
+    pub(crate) fn uses(&self, side: usize) -> bool {
+        self.hands != [Hands::Right, Hands::Left][side]
+    }
+}

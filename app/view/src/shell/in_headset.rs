@@ -1,0 +1,103 @@
+//! Panels in a headset: within arm's reach, and worked by ray or fingertip.
+
+use std::time::Duration;
+
+use glam::Vec3;
+use tulgey_scene::{Hand, Tracking};
+
+use super::{Claim, DOOR, Shell};
+use crate::follower::Follower;
+use crate::menu::Form;
+use crate::panel::{Contact, Fingertip};
+
+/// From the level head to each panel's middle, and the size of one of its points.
+const LAYOUT: [(Vec3, f32); 3] = [
+    (Vec3::new(0.0, -0.06, -0.55), 0.000_85),
+    (Vec3::new(0.0, -0.36, -0.40), 0.000_72),
+    (Vec3::new(0.0, -0.30, -0.52), 0.000_85),
+];
+/// Where a knock shows while the menu is in its place.
+const DOOR_ABOVE_MENU: Vec3 = Vec3::new(0.0, 0.24, -0.52);
+/// How far the head may turn before the menu, and a knock, come after it.
+const SLACK_RADIANS: [f32; 2] = [1.4, 0.7];
+
+impl Shell {
+    /// The stage has moved, so the panels come to where the person now looks.
+    pub(crate) fn summon(&mut self) {
+        self.followers.iter_mut().for_each(Follower::summon);
+    }
+
+    pub(crate) fn work_in_headset(
+        &mut self,
+        tracking: &Tracking,
+        now: Duration,
+        dt: f32,
+        form: &mut Form<'_>,
+    ) {
+        if self.wrist.update(tracking, self.menu.is_open, dt) {
+            if self.menu.is_open { self.menu.close() } else { self.menu.is_open = true }
+        }
+        let shown = self.shown(form);
+        for ((follower, slack), is_shown) in
+            self.followers.iter_mut().zip(SLACK_RADIANS).zip([shown[0], shown[DOOR]])
+        {
+            if is_shown {
+                follower.follow(tracking.stage_from_head, slack, dt)
+            } else {
+                follower.summon()
+            }
+        }
+        self.set_places(std::array::from_fn(|index| {
+            let (offset, point_m) = LAYOUT[index];
+            let pose = match index {
+                DOOR if self.menu.is_open => self.followers[0].facing(DOOR_ABOVE_MENU),
+                DOOR => self.followers[1].facing(offset),
+                _ => self.followers[0].facing(offset),
+            };
+            shown[index].then(|| pose.scaled(Vec3::splat(point_m)))
+        }));
+
+        let contacts = [0, 1].map(|side| self.claim(side, tracking.hands[side].as_ref()));
+        for (index, panel) in self.panels.iter_mut().enumerate() {
+            let mut sides = [self.leading, 1 - self.leading].into_iter();
+            let side = sides.find(|side| self.claims[*side].panel == Some(index));
+            if shown[index] {
+                panel.touch(side.and_then(|side| contacts[side]));
+            } else {
+                panel.forget();
+            }
+        }
+        self.run(now, form);
+    }
+
+    /// Decides which panel a hand is on, if any.
+    fn claim(&mut self, side: usize, hand: Option<&Hand>) -> Option<Contact> {
+        let other_is_pressing = self.claims[1 - side].is_pressing();
+        let claim = &mut self.claims[side];
+        let Some(hand) = hand else {
+            *claim = Claim::default();
+            return None;
+        };
+        let contacts = (0..3).filter_map(|index| {
+            let (place, size) = (self.places[index], self.panels[index].size);
+            let held = claim.pressed && claim.panel == Some(index);
+            let Some(place) = place.filter(|_| held || !claim.pressed) else {
+                claim.fingers[index] = Fingertip::Away;
+                return None;
+            };
+            Some((index, Contact::of(hand, &mut claim.fingers[index], place, size, held)?))
+        });
+        let nearest = contacts
+            .min_by(|a, b| a.1.distance.unwrap_or(0.0).total_cmp(&b.1.distance.unwrap_or(0.0)));
+        let contact = nearest.map(|(_, contact)| contact);
+        let pressed = hand.select || hand.squeeze || contact.is_some_and(|it| it.pressed);
+        if !claim.pressed {
+            claim.panel = nearest.map(|(index, _)| index);
+            if pressed && claim.is_on_panel() && !other_is_pressing {
+                self.leading = side;
+            }
+        }
+        (claim.pressed, claim.distance) = (pressed, contact.and_then(|it| it.distance));
+        contact
+    }
+}

@@ -1,0 +1,90 @@
+//! Panels over a window: the menu in the middle, and a knock at the top right.
+
+use std::time::Duration;
+
+use egui::{Event, Key, PlatformOutput, Pos2};
+use glam::{Affine3A, Vec2};
+
+use super::{DOOR, MENU, Shell};
+use crate::desk::Desk;
+use crate::menu::Form;
+
+/// A monitor shows far more to the degree than a headset does, so panels can be smaller.
+const SCALE: f32 = 0.8;
+const EDGE_PX: f32 = 8.0;
+
+/// A panel's top left corner in the window, and its pixels to a point.
+#[derive(Clone, Copy)]
+struct Flat(Vec2, f32);
+
+impl Shell {
+    /// Whether keys are going to the menu, and so not to walking.
+    pub(crate) fn wants_keys(&self) -> bool {
+        self.menu.is_open && self.panels[MENU].wants_keys()
+    }
+
+    pub(crate) fn work_in_window(
+        &mut self,
+        desk: &Desk,
+        now: Duration,
+        form: &mut Form<'_>,
+    ) -> PlatformOutput {
+        for event in &desk.events {
+            if let Event::Key { key: Key::Escape, pressed: true, repeat: false, .. } = event {
+                if self.menu.is_open { self.menu.close() } else { self.menu.is_open = true }
+            }
+        }
+        let (window, shown) = (desk.pixels(), self.shown(form));
+        let flats: [Option<Flat>; 3] = std::array::from_fn(|index| {
+            let size = self.panels[index].size;
+            let scale =
+                (desk.scale * SCALE).min(((window - 2.0 * EDGE_PX) / size).min_element()).max(0.1);
+            let spare = window - size * scale;
+            let corner =
+                if index == DOOR { Vec2::new(spare.x - EDGE_PX, EDGE_PX) } else { spare / 2.0 };
+            // In a small window they would overlap, so the menu gives way to a knock.
+            (shown[index] && (index == DOOR || !shown[DOOR])).then(|| Flat(corner.round(), scale))
+        });
+        self.set_places(std::array::from_fn(|index| {
+            let Flat(corner, scale) = flats[index]?;
+            let middle = corner + self.panels[index].size * scale / 2.0;
+            let place = Affine3A::from_translation(middle.with_y(window.y - middle.y).extend(0.0));
+            Some(place * Affine3A::from_scale([scale; 3].into()))
+        }));
+
+        let mut under_cursor = None;
+        for (index, (panel, flat)) in self.panels.iter_mut().zip(flats).enumerate() {
+            let Some(Flat(corner, scale)) = flat else {
+                panel.forget();
+                continue;
+            };
+            let on_panel = |pixel: Vec2| (pixel - corner) / scale;
+            let inside = |at: Vec2| at.cmpge(Vec2::ZERO).all() && at.cmple(panel.size).all();
+            under_cursor =
+                under_cursor.or(desk.cursor.map(on_panel).is_some_and(inside).then_some(index));
+            let moved = desk.events.iter().cloned().map(|mut event| {
+                if let Event::PointerMoved(pos) | Event::PointerButton { pos, .. } = &mut event {
+                    *pos = on_panel(Vec2::new(pos.x, pos.y) * desk.scale).to_array().into();
+                }
+                event
+            });
+            panel.hear(moved, desk.modifiers);
+        }
+        let mouse = &mut self.claims[1];
+        if !std::mem::replace(&mut mouse.pressed, desk.pressed) {
+            mouse.panel = under_cursor;
+        }
+
+        let mut asked = self.run(now, form);
+        if let (Some(ime), Some(Flat(corner, scale))) = (&mut asked.ime, flats[MENU]) {
+            for at in [&mut ime.rect, &mut ime.cursor_rect]
+                .into_iter()
+                .flat_map(|it| [&mut it.min, &mut it.max])
+            {
+                *at =
+                    Pos2::from(((corner + Vec2::new(at.x, at.y) * scale) / desk.scale).to_array());
+            }
+        }
+        asked
+    }
+}

@@ -1,0 +1,132 @@
+//! The panels that belong to the person and not to a world: where they stand, and who works them.
+
+mod in_headset;
+mod in_window;
+mod wrist;
+
+use std::time::Duration;
+
+use egui::PlatformOutput;
+use glam::Affine3A;
+use tulgey_scene::Batches;
+
+use crate::follower::Follower;
+use crate::lettering::Lettering;
+use crate::menu::keyboard::{self, Keyboard};
+use crate::menu::{self, Form, Menu, door};
+use crate::panel::{Fingertip, Panel};
+use wrist::Wrist;
+
+const MENU: usize = 0;
+const KEYBOARD: usize = 1;
+const DOOR: usize = 2;
+
+/// Fine enough for a headset that shows 25 pixels a degree.
+const HEADSET_PIXELS_A_POINT: f32 = 2.0;
+
+/// A hand, or the mouse. What it presses on keeps it until it lets go, be that a panel or the world.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Claim {
+    panel: Option<usize>,
+    pressed: bool,
+    fingers: [Fingertip; 3],
+    /// How far along its ray the panel is.
+    pub(crate) distance: Option<f32>,
+}
+
+impl Claim {
+    pub(crate) fn is_on_panel(&self) -> bool {
+        self.panel.is_some()
+    }
+
+    pub(crate) fn is_pressing(&self) -> bool {
+        self.pressed && self.is_on_panel()
+    }
+}
+
+pub(crate) struct Shell {
+    pub(crate) menu: Menu,
+    keyboard: Keyboard,
+    panels: [Panel; 3],
+    /// Where each panel that is shown is, in the stage or in a window's overlay.
+    places: [Option<Affine3A>; 3],
+    pub(crate) claims: [Claim; 2],
+    /// The hand that pressed last is the one that a panel follows, when both point at it.
+    leading: usize,
+    followers: [Follower; 2],
+    pub(crate) wrist: Wrist,
+}
+
+impl Shell {
+    pub(crate) fn new(lettering: &Lettering) -> Self {
+        let panels = [menu::SIZE, keyboard::SIZE, door::SIZE]
+            .map(|size| Panel::new(size, lettering.clone()));
+        let (menu, keyboard, places, claims, followers, wrist) = Default::default();
+        Self { menu, keyboard, panels, places, claims, leading: 1, followers, wrist }
+    }
+
+    pub(crate) fn is_showing(&self) -> bool {
+        self.places.iter().any(Option::is_some)
+    }
+
+    fn shown(&self, form: &Form<'_>) -> [bool; 3] {
+        let typing = form.worn.is_some() && self.menu.is_asking_for_text(form.lobby);
+        [self.menu.is_open, typing, !form.lobby.callers.is_empty()]
+    }
+
+    /// Lays out the panels that have places. Gives what the menu asks of a window.
+    fn run(&mut self, now: Duration, form: &mut Form<'_>) -> PlatformOutput {
+        let (mut asked, mut typed, mut changed) = (PlatformOutput::default(), Vec::new(), false);
+        for index in [KEYBOARD, DOOR, MENU] {
+            let Some(place) = self.places[index] else { continue };
+            let sharpness =
+                form.worn.map_or(place.matrix3.z_axis.length(), |_| HEADSET_PIXELS_A_POINT);
+            let panel = &mut self.panels[index];
+            if index == MENU && !typed.is_empty() {
+                panel.hear(typed.drain(..), Default::default());
+            }
+            let (output, differs) = panel.run(now, sharpness, |ui| match index {
+                MENU => self.menu.show(ui, form),
+                KEYBOARD => self.keyboard.show(ui, &mut typed),
+                _ => door::show(ui, &form.lobby.callers, form.requests),
+            });
+            changed |= differs;
+            if index == MENU {
+                asked = output;
+            }
+        }
+        if changed {
+            self.log_words();
+        }
+        asked
+    }
+
+    /// Each piece of text that is shown, with where it is in the stage or the overlay.
+    pub(crate) fn words(&self) -> impl Iterator<Item = (&str, glam::Vec3)> {
+        let shown =
+            self.panels.iter().zip(self.places).filter_map(|(panel, place)| Some((panel, place?)));
+        shown.flat_map(|(panel, place)| {
+            panel.words().map(move |(text, at)| (text, place.transform_point3(panel.centred(at))))
+        })
+    }
+
+    /// `RUST_LOG=panels=trace` shows what a person sees, where nobody can look over their shoulder.
+    fn log_words(&self) {
+        let words = self.words().map(|(text, at)| {
+            format!("\t{} {} {} {}", at.x, at.y, at.z, text.replace(['\t', '\n'], " "))
+        });
+        log::trace!(target: "panels", "Panels:{}", { words }.collect::<String>());
+    }
+
+    fn set_places(&mut self, places: [Option<Affine3A>; 3]) {
+        if std::mem::replace(&mut self.places, places) != places {
+            self.log_words();
+        }
+    }
+
+    pub(crate) fn draw(&self, batches: &mut Batches, outer_from_place: Affine3A) {
+        for (panel, place) in self.panels.iter().zip(self.places) {
+            place.into_iter().for_each(|place| panel.draw(batches, outer_from_place * place));
+        }
+    }
+}

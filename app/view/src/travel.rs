@@ -1,0 +1,179 @@
+//! How a hand moves and turns its person. Either hand can do all of it, with or without a controller.
+
+use glam::{Vec2, Vec3};
+use tulgey_scene::{Hand, Pose};
+
+use crate::body::Body;
+use crate::ground::Ground;
+use crate::preferences::{Movement, Preferences, Turning};
+
+const SNAP: f32 = 30_f32.to_radians();
+const TURN_RADIANS_S: f32 = 1.6;
+const GLIDE_M_S: f32 = 2.0;
+/// A stick acts beyond the first, and is ready again within the second.
+const STICK: [f32; 2] = [0.7, 0.3];
+/// A pinch on nothing shorter than this is a grab that missed, and goes nowhere.
+const PINCH_TO_AIM_S: f32 = 0.35;
+/// A pinch that is pulled this far sideways at once turns, as if it had hold of the world.
+const PULL_M: f32 = 0.1;
+const PULL_RADIANS_M: f32 = 2.5;
+const ARC_M_S: f32 = 10.0;
+const ARC_STEP_S: f32 = 0.05;
+const ARC_POINTS: usize = 60;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Gesture {
+    /// Waiting for the stick and the fingers to come to rest.
+    #[default]
+    Spent,
+    Ready,
+    Pinching {
+        seconds: f32,
+        from: Vec3,
+    },
+    Pulling {
+        last: Vec3,
+    },
+    Aiming,
+    Gliding,
+}
+
+/// What a hand's travel acts on, in one frame.
+pub(crate) struct Journey<'a> {
+    pub(crate) body: &'a mut Body,
+    pub(crate) ground: &'a Ground,
+    pub(crate) preferences: &'a Preferences,
+    pub(crate) stage_from_head: Pose,
+    pub(crate) dt: f32,
+    /// Set when the stage has jumped, and when it is sliding.
+    pub(crate) jumped: bool,
+    pub(crate) sliding: bool,
+}
+
+impl Journey<'_> {
+    /// `way` is in the stage.
+    fn glide(&mut self, way: Vec3) {
+        self.body.walk(way * GLIDE_M_S, self.stage_from_head.position, self.dt, self.ground);
+        self.sliding = true;
+    }
+
+    fn turn(&mut self, angle: f32) {
+        self.body.turn(angle, self.stage_from_head.position);
+        match self.preferences.turning {
+            Turning::Snap => self.jumped = true,
+            Turning::Smooth => self.sliding = true,
+        }
+    }
+
+    fn ahead(&self) -> Vec3 {
+        self.stage_from_head.forward().with_y(0.0).normalize_or(Vec3::NEG_Z)
+    }
+
+    fn rightward(&self, from: Vec3, to: Vec3) -> f32 {
+        (to - from).dot(self.ahead().cross(Vec3::Y))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Travel {
+    gesture: Gesture,
+    /// The teleport's arc in the space, while it is being aimed.
+    pub(crate) arc: Vec<Vec3>,
+    pub(crate) landing: Option<Vec3>,
+}
+
+impl Travel {
+    pub(crate) fn is_under_way(&self) -> bool {
+        !matches!(self.gesture, Gesture::Spent | Gesture::Ready)
+    }
+
+    /// `hand` is absent while it is busy. A stick that `strafes` leaves turning to the other one.
+    pub(crate) fn update(&mut self, hand: Option<&Hand>, strafes: bool, journey: &mut Journey<'_>) {
+        self.arc.clear();
+        let landing = self.landing.take();
+        let Some(hand) = hand else {
+            self.gesture = Gesture::Spent;
+            return;
+        };
+        let pinching = hand.joints.is_some() && hand.select;
+        self.gesture = match self.gesture {
+            _ if pinching => self.pinch(hand, journey),
+            _ if hand.stick.length() >= STICK[1] => self.push(hand.stick, strafes, journey),
+            // It lands where it was last shown: letting go disturbs the aim.
+            _ => {
+                if let Some(spot) = landing {
+                    journey.body.teleport(spot, journey.stage_from_head.position);
+                    journey.jumped = true;
+                }
+                Gesture::Ready
+            }
+        };
+        if self.gesture == Gesture::Aiming {
+            self.aim(journey.body.space_from_stage() * hand.stage_from_aim, journey.ground);
+        }
+    }
+
+    fn pinch(&self, hand: &Hand, journey: &mut Journey<'_>) -> Gesture {
+        let (at, chosen) = (hand.reach, journey.preferences);
+        match self.gesture {
+            Gesture::Ready => Gesture::Pinching { seconds: 0.0, from: at },
+            Gesture::Pinching { from, .. } if journey.rightward(from, at).abs() > PULL_M => {
+                if chosen.turning == Turning::Smooth {
+                    return Gesture::Pulling { last: at };
+                }
+                journey.turn(SNAP * journey.rightward(from, at).signum());
+                Gesture::Spent
+            }
+            Gesture::Pinching { seconds, from } if seconds < PINCH_TO_AIM_S => {
+                Gesture::Pinching { seconds: seconds + journey.dt, from }
+            }
+            Gesture::Pinching { .. } if chosen.movement == Movement::Teleport => Gesture::Aiming,
+            Gesture::Pinching { .. } | Gesture::Gliding => {
+                journey.glide(hand.stage_from_aim.forward().with_y(0.0).normalize_or_zero());
+                Gesture::Gliding
+            }
+            Gesture::Pulling { last } => {
+                journey.turn(journey.rightward(last, at) * PULL_RADIANS_M);
+                Gesture::Pulling { last: at }
+            }
+            unchanged => unchanged,
+        }
+    }
+
+    fn push(&self, stick: Vec2, strafes: bool, journey: &mut Journey<'_>) -> Gesture {
+        let (glides, ahead) = (journey.preferences.movement == Movement::Smooth, journey.ahead());
+        let sideways = stick.x.abs() > stick.y.abs();
+        match self.gesture {
+            Gesture::Ready if glides && (strafes || !sideways) => {
+                let aside = if strafes { stick.x } else { 0.0 };
+                journey
+                    .glide((ahead * stick.y + ahead.cross(Vec3::Y) * aside).clamp_length_max(1.0));
+            }
+            Gesture::Ready if stick.y > STICK[0] => return Gesture::Aiming,
+            Gesture::Ready if sideways && journey.preferences.turning == Turning::Smooth => {
+                journey.turn(-stick.x * TURN_RADIANS_S * journey.dt);
+            }
+            Gesture::Ready if stick.x.abs() > STICK[0] => {
+                journey.turn(-SNAP * stick.x.signum());
+                return Gesture::Spent;
+            }
+            _ => {}
+        }
+        self.gesture
+    }
+
+    fn aim(&mut self, aim: Pose, ground: &Ground) {
+        let (mut at, mut velocity) = (aim.position, aim.forward() * ARC_M_S);
+        self.arc.push(at);
+        for _ in 1..ARC_POINTS {
+            let hit = ground.cast(at, velocity, ARC_STEP_S);
+            at += velocity * hit.unwrap_or(ARC_STEP_S);
+            velocity.y -= 9.81 * ARC_STEP_S;
+            self.arc.push(at);
+            if hit.is_some() {
+                self.landing = ground.footing(at).filter(|feet| (feet.y - at.y).abs() < 0.3);
+                return;
+            }
+        }
+    }
+}

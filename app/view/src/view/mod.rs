@@ -1,0 +1,275 @@
+//! One person's view: a frame's input goes in, and a scene and its sound come out.
+
+mod showing;
+mod steering;
+
+use std::time::Duration;
+
+use egui::{CursorIcon, PlatformOutput};
+use glam::Vec3;
+use tulgey_scene::{Eye, Pose, Scene, Soundscape, Tracking};
+use tulgey_teatime::Role;
+use tulgey_world::PersonId;
+
+use crate::alignment::Alignment;
+use crate::body::Body;
+use crate::desk::{Desk, Seat};
+use crate::grab::Grabber;
+use crate::lettering::{Lettering, Typeface};
+use crate::look::Look;
+use crate::menu::{Form, Lobby, Request, Worn};
+use crate::news::Mailbox;
+use crate::notices::Notices;
+use crate::preferences::Preferences;
+use crate::presence::Presence;
+use crate::shell::Shell;
+use crate::travel::Travel;
+use crate::visit::{Post, Visit};
+
+/// After a longer pause than this, nobody walks or turns on for all of it.
+const LONGEST_FRAME_S: f32 = 0.5;
+const SAID_FOR: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    Headset {
+        tracking: &'a Tracking,
+        /// The stage has moved, so the change in each pose is no movement.
+        recentred: bool,
+        offers_passthrough: bool,
+    },
+    Desk(&'a Desk),
+    /// The headset is off. Hands let go, and the avatar soon fades.
+    Away,
+}
+
+#[derive(Default)]
+pub struct Output {
+    pub scene: Scene,
+    pub sound: Soundscape,
+    /// A window's camera.
+    pub eye: Option<Eye>,
+    /// How hard each hand should buzz, from 0 to 1.
+    pub pulses: [f32; 2],
+    /// The cursor, clipboard and input method that a window should have.
+    pub window: PlatformOutput,
+    /// What has been asked for in this frame.
+    pub requests: Vec<Request>,
+}
+
+pub struct View {
+    look: Look,
+    lettering: Lettering,
+    /// The worlds that are in sight. The person stands in the first.
+    pub(crate) visits: Vec<Visit>,
+    pub(crate) preferences: Preferences,
+    /// As they were last asked to be remembered.
+    remembered: Preferences,
+    pub(crate) shell: Shell,
+    body: Body,
+    has_arrived: bool,
+    alignment: Alignment,
+    seat: Seat,
+    grabbers: [Grabber; 2],
+    travels: [Travel; 2],
+    /// How dark the edge of sight is, from 0 to 1.
+    vignette: f32,
+    pub(crate) notices: Notices,
+    welcomed: bool,
+    last_frame: Option<Duration>,
+    presented: Option<(Presence, Duration)>,
+    pub(crate) output: Output,
+}
+
+impl View {
+    /// A view from within the world whose news comes to `mailbox`.
+    pub fn new(
+        me: PersonId,
+        mailbox: Mailbox,
+        post: impl Post + 'static,
+        preferences: Preferences,
+    ) -> Self {
+        let lettering = Lettering::default();
+        let (visits, body, has_arrived, alignment, seat, grabbers, travels) = Default::default();
+        let (vignette, notices, welcomed, last_frame, presented, output) = Default::default();
+        let (look, shell, remembered) =
+            (Look::new(lettering.clone()), Shell::new(&lettering), preferences.clone());
+        let mut view = Self {
+            look,
+            lettering,
+            visits,
+            preferences,
+            remembered,
+            shell,
+            body,
+            has_arrived,
+            alignment,
+            seat,
+            grabbers,
+            travels,
+            vignette,
+            notices,
+            welcomed,
+            last_frame,
+            presented,
+            output,
+        };
+        view.enter(me, mailbox, post);
+        view
+    }
+
+    /// Goes to another world.
+    pub fn enter(&mut self, me: PersonId, mailbox: Mailbox, post: impl Post + 'static) {
+        let mut visit = Visit::new(me, mailbox, Box::new(post));
+        visit.read_news(0.0, true);
+        self.visits = vec![visit];
+        (self.body, self.has_arrived, self.grabbers, self.notices, self.presented) =
+            Default::default();
+        self.shell.menu.close();
+    }
+
+    pub fn preferences(&self) -> &Preferences {
+        &self.preferences
+    }
+
+    /// The last frame's.
+    pub fn scene(&self) -> &Scene {
+        &self.output.scene
+    }
+
+    pub fn is_menu_open(&self) -> bool {
+        self.shell.menu.is_open
+    }
+
+    /// Whether keys are being typed into the menu.
+    pub fn wants_keys(&self) -> bool {
+        self.shell.wants_keys()
+    }
+
+    pub fn show_nearby_worlds(&mut self) {
+        self.shell.menu.open_on_nearby();
+    }
+
+    /// Shows a sentence where the person is looking: in the menu if that is open.
+    pub fn say(&mut self, text: String) {
+        if self.is_menu_open() {
+            self.shell.menu.message = Some(text);
+        } else {
+            self.notices.say(text, self.last_frame.unwrap_or_default() + SAID_FOR);
+        }
+    }
+
+    /// The letters that have come up and that our typeface lacks. Each is given once.
+    pub fn wanted_letters(&self) -> Vec<char> {
+        self.lettering.take_wanted()
+    }
+
+    pub fn add_typeface(&mut self, typeface: Typeface) {
+        self.lettering.add(typeface);
+    }
+
+    /// `now` is when the frame will be seen, on a clock that never goes back.
+    pub fn frame(&mut self, now: Duration, input: Input<'_>, lobby: &Lobby) -> &mut Output {
+        let dt = now.saturating_sub(self.last_frame.replace(now).unwrap_or(now)).as_secs_f32();
+        self.visits.iter_mut().for_each(|visit| visit.read_news(dt, false));
+        self.arrive();
+        let step = dt.min(LONGEST_FRAME_S);
+        self.work_panels(input, lobby, now, step);
+        let (stage_from_head, pointers) = self.steer(input, step);
+        let space_from_stage = self.body.space_from_stage();
+        let head = space_from_stage * stage_from_head;
+
+        for (index, pointer) in (0..).zip(&pointers) {
+            let side = usize::from(index);
+            let pointer = pointer.as_ref().filter(|_| self.is_free(side, input));
+            let taken = self.grabbers[side].update(index, pointer, &mut self.visits[0], now);
+            taken.into_iter().for_each(|id| self.grabbers[1 - side].hand_over(id));
+        }
+        for (index, visit) in self.visits.iter_mut().enumerate() {
+            let hands = if index == 0 { &self.grabbers[..] } else { &[] };
+            visit.place_things(dt, |id| hands.iter().find_map(|grabber| grabber.leads(id, now)));
+        }
+        self.notices.update(&mut self.visits[0], now);
+        self.present(input, head, &pointers, now);
+        let see_through = matches!(input, Input::Headset { offers_passthrough: true, .. })
+            && self.preferences.passthrough;
+        self.draw_world(space_from_stage, head.position, see_through);
+        self.draw_own(input, step, now);
+        self.listen(head);
+        self.output.pulses = [0, 1].map(|side| self.grabbers[side].pulse);
+        if self.grabbers[1].target.id.is_some() {
+            let holding = self.grabbers[1].held().is_some();
+            self.output.window.cursor_icon =
+                if holding { CursorIcon::Grabbing } else { CursorIcon::Grab };
+        }
+        &mut self.output
+    }
+
+    /// The world exactly as it is now, for a camera at `viewer`. The scene's stage is the space.
+    pub fn photograph(&mut self, viewer: Vec3) -> &Scene {
+        for visit in &mut self.visits {
+            // A second settles all smoothing, and is too short for anyone to fade.
+            visit.read_news(1.0, true);
+            visit.place_things_exactly();
+        }
+        self.draw_world(Pose::IDENTITY, viewer, false);
+        &self.output.scene
+    }
+
+    fn arrive(&mut self) {
+        let visit = &self.visits[0];
+        if let (false, Some(ground)) = (self.has_arrived, visit.ground()) {
+            self.body.arrive(ground.spawn(visit.person().map_or(0, |person| person.number)));
+            // A viewer never gets a number, and stays where the first person would arrive.
+            self.has_arrived =
+                visit.person().is_some() || visit.standing.role == Some(Role::Viewer);
+        }
+    }
+
+    fn work_panels(&mut self, input: Input<'_>, lobby: &Lobby, now: Duration, dt: f32) {
+        self.output.requests.clear();
+        let people = self.visits[0].company.people.values().filter(|_| self.shell.menu.is_open);
+        let mut form = Form {
+            lobby,
+            people: people.map(|person| person.name.as_str()).collect(),
+            worn: None,
+            preferences: &mut self.preferences,
+            requests: &mut self.output.requests,
+            line_up: None,
+        };
+        match input {
+            Input::Desk(desk) => {
+                self.output.window = self.shell.work_in_window(desk, now, &mut form)
+            }
+            Input::Headset { tracking, recentred, offers_passthrough } => {
+                if recentred {
+                    self.shell.summon();
+                }
+                let (eye_height_m, is_lined_up) =
+                    (tracking.stage_from_head.position.y, self.alignment.anchor().is_some());
+                form.worn = Some(Worn { eye_height_m, offers_passthrough, is_lined_up });
+                self.shell.work_in_headset(tracking, now, dt, &mut form);
+            }
+            Input::Away => {}
+        }
+        if let Some(begin) = form.line_up {
+            self.alignment = if begin { Alignment::begin() } else { Alignment::Off };
+            self.shell.menu.close();
+        } else if self.is_menu_open() && self.alignment.prompt().is_some() {
+            self.alignment = Alignment::Off;
+        }
+        // A slider is remembered where it is let go, and not at each point on its way.
+        if self.preferences != self.remembered
+            && !self.shell.claims.iter().any(|it| it.is_pressing())
+        {
+            self.remembered = self.preferences.clone();
+            self.output.requests.push(Request::Remember(self.preferences.clone()));
+        }
+    }
+
+    /// Whether a hand, or the mouse, may act on the world.
+    fn is_free(&self, side: usize, input: Input<'_>) -> bool {
+        let wanted = self.preferences.uses(side) && self.alignment.prompt().is_none();
+        !self.shell.claims[side].is_on_panel() && (wanted || matches!(input, Input::Desk(_)))
+    }
+}

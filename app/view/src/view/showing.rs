@@ -1,0 +1,120 @@
+//! Fills a frame's scene and soundscape.
+
+use std::time::Duration;
+
+use glam::{Affine3A, Vec3};
+use tulgey_scene::{Impact, Pass, Pose, Timbre, Tracking};
+use tulgey_world::Sound;
+
+use super::{Input, View};
+use crate::desk::{self, Desk};
+use crate::draw::{self, OwnHand};
+use crate::look::Side;
+
+const WELCOME: &str = "Point and squeeze or pinch to pick things up. To move, push a stick forward, or hold a pinch on the ground. For the menu, press its button or look at your open palm.";
+const WELCOME_FOR: Duration = Duration::from_secs(15);
+
+impl View {
+    pub(super) fn draw_world(&mut self, space_from_stage: Pose, viewer: Vec3, see_through: bool) {
+        let (scene, visit) = (&mut self.output.scene, &self.visits[0]);
+        self.look.begin_frame();
+        scene.clear();
+        (scene.time_s, scene.see_through) = (visit.clock.shown_s(), see_through);
+        scene.passes.push(Pass::new(0, space_from_stage));
+        let (space, Some(ground)) = (scene.space_mut(0), visit.ground()) else { return };
+        if see_through {
+            space.light = ground.scenery.light();
+        } else {
+            ground.scenery.draw(space, visit.clock.shown_s(), viewer);
+        }
+        draw::things_and_people(visit, &self.grabbers, &mut self.look.painter(space, viewer));
+    }
+
+    /// Draws what only this person sees.
+    pub(super) fn draw_own(&mut self, input: Input<'_>, dt: f32, now: Duration) {
+        match input {
+            Input::Desk(desk) => self.draw_over_window(desk),
+            Input::Headset { tracking, .. } => self.draw_in_headset(tracking, dt, now),
+            Input::Away => {}
+        }
+    }
+
+    fn draw_over_window(&mut self, desk: &Desk) {
+        let batches = &mut self.output.scene.overlay;
+        self.shell.draw(batches, Affine3A::IDENTITY);
+        // Text would show through a panel.
+        if !self.shell.is_showing() {
+            let mut overlay = self.look.overlay(batches, desk.size, desk.scale);
+            overlay.status(self.notices.status.word());
+            self.notices.text().into_iter().for_each(|text| overlay.notice(text));
+            if desk.help {
+                overlay.key_help(&desk::keys(self.preferences.steer_by_cursor));
+            }
+        }
+    }
+
+    fn draw_in_headset(&mut self, tracking: &Tracking, dt: f32, now: Duration) {
+        if !std::mem::replace(&mut self.welcomed, true) {
+            self.notices.say(WELCOME.into(), now + WELCOME_FOR);
+        }
+        let (space, space_from_stage) =
+            (self.output.scene.space_mut(0), self.body.space_from_stage());
+        self.shell.draw(&mut space.batches, space_from_stage.scaled(Vec3::ONE));
+        let (head, color) =
+            (space_from_stage * tracking.stage_from_head, draw::color_of(&self.visits[0]));
+        let mut painter = self.look.painter(space, head.position);
+        for (index, side) in [Side::Left, Side::Right].into_iter().enumerate() {
+            let Some(hand) = &tracking.hands[index] else { continue };
+            let (grabber, travel, to_panel) =
+                (&self.grabbers[index], &self.travels[index], self.shell.claims[index].distance);
+            draw::own_hand(
+                &OwnHand { side, hand, grabber, travel, to_panel },
+                space_from_stage,
+                color,
+                &mut painter,
+            );
+        }
+        if self.alignment.prompt().is_some() {
+            let reaches = tracking.hands.iter().flatten().map(|hand| hand.reach);
+            reaches
+                .chain(self.alignment.first(tracking))
+                .for_each(|at| painter.dot(space_from_stage * at, color));
+        }
+        if let Some(badge) = self.shell.wrist.badge {
+            let (status, at) = (self.notices.status.word(), space_from_stage * badge.at);
+            match badge.progress {
+                Some(progress) => painter.badge(&format!("Menu · {status}"), at, progress),
+                None => painter.badge(status, at, 0.0),
+            }
+        }
+        let place = space_from_stage * self.notices.place(tracking.stage_from_head, dt);
+        if let Some(text) =
+            self.alignment.prompt().or(self.notices.text()).filter(|_| !self.shell.is_showing())
+        {
+            painter.notice(text, place);
+        }
+        painter.vignette(head, self.vignette);
+    }
+
+    pub(super) fn listen(&mut self, head: Pose) {
+        let (sound, visit) = (&mut self.output.sound, &self.visits[0]);
+        let outdoors = visit.ground().filter(|_| !self.output.scene.see_through);
+        sound.space_from_head = head;
+        sound.ambience = outdoors.map(|ground| ground.ambience(head.position)).unwrap_or_default();
+        sound.impacts.clear();
+        for impact in visit.impacts.iter().filter(|it| it.space == visit.space()) {
+            let timbre = match impact.sound {
+                Sound::Block => Timbre::Knock,
+                Sound::Ball => Timbre::Clack,
+                Sound::Turf => Timbre::Thud,
+                Sound::Water => Timbre::Splash,
+            };
+            sound.impacts.push(Impact {
+                at: impact.at,
+                timbre,
+                speed: impact.speed,
+                size: impact.size,
+            });
+        }
+    }
+}

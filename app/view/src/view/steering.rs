@@ -1,0 +1,136 @@
+//! Moves the body, makes the pointers, and tells the others of both.
+
+use std::time::Duration;
+
+use glam::Vec3;
+use tulgey_scene::{Hand, Pose, Tracking};
+
+use super::{Input, View};
+use crate::desk;
+use crate::grab::Grabber;
+use crate::motion::approach;
+use crate::pointer::Pointer;
+use crate::presence::{FarHand, Held, Presence, pack_fingers};
+use crate::travel::Journey;
+
+/// How often presence is sent while it changes, and while it doesn't.
+const PRESENCE_EVERY: [Duration; 2] = [Duration::from_millis(33), Duration::from_secs(1)];
+const LINED_UP: &str = "Lined up. To move, walk: teleporting and turning are off until you stop being lined up, in the menu.";
+
+impl View {
+    /// Moves the body, and gives the head in the stage and each hand's pointer.
+    pub(super) fn steer(&mut self, input: Input<'_>, dt: f32) -> (Pose, [Option<Pointer>; 2]) {
+        self.output.eye = None;
+        self.body.settle(dt);
+        match input {
+            Input::Desk(desk) => {
+                let (velocity, turn) = desk.travel(dt);
+                self.body.lift = 0.0;
+                self.body.turn(turn, Vec3::ZERO);
+                if let Some(ground) = self.visits[0].ground() {
+                    self.body.walk(velocity, Vec3::ZERO, dt, ground);
+                }
+                let eye = self.output.eye.insert(self.seat.eye(desk));
+                (
+                    eye.stage_from_eye,
+                    [None, self.seat.pointer(desk, eye, self.body.space_from_stage())],
+                )
+            }
+            Input::Headset { tracking, recentred, .. } => {
+                self.body.lift = self.preferences.lift_m();
+                if self.travel(input, tracking, dt) | self.line_up(tracking) | recentred {
+                    self.grabbers.iter_mut().for_each(Grabber::forget_swing);
+                }
+                let stage = self.body.space_from_stage();
+                (
+                    tracking.stage_from_head,
+                    tracking.hands.map(|hand| Some(Pointer::of_hand(&hand?, stage, dt))),
+                )
+            }
+            Input::Away => (Pose::IDENTITY, [None; 2]),
+        }
+    }
+
+    /// Says whether the stage has jumped.
+    fn travel(&mut self, input: Input<'_>, tracking: &Tracking, dt: f32) -> bool {
+        let hands = [0, 1].map(|side| {
+            let (hand, grabber) = (tracking.hands[side].as_ref()?, &self.grabbers[side]);
+            // A pinch on a thing is a grab, even one that is refused.
+            let grabbing =
+                hand.select && grabber.target.id.is_some() && !self.travels[side].is_under_way();
+            let able = self.is_free(side, input) && self.alignment.anchor().is_none();
+            Some(hand).filter(|_| able && !grabbing && grabber.held().is_none())
+        });
+        let Some(ground) = self.visits[0].ground() else { return false };
+        let (body, preferences, stage_from_head) =
+            (&mut self.body, &self.preferences, tracking.stage_from_head);
+        let mut journey = Journey {
+            body,
+            ground,
+            preferences,
+            stage_from_head,
+            dt,
+            jumped: false,
+            sliding: false,
+        };
+        let right_can_turn = hands[1].is_some_and(|hand| hand.joints.is_none());
+        self.travels[0].update(hands[0], right_can_turn, &mut journey);
+        self.travels[1].update(hands[1], false, &mut journey);
+        self.vignette += (f32::from(journey.sliding) - self.vignette) * approach(dt, 0.12);
+        journey.jumped
+    }
+
+    /// Says whether the stage has jumped.
+    fn line_up(&mut self, tracking: &Tracking) -> bool {
+        let just_now = self.alignment.touch(tracking);
+        if just_now {
+            self.say(LINED_UP.into());
+        }
+        let visit = &self.visits[0];
+        // Everyone follows the lowest id, so that nobody follows in a circle.
+        let before_me = visit.company.people.keys().take_while(|id| **id < visit.me);
+        self.alignment.defer_to(before_me.filter_map(|id| visit.figures.get(id)?.shown.anchor));
+        let pinned = visit
+            .ground()
+            .and_then(|ground| self.alignment.space_from_stage(tracking, ground.spawn(0)));
+        pinned.into_iter().for_each(|stage| self.body.pin(stage));
+        just_now
+    }
+
+    pub(super) fn present(
+        &mut self,
+        input: Input<'_>,
+        head: Pose,
+        pointers: &[Option<Pointer>; 2],
+        now: Duration,
+    ) {
+        let tracked: [Option<Hand>; 2] = match input {
+            Input::Headset { tracking, .. } => tracking.hands,
+            Input::Desk(_) => [None; 2],
+            Input::Away => return,
+        };
+        let hands = std::array::from_fn(|side| {
+            let (pointer, grabber) = (pointers[side]?, &self.grabbers[side]);
+            let joints = tracked[side].and_then(|hand| hand.joints);
+            let pose = match (&joints, pointer.touch) {
+                (Some(joints), _) => self.body.space_from_stage() * joints[0].pose,
+                (None, Some(touch)) => touch.grip,
+                (None, None) => desk::hand(&pointer),
+            };
+            let ray = grabber.target.id.and(grabber.target.distance).map(|it| pointer.along(it));
+            let held = grabber.held().map(|(id, pose)| Held { id, pose });
+            let fingers = joints.as_ref().map(pack_fingers);
+            Some(FarHand { pose, gripping: pointer.pressed, fingers, ray, held })
+        });
+        let (presence, visit) =
+            (Presence { head, hands, anchor: self.alignment.anchor() }, &self.visits[0]);
+        let due = self
+            .presented
+            .is_none_or(|(last, at)| now >= at + PRESENCE_EVERY[usize::from(last == presence)]);
+        // A newcomer shouldn't have to wait for someone who is standing still.
+        if due || visit.company_changed {
+            visit.present(&presence);
+            self.presented = Some((presence, now));
+        }
+    }
+}
