@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::Seq;
 use crate::journal::Ledger;
 use crate::trust::{Blob, Entropy, Keyring, Purpose};
-use crate::wire::{Checkpoint, decode, encode};
+use crate::wire::{Checkpoint, MAX_BULK_BYTES, decode, encode};
 use crate::{DocumentError, Island, Model};
 
 /// A blob that claims to unpack to more is refused before any room is made for it.
@@ -27,8 +27,14 @@ pub(crate) fn pack<M: Model>(
         keys.seal_blob(purpose, at, entropy.bytes(), &lz4_flex::compress_prepend_size(&bytes))
     };
     let lasting = Lasting::First { ledger: island.ledger.clone(), text: island.document()? };
-    let document = seal(Purpose::Document, encode(&lasting));
-    Ok(Checkpoint { at, snapshot: seal(Purpose::Snapshot, island.snapshot()), document })
+    let (document, snapshot) = (encode(&lasting), island.snapshot());
+    let unpacks = document.len().max(snapshot.len()) <= MAX_UNPACKED_BYTES;
+    let (document, snapshot) =
+        (seal(Purpose::Document, document), seal(Purpose::Snapshot, snapshot));
+    let checkpoint = Checkpoint { at, snapshot, document };
+    // One that could not be sent or read again would take the place of the journal that can.
+    let fits = unpacks && encode(&checkpoint).len() < MAX_BULK_BYTES;
+    fits.then_some(checkpoint).ok_or(DocumentError::TooLarge)
 }
 
 pub(crate) fn from_snapshot<M: Model>(at: Seq, blob: &Blob, keys: &Keyring) -> Option<Island<M>> {

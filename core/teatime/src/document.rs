@@ -27,6 +27,9 @@ pub enum DocumentError {
     /// A later version wrote it.
     #[error("it was written by a newer version, so update this program to open it")]
     Newer,
+    /// It is too large for a checkpoint.
+    #[error("it is over the limit of 128 MiB packed, or 512 MiB unpacked")]
+    TooLarge,
 }
 
 impl From<serde_json::Error> for DocumentError {

@@ -77,7 +77,7 @@ impl Sequencer {
             self.admit(id, grant)?;
         }
         let role = self.roster.role_of_device(&sender.device()).ok_or(Farewell::Retry)?;
-        let stage = self.stage_for(role, version)?;
+        let stage = self.stage_for(role, version, watching)?;
         if !watching && role > Role::Viewer && self.ledger.seats.len() >= MAX_SEATS {
             return Err(Farewell::Full);
         }
@@ -128,13 +128,15 @@ impl Sequencer {
         Ok(())
     }
 
-    /// People on different simulation versions never share a live island.
-    fn stage_for(&self, role: Role, version: u32) -> Result<Stage, Farewell> {
+    /// People on different simulation versions never share a live island. A look inside must not
+    /// lock the others out, so one who only watches upgrades nothing.
+    fn stage_for(&self, role: Role, version: u32, watching: bool) -> Result<Stage, Farewell> {
         let stored = self.history.checkpoint_for(role, None).ok_or(Farewell::Unreadable)?;
         if version == self.simulation.version && version == stored.simulation.version {
             Ok(Stage::Following)
         } else if version >= self.simulation.version
             && role >= Role::Editor
+            && !watching
             && self.ledger.seats.is_empty()
         {
             // The older version's last checkpoint, or its resends, may still be on their way.
@@ -203,6 +205,7 @@ impl Sequencer {
         let wants =
             self.guests.get(&id).is_some_and(|guest| guest.seat.is_none() && !guest.watching);
         if wants
+            && self.ledger.seats.len() < MAX_SEATS
             && self.role(id) > Role::Viewer
             && let Some(guest) = self.guests.get_mut(&id)
         {

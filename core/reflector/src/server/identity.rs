@@ -31,6 +31,12 @@ pub(super) fn lock(folder: &Path) -> Result<File, StartError> {
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(StartError::FolderInUse(folder.to_owned())),
+        // std has no file locks on Android, where only the app's one process can reach the folder.
+        Err(TryLockError::Error(error))
+            if cfg!(target_os = "android") && error.kind() == io::ErrorKind::Unsupported =>
+        {
+            Ok(file)
+        }
         Err(TryLockError::Error(error)) => Err(unusable(error)),
     }
 }

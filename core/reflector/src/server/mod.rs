@@ -48,7 +48,7 @@ pub enum StartError {
     #[error("The data folder {0:?} was written by a newer version of Tulgey, so update this one.")]
     Newer(PathBuf),
     #[error(
-        "The file {0:?} is damaged, so put it back from a backup, or move it away and hand out new invites."
+        "The file {0:?} is damaged, so put it back from a backup, as without it no invite to this reflector works."
     )]
     DamagedIdentity(PathBuf),
     #[error("The reflector can't start: {0}.")]

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::{Failure, Replica, Run, Stage};
+use super::{Failure, Replica, Stage};
 use crate::ids::Seq;
 use crate::wire::{Comparable, Heartbeat, Point, Up};
 use crate::{Island, Model, Role, Time, checkpoint};
@@ -114,8 +114,7 @@ impl<M: Model> Replica<M> {
         let (Some(access), false) = (&self.access, self.verifier.reloading) else { return };
         let hash = access.keys.comparable(bytes);
         self.verifier.own.push(at, hash);
-        let upgrading = matches!(self.run, Some(Run { stage: Stage::Upgrading { .. }, .. }));
-        if upgrading || !self.is_watching() {
+        if !self.is_watching() {
             self.post(&Up::Report { at, hash });
         }
         if self.verifier.agreed.contradict(at, hash) {

@@ -87,6 +87,18 @@ fn an_upgrade_on_a_full_disk_is_refused_and_leaves_the_world_as_it_was() -> Chec
 }
 
 #[test]
+fn watching_upgrades_nothing() -> Checked {
+    let mut sim = Sim::new(0);
+    sim.version = 2;
+    let attitude = tulgey_teatime::protocol::Attitude::Watch;
+    let watcher = sim.start(Person { attitude, ..Person::FOUNDER });
+    sim.run_for(SECOND)?;
+    assert!(sim.failure(watcher).contains("must enter it first"));
+    sim.version = 1;
+    sim.join(Role::Editor).map(drop)
+}
+
+#[test]
 fn whoever_cannot_join_is_told_who_must_update() -> Checked {
     let mut sim = older_world()?;
     let too_early = sim.join(Editor)?;
