@@ -1,6 +1,7 @@
 //! A private shared 3D place for headsets and desktops. This crate only joins the others together.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(target_os = "android", allow(dead_code, reason = "only the desktop uses some of it"))]
 
 #[cfg(not(target_os = "android"))]
 mod desktop;

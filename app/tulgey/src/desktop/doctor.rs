@@ -42,14 +42,16 @@ fn network() -> Result<String> {
     let invite = tulgey_client::found(&reflector.link(), &device, Template::Empty.begin(0))?;
     Client::<World>::join(&invite, &device, Options::watching(), |_, _| {})?;
     let port = DEFAULT_LISTEN.port();
-    Ok(match UdpSocket::bind((Ipv4Addr::LOCALHOST, port)) {
-        Ok(_) => format!(
-            "QUIC works here. To host for others, let UDP port {port} in through the firewall."
-        ),
-        Err(_) => format!(
-            "QUIC works here, but UDP port {port} is in use. To host, choose another with --listen."
-        ),
-    })
+    let state = match UdpSocket::bind((Ipv4Addr::LOCALHOST, port)) {
+        Ok(_) => String::new(),
+        Err(_) => format!(", but UDP port {port} is in use: to host, choose another with --listen"),
+    };
+    Ok(format!(
+        "QUIC works here{state}. If others can't find or reach this machine:
+             - A firewall has to let in UDP port {port}, and 5353 for the list of nearby worlds.
+             - Guest and school Wi-Fi often keeps devices apart (client isolation). Switch that
+               off in the router, or use another network, such as a phone's hotspot."
+    ))
 }
 
 fn folder(data: &Path) -> Result<String> {

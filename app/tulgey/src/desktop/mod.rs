@@ -25,9 +25,8 @@ use stop::Stop;
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
-    let filter =
-        env_logger::Env::default().default_filter_or("warn,tulgey=info,sofar=off,fontdb=off");
-    env_logger::Builder::from_env(filter).format_target(false).init();
+    let usual = "warn,tulgey=info,sofar=off,fontdb=off,winit=error";
+    env_logger::Builder::new().parse_filters(usual).parse_default_env().format_target(false).init();
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

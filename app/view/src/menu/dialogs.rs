@@ -127,7 +127,7 @@ fn confirm(
     request: Request,
 ) -> bool {
     cut_short(ui, quoted(&format!("{verb} {name}?")).heading());
-    ui.label(warning);
+    ui.label(RichText::new(warning).line_height(Some(28.0)));
     actions(ui, |ui| {
         let kept = main_button(ui, "Keep it");
         let confirmed = ui.add(Button::new(format!("{verb} it")).fill(color(DANGER))).clicked();
@@ -161,7 +161,7 @@ fn import(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) -> bool {
 /// Says whether it has been dismissed.
 pub(super) fn message(ui: &mut Ui, text: &str) -> bool {
     ui.add_space(40.0);
-    ui.label(quoted(text));
+    ui.label(quoted(text).line_height(Some(28.0)));
     actions(ui, |ui| main_button(ui, "OK"))
 }
 

@@ -1,4 +1,6 @@
-//! The card that tells an editor who is knocking.
+//! The card and the sound that tell an editor who is knocking.
+
+use std::time::Duration;
 
 use egui::{Sides, Ui};
 use glam::Vec2;
@@ -9,6 +11,28 @@ use super::widgets::{actions, cut_short, hint, main_button, quoted};
 use super::{Caller, Request};
 
 pub(crate) const SIZE: Vec2 = Vec2::new(500.0, 216.0);
+
+/// When each rap follows the start of a knock.
+const RAPS: [Duration; 3] =
+    [Duration::ZERO, Duration::from_millis(170), Duration::from_millis(340)];
+
+/// Makes each new knock heard.
+#[derive(Default)]
+pub(crate) struct Rapping {
+    newest: Option<u64>,
+    due: Vec<Duration>,
+}
+
+impl Rapping {
+    /// Whether a rap falls in this frame.
+    pub(crate) fn is_due(&mut self, callers: &[Caller], now: Duration) -> bool {
+        let newest = callers.iter().map(|caller| caller.id).max();
+        if std::mem::replace(&mut self.newest, newest) < newest {
+            self.due = RAPS.iter().rev().map(|after| now + *after).collect();
+        }
+        self.due.pop_if(|due| *due <= now).is_some()
+    }
+}
 
 /// Shows the first of the `callers`.
 pub(crate) fn show(ui: &mut Ui, callers: &[Caller], requests: &mut Vec<Request>) {

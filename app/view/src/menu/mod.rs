@@ -16,7 +16,7 @@ use crate::Preferences;
 use dialogs::Dialog;
 pub use lobby::{Caller, Entry, Here, Lobby, Request, Task};
 
-pub(crate) const SIZE: Vec2 = Vec2::new(660.0, 480.0);
+pub(crate) const SIZE: Vec2 = Vec2::new(690.0, 480.0);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {

@@ -26,7 +26,7 @@ pub(super) fn cut_short(ui: &mut Ui, text: RichText) {
 }
 
 pub(super) fn hint(ui: &mut Ui, text: &str) {
-    ui.label(quoted(text).small().color(ui.visuals().weak_text_color()));
+    ui.label(quoted(text).small().line_height(Some(23.0)).color(ui.visuals().weak_text_color()));
 }
 
 /// A button for each option, with the chosen one lit and underlined. Says whether it has changed.

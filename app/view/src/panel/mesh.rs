@@ -2,9 +2,11 @@
 
 use egui::epaint::{self, Primitive};
 use egui::{ClippedPrimitive, Pos2, Rect};
+use glam::Vec2;
 use tulgey_scene::{Mesh, Vertex};
 
-pub(super) fn join(primitives: &[ClippedPrimitive]) -> Mesh {
+pub(super) fn join(primitives: &[ClippedPrimitive], atlas_size: Vec2) -> Mesh {
+    let convert = |vertex: &epaint::Vertex| convert(vertex, atlas_size);
     let (mut vertices, mut indices) = (Vec::new(), Vec::new());
     for ClippedPrimitive { clip_rect, primitive } in primitives {
         let Primitive::Mesh(mesh) = primitive else { continue };
@@ -24,10 +26,15 @@ pub(super) fn join(primitives: &[ClippedPrimitive]) -> Mesh {
     Mesh::new(vertices, indices)
 }
 
-fn convert(vertex: &epaint::Vertex) -> Vertex {
+fn convert(vertex: &epaint::Vertex, atlas_size: Vec2) -> Vertex {
     Vertex {
         position: [vertex.pos.x, -vertex.pos.y, 0.0],
-        uv: vertex.uv.into(),
+        // Plain colour comes from the atlas's corner, where our textures wrap round.
+        uv: if vertex.uv == epaint::WHITE_UV {
+            (0.5 / atlas_size).into()
+        } else {
+            vertex.uv.into()
+        },
         color: vertex.color.to_srgba_unmultiplied(),
         ..Vertex::default()
     }
@@ -69,8 +76,10 @@ mod tests {
         let (mut mesh, rect) =
             (epaint::Mesh::default(), |x| Rect::from_min_max(Pos2::ZERO, pos2(x, x)));
         mesh.add_rect_with_uv(rect(8.0), rect(1.0), Color32::WHITE);
-        let joined =
-            join(&[ClippedPrimitive { clip_rect: rect(2.0), primitive: Primitive::Mesh(mesh) }]);
+        let joined = join(
+            &[ClippedPrimitive { clip_rect: rect(2.0), primitive: Primitive::Mesh(mesh) }],
+            Vec2::INFINITY,
+        );
         let data = joined.data();
         let drawn: Vec<_> =
             data.indices.iter().map(|index| data.vertices[*index as usize]).collect();

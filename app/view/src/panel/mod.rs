@@ -135,7 +135,10 @@ impl Panel {
         if changed {
             self.shapes.clone_from(&output.shapes);
             self.words().for_each(|(text, _)| self.lettering.notice(text));
-            let mesh = mesh::join(&self.context.tessellate(output.shapes, output.pixels_per_point));
+            let mesh = mesh::join(
+                &self.context.tessellate(output.shapes, output.pixels_per_point),
+                self.atlas.size(),
+            );
             let texture = Some(self.atlas.texture().clone());
             self.content =
                 Some(Model { mesh, material: Material::Unlit, texture, shadow: Shadow::None });

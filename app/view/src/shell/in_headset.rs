@@ -5,7 +5,7 @@ use std::time::Duration;
 use glam::Vec3;
 use tulgey_scene::{Hand, Tracking};
 
-use super::{Claim, DOOR, Shell};
+use super::{Claim, DOOR, KEYBOARD, Shell};
 use crate::follower::Follower;
 use crate::menu::Form;
 use crate::panel::{Contact, Fingertip};
@@ -14,10 +14,10 @@ use crate::panel::{Contact, Fingertip};
 const LAYOUT: [(Vec3, f32); 3] = [
     (Vec3::new(0.0, -0.06, -0.55), 0.000_85),
     (Vec3::new(0.0, -0.36, -0.40), 0.000_72),
-    (Vec3::new(0.0, -0.30, -0.52), 0.000_85),
+    (Vec3::new(0.0, -0.18, -0.53), 0.000_85),
 ];
-/// Where a knock shows while the menu is in its place.
-const DOOR_ABOVE_MENU: Vec3 = Vec3::new(0.0, 0.24, -0.52);
+/// Where a knock shows while the menu is in its place: below, unless the keyboard is there.
+const DOOR_BESIDE_MENU: [Vec3; 2] = [Vec3::new(0.0, -0.33, -0.44), Vec3::new(0.0, 0.24, -0.52)];
 /// How far the head may turn before the menu, and a knock, come after it.
 const SLACK_RADIANS: [f32; 2] = [1.4, 0.7];
 
@@ -50,7 +50,9 @@ impl Shell {
         self.set_places(std::array::from_fn(|index| {
             let (offset, point_m) = LAYOUT[index];
             let pose = match index {
-                DOOR if self.menu.is_open => self.followers[0].facing(DOOR_ABOVE_MENU),
+                DOOR if self.menu.is_open => {
+                    self.followers[0].facing(DOOR_BESIDE_MENU[usize::from(shown[KEYBOARD])])
+                }
                 DOOR => self.followers[1].facing(offset),
                 _ => self.followers[0].facing(offset),
             };

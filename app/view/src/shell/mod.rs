@@ -55,14 +55,15 @@ pub(crate) struct Shell {
     leading: usize,
     followers: [Follower; 2],
     pub(crate) wrist: Wrist,
+    pub(crate) rapping: door::Rapping,
 }
 
 impl Shell {
     pub(crate) fn new(lettering: &Lettering) -> Self {
         let panels = [menu::SIZE, keyboard::SIZE, door::SIZE]
             .map(|size| Panel::new(size, lettering.clone()));
-        let (menu, keyboard, places, claims, followers, wrist) = Default::default();
-        Self { menu, keyboard, panels, places, claims, leading: 1, followers, wrist }
+        let (menu, keyboard, places, claims, followers, wrist, rapping) = Default::default();
+        Self { menu, keyboard, panels, places, claims, leading: 1, followers, wrist, rapping }
     }
 
     pub(crate) fn is_showing(&self) -> bool {

@@ -227,6 +227,17 @@ fn progress_messages_and_knocks_work_in_every_way() {
 }
 
 #[test]
+fn a_knock_raps_three_times() {
+    let mut bench = Bench::new(Template::Empty, 0);
+    bench.lobby.callers = vec![Caller { id: 7, name: "Ben".into(), code: None }];
+    let raps = (0..200).map(|_| {
+        bench.desk(1, Desk::default());
+        bench.view.output.sound.impacts.len()
+    });
+    assert_eq!(raps.sum::<usize>(), 3);
+}
+
+#[test]
 fn comfort_is_chosen_in_every_way_and_remembered() {
     let mut mouse = Person::with_menu_open(Way::Mouse);
     assert!(

@@ -195,7 +195,8 @@ impl View {
             && self.preferences.passthrough;
         self.draw_world(space_from_stage, head.position, see_through);
         self.draw_own(input, step, now);
-        self.listen(head);
+        let is_rapping = self.shell.rapping.is_due(&lobby.callers, now);
+        self.listen(head, is_rapping);
         self.output.pulses = [0, 1].map(|side| self.grabbers[side].pulse);
         if self.grabbers[1].target.id.is_some() {
             let holding = self.grabbers[1].held().is_some();

@@ -96,12 +96,14 @@ impl View {
         painter.vignette(head, self.vignette);
     }
 
-    pub(super) fn listen(&mut self, head: Pose) {
+    pub(super) fn listen(&mut self, head: Pose, is_rapping: bool) {
         let (sound, visit) = (&mut self.output.sound, &self.visits[0]);
         let outdoors = visit.ground().filter(|_| !self.output.scene.see_through);
         sound.space_from_head = head;
         sound.ambience = outdoors.map(|ground| ground.ambience(head.position)).unwrap_or_default();
         sound.impacts.clear();
+        let rap = Impact { at: head * Vec3::NEG_Z, timbre: Timbre::Knock, speed: 3.0, size: 0.6 };
+        sound.impacts.extend(is_rapping.then_some(rap));
         for impact in visit.impacts.iter().filter(|it| it.space == visit.space()) {
             let timbre = match impact.sound {
                 Sound::Block => Timbre::Knock,
