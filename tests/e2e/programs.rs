@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use glam::Vec3;
 use tempfile::TempDir;
 
 use crate::support::{DEADLINE, wait_for, wait_for_some};
@@ -88,6 +89,7 @@ pub(crate) struct Running {
     child: Child,
     lines: Receiver<String>,
     log: Arc<Mutex<String>>,
+    panels: Arc<Mutex<String>>,
     readers: Vec<JoinHandle<()>>,
 }
 
@@ -101,9 +103,10 @@ fn read_lines(
 impl Running {
     pub(crate) fn start(command: &mut Command) -> Self {
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.env_remove("RUST_LOG").spawn().unwrap();
+        let mut child = command.env("RUST_LOG", "panels=trace").spawn().unwrap();
         let ((sender, lines), log) = (mpsc::channel(), Arc::<Mutex<String>>::default());
-        let kept = log.clone();
+        let panels = Arc::<Mutex<String>>::default();
+        let (kept, shown) = (log.clone(), panels.clone());
         let output = read_lines(child.stdout.take().unwrap(), move |line| {
             // The validation layers print here too.
             if line.starts_with('{') || line.starts_with("tulgey://") {
@@ -113,10 +116,14 @@ impl Running {
             }
         });
         let errors = read_lines(child.stderr.take().unwrap(), move |line| {
+            if let Some((_, words)) = line.split_once("] Panels:") {
+                *shown.lock().unwrap() = words.into();
+                return;
+            }
             eprintln!("{line}");
             *kept.lock().unwrap() += &(line + "\n");
         });
-        Self { child, lines, log, readers: vec![output, errors] }
+        Self { child, lines, log, panels, readers: vec![output, errors] }
     }
 
     /// Returns once the program has printed its link.
@@ -144,6 +151,17 @@ impl Running {
     #[track_caller]
     pub(crate) fn wait_for_log(&self, words: &str) {
         wait_for(&format!("{words:?} in the log"), || self.log().contains(words));
+    }
+
+    /// Each piece of text on its panels, with its place in the stage, or in pixels from the bottom
+    /// left of its window.
+    pub(crate) fn words(&self) -> Vec<(String, Vec3)> {
+        let word = |entry: &str| {
+            let mut parts = entry.splitn(4, ' ');
+            let at = [(); 3].map(|()| parts.next().unwrap().parse().unwrap());
+            (parts.next().unwrap_or_default().to_owned(), at.into())
+        };
+        self.panels.lock().unwrap().split('\t').skip(1).map(word).collect()
     }
 
     pub(crate) fn id(&self) -> u32 {

@@ -1,16 +1,20 @@
 //! Tests that need the rig, or namespaces of their own.
 
 mod disks;
+mod lifecycle;
+mod lobby;
 mod meeting;
+mod menus;
 mod namespace;
 mod networks;
+mod room;
 mod senses;
 
 use crate::programs::{Home, Running};
 
 /// Hosts a world from the rig's headset. On `empty`, the stage is the space.
 fn host_in_headset(home: &Home, template: &str) -> (Running, String) {
-    home.host(&["--xr", "--name", "Hana", "--template", template])
+    home.host(&["--xr", "--no-mirror", "--name", "Hana", "--template", template])
 }
 
 fn is_green([red, green, blue]: [u8; 3]) -> bool {

@@ -20,8 +20,7 @@ fn on_the_island_near_and_far_things_have_their_parallax() {
         let mut agent = Agent::join(&invite, "Ann");
         let is_magenta = |[red, green, blue]: [u8; 3]| green < 60 && red.min(blue) > 110;
         let is_blue = |[red, green, blue]: [u8; 3]| red.max(green) < 60 && blue > 110;
-        let marks: [(f32, &str, &dyn Fn([u8; 3]) -> bool); 2] =
-            [(0.7, "#ff00ff", &is_magenta), (5.0, "#0000ff", &is_blue)];
+        let marks = [(0.7, "#ff00ff", is_magenta as fn(_) -> _), (5.0, "#0000ff", is_blue)];
         for (index, (distance, color, is_mark)) in (0_u8..).zip(marks) {
             // The first person arrives at (0, 0, 2).
             let at = Vec3::new(0.0, 1.6 + 0.3 * f32::from(index) * distance, 2.0 - distance);

@@ -72,6 +72,10 @@ impl Window {
         xdotool(&format!("key {key}"));
     }
 
+    pub(crate) fn write(&self, text: &str) {
+        output_of(Command::new("xdotool").args(["type", text]));
+    }
+
     pub(crate) fn release_key(&self, key: &str) {
         xdotool(&format!("keyup {key}"));
     }

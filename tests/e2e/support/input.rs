@@ -80,6 +80,8 @@ pub(crate) struct Script {
     pub(crate) eyes: Option<[(Pose, Fov); 2]>,
     pub(crate) left: Controller,
     pub(crate) right: Controller,
+    /// The display of a second headset's compositor.
+    pub(crate) screen: Option<String>,
     socket: TcpStream,
 }
 
@@ -87,13 +89,25 @@ impl Script {
     /// Starts with the head at (0, 1.6, 0) facing −z, and a controller in each hand.
     /// Monado serves one script at a time.
     pub(crate) fn connect() -> Self {
-        let address = format!("127.0.0.1:{}", rig_variable("XR_RIG_PORT"));
+        Self::connect_to(&rig_variable("XR_RIG_PORT"))
+    }
+
+    /// The same for a second headset, whose rig was started inside this one.
+    pub(crate) fn connect_to(port: &str) -> Self {
+        let address = format!("127.0.0.1:{port}");
         let mut socket = wait_for_some("Monado's input port", || TcpStream::connect(&address).ok());
         socket.set_nodelay(true).unwrap();
         // Monado begins with its defaults and its present state.
         socket.read_exact(&mut [0; 2 * PACKET_BYTES]).unwrap();
         let [left, right] = [-0.2, 0.2].map(|x| Controller::resting(Vec3::new(x, 1.3, -0.5)));
-        Self { head: Pose::at(Vec3::new(0.0, 1.6, 0.0)), eyes: None, left, right, socket }
+        Self {
+            head: Pose::at(Vec3::new(0.0, 1.6, 0.0)),
+            eyes: None,
+            left,
+            right,
+            screen: None,
+            socket,
+        }
     }
 
     pub(crate) fn hand(&mut self, side: Side) -> &mut Controller {

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use glam::Vec2;
 
-use super::{output_of, rig_variable};
+use super::{Script, output_of, rig_variable};
 
 /// sRGB pixels, in rows from the top.
 #[derive(Clone, PartialEq, Eq)]
@@ -21,6 +21,13 @@ impl Picture {
     /// What the compositor shows: 960×540, with the left eye on the left.
     pub(crate) fn of_headset() -> Self {
         Self::of_screen("shot")
+    }
+
+    /// The same for the headset that a script moves.
+    pub(crate) fn seen_by(script: &Script) -> Self {
+        let mut shot = Command::new(rig_variable("XR_RIG"));
+        shot.args(["shot", "-"]).envs(script.screen.iter().map(|it| ("XR_RIG_DISPLAY", it)));
+        Self::decode(&output_of(&mut shot))
     }
 
     /// The 1280×720 screen that windows are on.
