@@ -96,3 +96,19 @@ fn the_reflector_links_no_graphics_sound_or_world() {
         assert!(is_in(&app) && !is_in(&binary), "{name}");
     }
 }
+
+#[test]
+fn damaged_settings_cost_only_themselves_and_a_lost_world_is_named() {
+    let home = Home::new();
+    std::fs::write(home.path().join("settings.json"), r#"{"movement": "fly", "name": "Zoë"}"#)
+        .unwrap();
+    let (host, invite) = home.host_empty();
+    Agent::join(&invite, "Ann").meet("Zoë");
+    host.stop();
+
+    std::fs::remove_dir_all(home.path().join("reflector/islands")).unwrap();
+    std::fs::remove_file(home.path().join("settings.json")).unwrap();
+    let host = |world: &str| home.tulgey(&["host", world, "--headless", "--listen", "127.0.0.1:0"]);
+    assert_refused(&mut host("home"), "has lost its folder");
+    assert_refused(&mut host(&invite), "tulgey join");
+}

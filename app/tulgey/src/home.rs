@@ -4,8 +4,8 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Result, ensure};
-use tulgey_client::{Client, Device, Event, Invite, Island, Options, ReflectorLink, Role};
+use anyhow::{Result, anyhow, ensure};
+use tulgey_client::{Client, Device, Error, Event, Invite, Island, Options, ReflectorLink, Role};
 use tulgey_reflector::Reflector;
 use tulgey_view::Mailbox;
 use tulgey_world::World;
@@ -13,7 +13,7 @@ use tulgey_world::World;
 use crate::visit::Visit;
 use crate::worlds::{Known, Shelf};
 
-const HOME_WORLD: &str = "home";
+pub(crate) const HOME_WORLD: &str = "home";
 const MAX_NAME_CHARS: usize = 100;
 
 pub(crate) struct Home {
@@ -52,9 +52,18 @@ impl Home {
 
     pub(crate) fn with_reflector<T>(&self, work: impl FnOnce(&Reflector) -> T) -> Result<T> {
         let mut reflector = self.reflector.lock().unwrap_or_else(PoisonError::into_inner);
-        let running =
-            reflector.take().map_or_else(|| Reflector::start(&self.data, self.listen), Ok)?;
+        // A world is listed when its host enters it, and not for having been so last time.
+        let start = || {
+            let mine: Vec<_> = self.mine.survey().0.iter().map(Known::id).collect();
+            Reflector::start_unlisting(&self.data, self.listen, &mine)
+        };
+        let running = reflector.take().map_or_else(start, Ok)?;
         Ok(work(reflector.insert(running)))
+    }
+
+    /// Where others reach the hosted worlds now, if there are any.
+    pub(crate) fn link(&self) -> Option<ReflectorLink> {
+        self.reflector.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(Reflector::link)
     }
 
     /// Saves every hosted world, and sends those who are in them away.
@@ -70,9 +79,15 @@ impl Home {
     ) -> Result<Known> {
         // Holding the folder's lock first keeps two programs from both creating it.
         self.with_reflector(|_| ())?;
+        let (all, fault) = self.mine.survey();
+        let renamed_home = all.iter().find(|it| it.home && name.is_none());
         let name = name.unwrap_or(HOME_WORLD);
-        let known = self.mine.all()?.into_iter().find(|it| it.hosted && it.is_called(name));
-        known.map_or_else(|| self.found(name, island()?, None), Ok)
+        match (renamed_home.or(all.iter().find(|it| it.hosted && it.is_called(name))), fault) {
+            (Some(known), _) => Ok(known.clone()),
+            // It may be the one that can't be read, and would seem to have started afresh.
+            (None, Some(fault)) => Err(fault),
+            (None, None) => self.found(name, island()?, None),
+        }
     }
 
     /// Creates a world on `reflector`, or else on this folder's own.
@@ -88,7 +103,8 @@ impl Home {
         self.mine.prepare()?;
         let invite = tulgey_client::found(&link, &self.device, island)?;
         let shared = Some(self.device.invite(&invite, Role::Editor));
-        let known = Known { name, hosted, invite, shared, unlisted: false, is_new: true };
+        let known =
+            Known { name, hosted, invite, shared, unlisted: false, home: false, is_new: true };
         self.mine.put(&known)?;
         Ok(known)
     }
@@ -112,15 +128,37 @@ impl Home {
         )?)
     }
 
+    /// Asking for a new invite is no cure for one's own world.
+    fn explain(&self, known: &Known, why: anyhow::Error) -> anyhow::Error {
+        if !known.hosted || !matches!(why.downcast_ref(), Some(Error::Refused(_))) {
+            return why;
+        }
+        let folder = self.data.join("reflector").join("islands").join(known.id().to_string());
+        let (name, record) = (&known.name, self.mine.path(known.id()));
+        match folder.exists() {
+            true => anyhow!("The world {name:?}, which is in {folder:?}, can't be opened: {why}"),
+            false => anyhow!(
+                "The world {name:?} has lost its folder {folder:?}, so put that back from a backup, or remove {record:?} to start afresh."
+            ),
+        }
+    }
+
     /// Appears in a world under `name`. One's own is listed, and somebody else's is remembered.
     pub(crate) fn enter(&self, known: Known, name: &str) -> Result<Entered> {
         let mut known = self.addressed(known)?;
-        let (visit, mailbox) =
-            Visit::begin(&known.invite, &self.device, name.into(), Options::default(), |event| {
-                if let Event::Outcome(_, Err(why)) = event {
-                    log::info!("Refused: {why}");
-                }
-            })?;
+        let log_refusals = |event| {
+            if let Event::Outcome(_, Err(why)) = event {
+                log::info!("Refused: {why}");
+            }
+        };
+        let begun = Visit::begin(
+            &known.invite,
+            &self.device,
+            name.into(),
+            Options::default(),
+            log_refusals,
+        );
+        let (visit, mailbox) = begun.map_err(|why| self.explain(&known, why))?;
         let standing = visit.0.standing();
         if known.hosted {
             visit.0.list_as((!known.unlisted).then(|| title(&known, name)).as_deref())?;
@@ -142,12 +180,12 @@ impl Home {
 pub(crate) fn checked_name(name: &str) -> Result<String> {
     let name = name.trim();
     ensure!(
-        (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && !name.contains(char::is_control),
-        "A world's name has 1 to {MAX_NAME_CHARS} characters, and no control codes."
-    );
-    ensure!(
         !name.contains("tulgey://"),
         "That is a link and not a world's name, so enter it with `tulgey join`."
+    );
+    ensure!(
+        (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && !name.contains(char::is_control),
+        "A world's name has 1 to {MAX_NAME_CHARS} characters, and no control codes."
     );
     Ok(name.into())
 }

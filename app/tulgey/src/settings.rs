@@ -1,5 +1,6 @@
 //! `settings.json`: the person's name and comfort on this device.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -22,12 +23,17 @@ fn stored(data: &Path) -> Result<Map<String, Value>> {
 
 /// A `name` that is given goes before the stored one, and that before the user's.
 pub(crate) fn read(data: &Path, name: Option<&str>) -> Result<Preferences> {
-    let read = stored(data)
-        .and_then(|fields| Ok(serde_path_to_error::deserialize(Value::Object(fields))?));
-    let mut preferences: Preferences = read.unwrap_or_else(|why| {
-        log::warn!("The file {:?} can't be used, so the usual settings are: {why}", path(data));
-        Preferences::default()
+    let complain =
+        |why: &dyn Display| log::warn!("Something in {:?} is passed over: {why}", path(data));
+    let parse = |fields| serde_json::from_value::<Preferences>(Value::Object(fields));
+    let mut fields = stored(data).inspect_err(|why| complain(why)).unwrap_or_default();
+    // One bad value, or one from a newer version, costs no other.
+    fields.retain(|key, value| {
+        parse(Map::from_iter([(key.clone(), value.clone())]))
+            .inspect_err(|why| complain(why))
+            .is_ok()
     });
+    let mut preferences = parse(fields)?;
     let users = ["USER", "USERNAME"].into_iter().filter_map(|name| std::env::var(name).ok());
     let mut usual =
         [preferences.name].into_iter().chain(users).filter_map(|it| Person::check_name(&it).ok());

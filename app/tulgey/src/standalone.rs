@@ -9,8 +9,9 @@ use tulgey_view::Request;
 use tulgey_world::Template;
 
 use crate::home::Home;
+use crate::settings;
 use crate::stay::Stay;
-use crate::{settings, worlds};
+use crate::worlds::{self, Known};
 
 /// What the platform knows as the app starts.
 pub struct Launch {
@@ -42,12 +43,24 @@ pub fn wear(
         settings::read(&launch.data, None)
     })?;
     let home = Home::open(&launch.data, launch.files, DEFAULT_LISTEN)?;
-    let mut known = home.hosted(None, || worlds::begin(Template::Island))?;
-    // A class's own worlds would crowd their teacher's out of the list.
-    known.unlisted |= launch.invite.is_some();
-    let entered = home.enter(known, &preferences.name)?;
+    let enter = |mut known: Known| {
+        // A class's own worlds would crowd their teacher's out of the list.
+        known.unlisted |= launch.invite.is_some();
+        home.enter(known, &preferences.name)
+    };
+    // There is nowhere to show an error but in a world, so any other will do, or a new one.
+    let (entered, fault) =
+        match home.hosted(None, || worlds::begin(Template::Island)).and_then(enter) {
+            Ok(entered) => (entered, None),
+            Err(why) => {
+                let other = home.mine.survey().0.into_iter().find_map(|known| enter(known).ok());
+                let spare = || enter(home.found("Spare", worlds::begin(Template::Empty)?, None)?);
+                (other.map_or_else(spare, Ok)?, Some(why))
+            }
+        };
     let mut stay = Stay::new(home, entered, preferences);
     stay.view.show_nearby_worlds();
+    fault.into_iter().for_each(|why| stay.view.say(why.to_string()));
     launch.invite.into_iter().for_each(|link| stay.ask(Request::Open(link)));
     let worn = crate::headset::run(&mut headset, &mut stay, |_, stay, _| match wishes() {
         Some(Wish::Open(link)) => stay.ask(Request::Open(link)),

@@ -24,6 +24,8 @@ struct Record {
     shared: Option<String>,
     #[serde(default)]
     unlisted: bool,
+    #[serde(default)]
+    home: bool,
 }
 
 /// A world that this person has a way into.
@@ -37,6 +39,8 @@ pub(crate) struct Known {
     pub(crate) shared: Option<Invite>,
     /// Whether a hosted world is to be kept from those nearby.
     pub(crate) unlisted: bool,
+    /// Whether it is the home world under another name.
+    pub(crate) home: bool,
     /// Whether it has only just been made.
     pub(crate) is_new: bool,
 }
@@ -44,7 +48,15 @@ pub(crate) struct Known {
 impl Known {
     /// Somebody else's world, by an invite for this device alone.
     pub(crate) fn by_admission(name: String, invite: Invite) -> Self {
-        Self { name, hosted: false, invite, shared: None, unlisted: false, is_new: false }
+        Self {
+            name,
+            hosted: false,
+            invite,
+            shared: None,
+            unlisted: false,
+            home: false,
+            is_new: false,
+        }
     }
 
     pub(crate) fn by_link(invite: Invite) -> Self {
@@ -66,7 +78,7 @@ impl Known {
 pub(crate) struct Shelf(pub(crate) PathBuf);
 
 impl Shelf {
-    fn path(&self, id: IslandId) -> PathBuf {
+    pub(crate) fn path(&self, id: IslandId) -> PathBuf {
         self.0.join(format!("{id}.json"))
     }
 
@@ -75,9 +87,9 @@ impl Shelf {
     }
 
     pub(crate) fn put(&self, known: &Known) -> Result<()> {
-        let Known { name, hosted, invite, shared, unlisted, .. } = known.clone();
+        let Known { name, hosted, invite, shared, unlisted, home, .. } = known.clone();
         let (invite, shared) = (invite.to_string(), shared.map(|it| it.to_string()));
-        let record = Record { version: VERSION, name, hosted, invite, shared, unlisted };
+        let record = Record { version: VERSION, name, hosted, invite, shared, unlisted, home };
         self.prepare()?;
         files::write(&self.path(known.id()), &serde_json::to_vec_pretty(&record)?)
     }
@@ -90,11 +102,12 @@ impl Shelf {
         fs::remove_file(self.path(id)).map_err(|error| self.unusable(error))
     }
 
-    /// The one that was put there last comes first. A record that can't be read is an error:
-    /// passing over it would start its world afresh.
-    pub(crate) fn all(&self) -> Result<Vec<Known>> {
-        let paths = files::json_in(&self.0).map_err(|error| self.unusable(error))?;
-        paths.iter().map(|path| read(path)).collect()
+    /// Those that can be read, the last to be put there first, and what is wrong with any other.
+    pub(crate) fn survey(&self) -> (Vec<Known>, Option<anyhow::Error>) {
+        let mut fault = None;
+        let paths = files::json_in(&self.0).map_err(|error| fault = Some(self.unusable(error)));
+        let read = paths.unwrap_or_default().into_iter().map(|path| read(&path));
+        (read.filter_map(|known| known.map_err(|why| fault = Some(why)).ok()).collect(), fault)
     }
 
     fn unusable(&self, error: std::io::Error) -> anyhow::Error {
@@ -116,11 +129,11 @@ fn read(path: &Path) -> Result<Known> {
     if fields["version"].as_u64() > Some(VERSION.into()) {
         bail!("The file {path:?} was written by a newer version of Tulgey, so update this one.");
     }
-    let Record { name, hosted, invite, shared, unlisted, .. } =
+    let Record { name, hosted, invite, shared, unlisted, home, .. } =
         serde_json::from_value(fields).map_err(|it| damaged(&it))?;
     let parse = |text: String| text.parse().map_err(|_| damaged(&"its invite is not whole"));
     let (invite, shared) = (parse(invite)?, shared.map(parse).transpose()?);
-    Ok(Known { name, hosted, invite, shared, unlisted, is_new: false })
+    Ok(Known { name, hosted, invite, shared, unlisted, home, is_new: false })
 }
 
 pub(crate) fn begin(template: Template) -> Result<Island<World>> {

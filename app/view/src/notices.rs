@@ -9,6 +9,7 @@ use tulgey_teatime::Ticket;
 use crate::follower::Follower;
 use crate::visit::Visit;
 
+const RECONNECTING: &str = "Reconnecting… What you do is kept, and sent when the link is back.";
 const REFUSAL_FOR: Duration = Duration::from_secs(4);
 /// A healthy disk answers sooner than this, so the word "Saved" doesn't flicker.
 const SLOW_SAVE: Duration = Duration::from_millis(400);
@@ -42,7 +43,7 @@ pub(crate) struct Notices {
     /// The oldest message that is being waited for, and since when.
     awaited: Option<(Ticket, Duration)>,
     /// A sentence for as long as the status needs one.
-    lasting: String,
+    lasting: Option<String>,
     passing: Option<(String, Duration)>,
     follower: Follower,
 }
@@ -52,7 +53,7 @@ impl Notices {
         self.passing = Some((text, until));
     }
 
-    pub(crate) fn update(&mut self, visit: &mut Visit, now: Duration) {
+    pub(crate) fn update(&mut self, visit: &mut Visit, warning: Option<&str>, now: Duration) {
         self.passing.take_if(|(_, until)| now >= *until);
         if let Some((_, why)) = visit.refusals.drain(..).next() {
             self.say(why, now + REFUSAL_FOR);
@@ -62,28 +63,22 @@ impl Notices {
         if standing.saved < visit.sent {
             self.awaited.get_or_insert((visit.sent, now));
         }
-        let status = match (standing.connected, &standing.trouble, self.awaited) {
-            (false, ..) => Status::Reconnecting,
-            (_, Some(_), _) => Status::NotSaved,
-            (.., Some((_, since))) if now >= since + SLOW_SAVE => Status::Saving,
-            _ => Status::Saved,
+        (self.status, self.lasting) = match (warning, standing.connected, &standing.trouble) {
+            (Some(warning), ..) => (Status::NotSaved, Some(warning.into())),
+            (_, false, _) => (Status::Reconnecting, Some(RECONNECTING.into())),
+            (.., Some(why)) => (
+                Status::NotSaved,
+                Some(format!("Not saved: {why}. Saving resumes when the host's disk is mended.")),
+            ),
+            _ if self.awaited.is_some_and(|(_, since)| now >= since + SLOW_SAVE) => {
+                (Status::Saving, None)
+            }
+            _ => (Status::Saved, None),
         };
-        if std::mem::replace(&mut self.status, status) != status {
-            self.lasting = match (status, &standing.trouble) {
-                (Status::Reconnecting, _) => {
-                    "Reconnecting… What you do is kept, and sent when the link is back.".into()
-                }
-                (Status::NotSaved, Some(why)) => {
-                    format!("Not saved: {why}. Saving resumes when the host's disk is mended.")
-                }
-                _ => String::new(),
-            };
-        }
     }
 
     pub(crate) fn text(&self) -> Option<&str> {
-        let lasting = Some(self.lasting.as_str()).filter(|text| !text.is_empty());
-        lasting.or(self.passing.as_ref().map(|(text, _)| text.as_str()))
+        self.passing.as_ref().map(|(text, _)| text).or(self.lasting.as_ref()).map(String::as_str)
     }
 
     /// Where the notice stands in the stage.

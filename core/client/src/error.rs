@@ -56,7 +56,7 @@ pub enum Error {
     #[error("The island is already past that time, so ask for a later one.")]
     TimePassed,
     /// Some messages were not reported saved in the time allowed.
-    #[error("The last {0} changes could not be saved, so check the reflector and its disk.")]
+    #[error("Changes could not be saved (the last {0}), so check the reflector and its disk.")]
     Unsaved(u64),
     /// The client has left.
     #[error("The connection to the world has ended.")]

@@ -28,7 +28,7 @@ fn main() -> ExitCode {
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{error}");
+            _ = writeln!(std::io::stderr(), "{error}");
             ExitCode::FAILURE
         }
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::menus::{Hands, Person};
 use crate::agent::Agent;
-use crate::programs::{Home, Running, printed_by};
+use crate::programs::{Home, Running, address_of, printed_by};
 use crate::support::{Holding, Rig, Script, wait_for, wait_for_some};
 
 /// Gives the rig's private network a wire that carries multicast.
@@ -44,6 +44,7 @@ fn a_headset_with_bare_hands_knocks_is_let_in_from_a_window_and_is_remembered() 
         hana.press_beside("Knock", "Studio", |hana| hana.sees("Knocking at Studio"));
         assert_eq!(code_seen_by(&hana), code_seen_by(&wendy));
         assert!(wendy.sees("Hana is knocking"));
+        wendy.wait_to_see("only if they see the same code");
         wendy.press_beside("Decline", "Decline", |wendy| wendy.app.words().is_empty());
         hana.wait_to_see("You were not let in to Studio.");
         assert!(!pupil.path().join("visited").exists());
@@ -51,6 +52,7 @@ fn a_headset_with_bare_hands_knocks_is_let_in_from_a_window_and_is_remembered() 
         hana.press("OK", "Knock");
         hana.press("Knock", "Knocking at Studio");
         assert_eq!(code_seen_by(&hana), code_seen_by(&wendy));
+        wendy.wait_to_see("only if they see the same code");
         wendy.press_beside("Let in", "Let in", |wendy| wendy.app.words().is_empty());
         witness.meet("Hana");
         wait_for("the menu to close", || hana.app.words().is_empty());
@@ -100,7 +102,7 @@ fn worlds_are_made_renamed_copied_exported_imported_and_deleted_with_a_mouse() {
         me.press("Nearby", "Type an address or invite");
         me.press("Type an address or invite", "Go");
         me.window().tap_key("ctrl+v");
-        me.wait_to_see(&invite);
+        me.wait_to_see(&format!("tulgey://{}", address_of(&invite)));
         me.window().tap_key("BackSpace");
         me.window().tap_key("Return");
         me.wait_to_see("cut off");
@@ -130,16 +132,28 @@ fn worlds_are_made_renamed_copied_exported_imported_and_deleted_with_a_mouse() {
         me.press("Import", "home copy of wasd.json");
         me.press_beside("Open", "Open", has_entered);
         me.open_menu();
+        me.press_beside("More", "home", |me| me.sees("Rename"));
+        me.press("Rename", "The world's name");
+        me.window().write("stead");
+        me.wait_to_see("homestead");
+        me.window().tap_key("Return");
+        me.wait_to_see("New world");
         me.press("Comfort", "Steers");
         me.press_beside("Steers", "Steers", |_| home.path().join("settings.json").exists());
         assert_eq!(agent.status()["people"].as_array().unwrap().len(), 1);
         me.press("Here", "Quit Tulgey");
-        me.press_beside("Quit Tulgey", "Quit Tulgey", |_| true);
+        me.press("Quit Tulgey", "Quit Tulgey?");
+        me.press_beside("Quit", "Quit", |_| true);
         assert!(me.app.finish().success());
 
         let settings = std::fs::read_to_string(home.path().join("settings.json")).unwrap();
         assert_eq!(settings.split_whitespace().collect::<String>(), r#"{"steer_by_cursor":true}"#);
+        let (host, renamed_home) = home.host(&["--headless"]);
+        assert_eq!(renamed_home.rsplit('/').next(), invite.rsplit('/').next());
+        drop(host);
         let (_host, imported) = home.host(&["home copy of wasd", "--headless"]);
+        let listed = tulgey_client::look_at(address_of(&imported)).unwrap();
+        assert!(listed.iter().all(|world| world.name == "home copy of wasd"));
         assert_eq!(Agent::join(&imported, "Ben").names(), ["kept"]);
     });
 }

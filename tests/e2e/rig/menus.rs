@@ -93,7 +93,7 @@ impl Person {
         }
         script.point_at(Side::Right, at);
         let is_cursor = |[red, green, blue]: [u8; 3]| red > 200 && green > 140 && blue < 110;
-        let is_pressed = |[red, green, blue]: [u8; 3]| red < 50 && green > 100 && blue > 100;
+        let is_pressed = |[red, green, blue]: [u8; 3]| red < 140 && green > 190 && blue > 210;
         for (down, shows) in [(false, is_cursor as fn(_) -> _), (true, is_pressed)] {
             script.right.select(down);
             script.send();

@@ -30,7 +30,7 @@ pub fn main() -> ExitCode {
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{error}");
+            _ = writeln!(std::io::stderr(), "{error}");
             ExitCode::FAILURE
         }
     }
@@ -38,7 +38,7 @@ pub fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let (data, command) = Arguments::read();
-    let stop = Stop::on_signals()?;
+    let stop = Stop::on_signals(matches!(command, Command::New { .. } | Command::Export { .. }))?;
     let data = data.or_else(tulgey_reflector::default_data_folder);
     let data = data.context("This user has no data folder, so name one with --data.")?;
     let home = |listen| Home::open(&data, data.join("exports"), listen);
@@ -53,6 +53,9 @@ fn run() -> Result<()> {
                     "The world {:?} exists, so it opens as it was left. To open {file:?}, give a new name.",
                     known.name
                 );
+            }
+            if known.is_new {
+                log::info!("The world {:?} is new.", known.name);
             }
             let entered = home.enter(known, &preferences.name)?;
             stop.defer();

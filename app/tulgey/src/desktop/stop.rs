@@ -1,5 +1,6 @@
 //! SIGINT and SIGTERM: save, and exit with 0.
 
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -13,12 +14,19 @@ pub(crate) struct Stop {
 
 impl Stop {
     /// Until [`Stop::defer`] there is nothing to save, and a signal ends the program at once.
-    pub(crate) fn on_signals() -> Result<Arc<Self>> {
+    /// That is a failure if it `owes` a result.
+    pub(crate) fn on_signals(owes: bool) -> Result<Arc<Self>> {
         let stop = Arc::<Self>::default();
         let heard = stop.clone();
         ctrlc::set_handler(move || {
             heard.asked.store(true, Ordering::SeqCst);
-            if !heard.deferred.load(Ordering::SeqCst) {
+            if owes {
+                _ = writeln!(
+                    std::io::stderr(),
+                    "This was stopped before it was done, so run it again."
+                );
+                std::process::exit(1);
+            } else if !heard.deferred.load(Ordering::SeqCst) {
                 std::process::exit(0);
             }
         })?;

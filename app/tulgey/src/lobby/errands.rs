@@ -7,7 +7,7 @@ use tulgey_client::{Island, IslandId};
 use tulgey_world::{Template, World};
 
 use crate::files;
-use crate::home::{Entered, Home, checked_name};
+use crate::home::{Entered, HOME_WORLD, Home, checked_name};
 use crate::worlds::{self, Known};
 
 pub(super) enum Done {
@@ -36,12 +36,13 @@ fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 }
 
 fn found_as(home: &Home, name: &str, island: Island<World>) -> Result<Known> {
-    let others = home.mine.all()?;
+    let (others, _) = home.mine.survey();
     home.found(&unused(name, |name| others.iter().any(|it| it.is_called(name))), island, None)
 }
 
 fn require_unused(home: &Home, name: &str, except: Option<IslandId>) -> Result<()> {
-    let is_taken = home.mine.all()?.iter().any(|it| it.is_called(name) && Some(it.id()) != except);
+    let is_taken =
+        home.mine.survey().0.iter().any(|it| it.is_called(name) && Some(it.id()) != except);
     ensure!(!is_taken, "You already have a world called {name}, so choose another name.");
     Ok(())
 }
@@ -67,7 +68,10 @@ pub(super) fn create(home: &Home, name: &str, template: Template, me: &str) -> R
 pub(super) fn rename(home: &Home, id: IslandId, name: &str) -> Result<Done> {
     let name = checked_name(name)?;
     require_unused(home, &name, Some(id))?;
-    home.mine.put(&Known { name: name.clone(), ..mine(home, id)? })?;
+    let known = mine(home, id)?;
+    let has_home = home.mine.survey().0.iter().any(|it| it.home);
+    let is_home = known.home || (!has_home && known.hosted && known.is_called(HOME_WORLD));
+    home.mine.put(&Known { name: name.clone(), home: is_home, ..known })?;
     Ok(Done::Renamed(id, name))
 }
 

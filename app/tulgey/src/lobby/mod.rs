@@ -6,11 +6,11 @@ mod requests;
 mod survey;
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use tulgey_client::{Knock, KnockState, Nearby, NearbyWorld, Role};
 use tulgey_view::{Caller, Entry, Here, Lobby, Preferences, Task, View};
 
@@ -121,6 +121,7 @@ impl Steward {
             view.show_nearby_worlds();
             report(view, &why);
         }
+        self.count_unsaved();
         let callers = self.visit.0.knockers().into_iter();
         self.lobby.callers =
             callers.map(|it| Caller { id: it.id.0, name: it.name, code: it.code }).collect();
@@ -128,12 +129,31 @@ impl Steward {
         self.offer_until.take_if(|until| view.is_menu_open() || Instant::now() >= *until);
         if view.is_menu_open() || self.offer_until.is_some() {
             self.list_worlds();
+            self.survey.take_fault().into_iter().for_each(|why| report(view, &why));
             if !self.lobby.nearby.is_empty() && self.offer_until.take().is_some() {
                 view.show_nearby_worlds();
             }
         } else if self.lobby.here.id.is_none() {
             self.describe_here();
         }
+    }
+
+    /// Changes that are on their way to a working disk will be there in a moment, and don't count.
+    fn count_unsaved(&mut self) {
+        let stuck = |visit: &Visit| {
+            let standing = visit.0.standing();
+            if standing.connected && standing.trouble.is_none() { 0 } else { visit.0.unsaved() }
+        };
+        let elsewhere: u64 = self.leaving.iter().map(stuck).sum();
+        self.lobby.unsaved = elsewhere + if self.has_told_of_end { 0 } else { stuck(&self.visit) };
+        self.lobby.warning = match self.visit.check() {
+            Err(why) => Some(format!(
+                "{why} Nothing that you do here is kept, so choose another world in the menu."
+            )),
+            Ok(()) => (elsewhere > 0).then(|| {
+                "Changes in a world that you have left are still waiting to be saved.".into()
+            }),
+        };
     }
 
     fn nearby(&mut self) -> Option<&Nearby> {
@@ -163,21 +183,31 @@ impl Steward {
 
     fn describe_here(&mut self) {
         let standing = self.visit.0.standing();
+        if let (true, Some(shared), Some(link)) =
+            (self.here.hosted, &mut self.here.shared, self.survey.own_link())
+        {
+            shared.reach.clone_from(&link.reach);
+        }
         self.lobby.here = Here {
             id: Some(self.here.id()).filter(|_| !self.has_told_of_end),
             name: self.here.name.clone(),
             invite: self.here.shared.as_ref().map(ToString::to_string),
+            is_hosted: self.here.hosted,
+            can_edit: standing.role >= Some(Role::Editor),
             listed: (standing.role == Some(Role::Owner)).then_some(standing.listing.is_some()),
         };
     }
 
     fn follow_work(&mut self, view: &mut View) {
         let done = match &self.work {
-            Some(Work::Errand(result)) => {
-                let Ok((done, shelves)) = result.try_recv() else { return };
-                self.survey.take(shelves);
-                done
-            }
+            Some(Work::Errand(result)) => match result.try_recv() {
+                Ok((done, shelves)) => {
+                    self.survey.take(shelves);
+                    done
+                }
+                Err(TryRecvError::Empty) => return,
+                Err(TryRecvError::Disconnected) => Err(anyhow!("That met a fault in the program.")),
+            },
             Some(Work::Knocking(knock, world)) => match knock.state() {
                 KnockState::Ringing => return,
                 KnockState::Code(code) => {

@@ -96,7 +96,8 @@ impl Steward {
 
     pub(super) fn enter(&mut self, known: Known) {
         let me = self.preferences.name.clone();
-        self.begin(format!("Entering {}", known.name), true, move |home| {
+        // One's own world opens at once, and would be left listed if that were given up.
+        self.begin(format!("Entering {}", known.name), !known.hosted, move |home| {
             errands::enter(home, known, &me)
         });
     }

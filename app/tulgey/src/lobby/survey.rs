@@ -6,12 +6,12 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use tulgey_client::IslandId;
+use tulgey_client::{IslandId, ReflectorLink};
 use tulgey_view::{Entry, Lobby};
 
 use crate::files;
 use crate::home::Home;
-use crate::worlds::{Known, Shelf};
+use crate::worlds::Known;
 
 const READ_EVERY: Duration = Duration::from_secs(2);
 /// A look inside costs a whole checkpoint, so it is seldom, and only for the latest worlds.
@@ -24,19 +24,22 @@ pub(super) struct Shelves {
     mine: Vec<Known>,
     visited: Vec<Known>,
     files: Vec<String>,
+    /// What is wrong with a record that can't be read.
+    fault: Option<String>,
+    link: Option<ReflectorLink>,
 }
 
 impl Shelves {
     pub(super) fn read(home: &Home) -> Self {
         let read_at = Instant::now();
-        let all =
-            |shelf: &Shelf| shelf.all().inspect_err(|why| log::warn!("{why}")).unwrap_or_default();
-        let mut mine = all(&home.mine);
+        let ((mut mine, my_fault), (visited, their_fault)) =
+            (home.mine.survey(), home.visited.survey());
+        let fault = my_fault.or(their_fault).map(|why| why.to_string());
         mine.sort_by_key(|known| known.name.to_lowercase());
         let paths = files::json_in(&home.files).unwrap_or_default();
         let files =
             paths.iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
-        Self { read_at, mine, visited: all(&home.visited), files }
+        Self { read_at, mine, visited, files, fault, link: home.link() }
     }
 }
 
@@ -63,6 +66,7 @@ impl Round {
 
 pub(super) struct Survey {
     shelves: Shelves,
+    has_told_of_fault: bool,
     inside: HashMap<IslandId, String>,
     findings: (Sender<Finding>, Receiver<Finding>),
     reading: Round,
@@ -85,13 +89,29 @@ fn who_is_inside(home: &Home, known: Known) -> String {
 impl Survey {
     pub(super) fn new(home: &Home) -> Self {
         let (inside, reading, peeking) = Default::default();
-        Self { shelves: Shelves::read(home), inside, findings: mpsc::channel(), reading, peeking }
+        Self {
+            shelves: Shelves::read(home),
+            has_told_of_fault: false,
+            inside,
+            findings: mpsc::channel(),
+            reading,
+            peeking,
+        }
     }
 
     pub(super) fn take(&mut self, shelves: Shelves) {
         if shelves.read_at >= self.shelves.read_at {
             self.shelves = shelves;
         }
+    }
+
+    /// It is given once.
+    pub(super) fn take_fault(&mut self) -> Option<String> {
+        self.shelves.fault.clone().filter(|_| !std::mem::replace(&mut self.has_told_of_fault, true))
+    }
+
+    pub(super) fn own_link(&self) -> Option<&ReflectorLink> {
+        self.shelves.link.as_ref()
     }
 
     pub(super) fn known(&self, id: IslandId) -> Option<&Known> {

@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec3};
 use tulgey_scene::{Color, Instance, Material, Model, Pose, Shadow};
 
 use super::Painter;
+use super::palette::HELD;
 use super::sculpt::Sculpt;
 
 /// A bevel's width, as a share of the object's shortest side.
@@ -126,7 +127,7 @@ impl Painter<'_> {
         if let Some(highlight) = object.highlight {
             let (glow, weight) = match highlight {
                 Highlight::Hovered => (Color::WHITE, 0.8),
-                Highlight::HeldByMe => (Color::hex(0x5c_f2ff), 1.2),
+                Highlight::HeldByMe => (Color::hex(HELD), 1.2),
                 Highlight::HeldByOther => (Color::hex(0xff_4fa0), 1.2),
             };
             solid.glow = color.mix(glow, 0.3).times(0.14);

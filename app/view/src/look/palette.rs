@@ -9,6 +9,8 @@ pub(crate) const AMBER: u32 = 0xfa_ba3c;
 pub(super) const TEAL: u32 = 0x2a_b2aa;
 /// Dark enough to carry cream text.
 pub(crate) const DEEP_TEAL: u32 = 0x14_7a76;
+/// What one's own hand has hold of.
+pub(crate) const HELD: u32 = 0x5c_f2ff;
 pub(super) const WOOD: u32 = 0xc9_9460;
 pub(super) const DARK_WOOD: u32 = 0x8a_5c3e;
 pub(super) const STONE: u32 = 0xb5_a89e;

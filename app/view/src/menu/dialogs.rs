@@ -19,6 +19,7 @@ pub(super) enum Dialog {
     Delete(Entry),
     Forget(Entry),
     Import { sheet: usize },
+    Quit,
 }
 
 /// What typed text is for.
@@ -45,6 +46,7 @@ impl Dialog {
                 confirm(ui, form, ["Forget", &entry.name, warning], Request::Forget(entry.id))
             }
             Self::Import { sheet } => import(ui, form, sheet),
+            Self::Quit => quit(ui, form),
         };
         (!is_over).then_some(self)
     }
@@ -67,7 +69,13 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
     if ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
     }
-    let mut usable = !text.trim().is_empty();
+    let is_taken = |it: &Entry| it.name.to_lowercase() == text.trim().to_lowercase();
+    let clash = form.lobby.mine.iter().find(|it| is_taken(it)).filter(|it| match purpose {
+        Purpose::Create(_) => true,
+        Purpose::Rename(id) => *id != it.id,
+        Purpose::Open | Purpose::MyName => false,
+    });
+    let mut usable = !text.trim().is_empty() && clash.is_none();
     match purpose {
         Purpose::Open => {
             hint(ui, "An address is like 192.168.1.20. The host's menu shows it, under Here.")
@@ -81,6 +89,9 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
             usable = Person::check_name(text).inspect_err(|why| hint(ui, why)).is_ok();
         }
         Purpose::Rename(_) => {}
+    }
+    if clash.is_some() {
+        hint(ui, "You already have a world of that name.");
     }
     let (pressed, cancelled) = actions(ui, |ui| {
         (ui.add_enabled_ui(usable, |ui| main_button(ui, verb)).inner, ui.button("Cancel").clicked())
@@ -133,6 +144,25 @@ fn confirm(
         let confirmed = ui.add(Button::new(format!("{verb} it")).fill(color(DANGER))).clicked();
         form.requests.extend(confirmed.then_some(request));
         kept || confirmed
+    })
+}
+
+fn quit(ui: &mut Ui, form: &mut Form<'_>) -> bool {
+    ui.heading("Quit Tulgey?");
+    ui.label(match form.lobby.unsaved {
+        0 => "All that you have done is saved.",
+        _ => "Your latest changes are not saved yet. If you quit now, they are lost.",
+    });
+    if form.lobby.here.is_hosted && form.people.len() > 1 {
+        ui.label("This world is on your device, so it stops for the others too.");
+    }
+    actions(ui, |ui| {
+        // It is wide, so that a second press where "Quit Tulgey" was does no harm.
+        let stays = main_button(ui, "Stay in Tulgey");
+        form.requests.extend(
+            ui.add(Button::new("Quit").fill(color(DANGER))).clicked().then_some(Request::Quit),
+        );
+        stays
     })
 }
 

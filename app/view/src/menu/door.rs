@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Sides, Ui};
+use egui::{Id, Sides, Ui};
 use glam::Vec2;
 use tulgey_teatime::Role;
 
@@ -15,6 +15,9 @@ pub(crate) const SIZE: Vec2 = Vec2::new(500.0, 216.0);
 /// When each rap follows the start of a knock.
 const RAPS: [Duration; 3] =
     [Duration::ZERO, Duration::from_millis(170), Duration::from_millis(340)];
+
+/// Buttons wake this long after a code appears, so that a double click answers only one knock.
+const READING_S: f64 = 1.0;
 
 /// Makes each new knock heard.
 #[derive(Default)]
@@ -43,11 +46,18 @@ pub(crate) fn show(ui: &mut Ui, callers: &[Caller], requests: &mut Vec<Request>)
     let who = |ui: &mut Ui| cut_short(ui, quoted(&format!("{name} is knocking")).heading());
     Sides::new().height(28.0).shrink_left().show(ui, who, waiting);
     ui.label(code(caller.code.as_deref().unwrap_or("······"), 42.0));
-    hint(ui, "Let them in only if they see the same code.");
+    let (now, shown) = (ui.input(|input| input.time), (caller.id, caller.code.is_some()));
+    let since = ui.data_mut(|data| {
+        let first_seen = data.get_temp_mut_or(Id::new("code"), (shown, now));
+        *first_seen = if first_seen.0 == shown { *first_seen } else { (shown, now) };
+        first_seen.1
+    });
+    let is_ready = caller.code.is_some() && now >= since + READING_S;
+    hint(ui, if is_ready { "Let them in only if they see the same code." } else { "One moment…" });
     // A press that began for one caller must not answer the next.
     actions(ui, |ui| {
         ui.push_id(caller.id, |ui| {
-            if caller.code.is_none() {
+            if !is_ready {
                 ui.disable();
             }
             let answers = [

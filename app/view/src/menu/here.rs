@@ -46,7 +46,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
         (None, None) => {}
     }
     if actions(ui, |ui| ui.button("Quit Tulgey").clicked()) {
-        form.requests.push(Request::Quit);
+        return Some(Dialog::Quit);
     }
     renaming.then(|| Dialog::Text(Purpose::MyName, form.preferences.name.clone()))
 }

@@ -17,6 +17,10 @@ pub struct Lobby {
     pub folder: String,
     pub files: Vec<String>,
     pub task: Option<Task>,
+    /// How many changes would be lost by quitting now.
+    pub unsaved: u64,
+    /// Why all is not saved, where the world that is in sight doesn't show that.
+    pub warning: Option<String>,
     /// Those who are knocking here, oldest first.
     pub callers: Vec<Caller>,
 }
@@ -26,6 +30,8 @@ pub struct Lobby {
 pub struct Here {
     pub id: Option<IslandId>,
     pub name: String,
+    pub is_hosted: bool,
+    pub can_edit: bool,
     /// One that may be passed on.
     pub invite: Option<String>,
     /// Whether it is seen nearby, if that is for this person to choose.

@@ -72,6 +72,15 @@ impl Menu {
         *self = Self { is_open: true, ..Self::default() };
     }
 
+    /// False if it is there already.
+    pub(crate) fn open_on_quitting(&mut self) -> bool {
+        let before = std::mem::replace(
+            self,
+            Self { is_open: true, dialog: Some(Dialog::Quit), ..Self::default() },
+        );
+        !matches!(before.dialog, Some(Dialog::Quit))
+    }
+
     pub(crate) fn close(&mut self) {
         *self = Self { tab: self.tab, ..Self::default() };
     }
@@ -86,7 +95,9 @@ impl Menu {
             if dialogs::message(ui, message) {
                 self.message = None;
             }
-        } else if let Some(task) = &form.lobby.task {
+        } else if let Some(task) =
+            form.lobby.task.as_ref().filter(|_| !matches!(self.dialog, Some(Dialog::Quit)))
+        {
             dialogs::progress(ui, task, form.requests);
         } else if let Some(dialog) = self.dialog.take() {
             self.dialog = dialog.show(ui, form);

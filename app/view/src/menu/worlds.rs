@@ -33,7 +33,10 @@ pub(super) fn nearby(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) -> Opt
         hint(ui, "Tulgey was started for this machine alone, so it isn't searching the network.");
     }
     list(ui, &lobby.nearby, sheet, describe, |ui, entry| {
-        if lobby.mine.iter().chain(&lobby.recent).any(|known| known.id == entry.id) {
+        if lobby.here.id == Some(entry.id) && !lobby.here.can_edit {
+            form.requests
+                .extend(ui.button("Knock to edit").clicked().then_some(Request::Knock(entry.id)));
+        } else if lobby.mine.iter().chain(&lobby.recent).any(|known| known.id == entry.id) {
             enter(ui, form, entry);
         } else if main_button(ui, "Knock") {
             form.requests.push(Request::Knock(entry.id));

@@ -16,7 +16,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use tulgey_scene::{Batches, Color, Instance, Material, Mesh, Model, Shadow};
 
 use crate::lettering::{Atlas, Lettering};
-use crate::look::palette::{AMBER, INK};
+use crate::look::palette::{AMBER, HELD, INK};
 pub(crate) use reach::{Contact, Fingertip};
 pub(crate) use style::color;
 
@@ -171,13 +171,13 @@ impl Panel {
         };
         plate(Vec3::ZERO, 0.0, self.size, 20.0, Color::hex(INK));
         if let Some((at, pressed)) = self.hand {
-            let radius = if pressed { 3.5 } else { 5.5 };
+            let (radius, color) = (5.5, Color::hex(if pressed { HELD } else { AMBER }));
             plate(
                 self.centred(Vec2::new(at.x, at.y)),
                 2.0,
                 Vec2::splat(2.0 * radius),
                 radius,
-                Color::hex(AMBER),
+                color,
             );
         }
         if let Some(content) = &self.content {

@@ -29,12 +29,21 @@ impl Shell {
         now: Duration,
         form: &mut Form<'_>,
     ) -> PlatformOutput {
+        // A knock comes before the menu, as they would overlap, until Esc puts it behind.
+        let newest = form.lobby.callers.iter().map(|caller| caller.id).max();
         for event in &desk.events {
             if let Event::Key { key: Key::Escape, pressed: true, repeat: false, .. } = event {
-                if self.menu.is_open { self.menu.close() } else { self.menu.is_open = true }
+                let was_covered = std::mem::replace(&mut self.knock_put_behind, newest) < newest;
+                if self.menu.is_open && !was_covered {
+                    self.menu.close()
+                } else {
+                    self.menu.is_open = true
+                }
             }
         }
-        let (window, shown) = (desk.pixels(), self.shown(form));
+        let (window, mut shown) = (desk.pixels(), self.shown(form));
+        shown[MENU] &= newest <= self.knock_put_behind;
+        shown[DOOR] &= !shown[MENU];
         let flats: [Option<Flat>; 3] = std::array::from_fn(|index| {
             let size = self.panels[index].size;
             let scale =
@@ -42,8 +51,7 @@ impl Shell {
             let spare = window - size * scale;
             let corner =
                 if index == DOOR { Vec2::new(spare.x - EDGE_PX, EDGE_PX) } else { spare / 2.0 };
-            // In a small window they would overlap, so the menu gives way to a knock.
-            (shown[index] && (index == DOOR || !shown[DOOR])).then(|| Flat(corner.round(), scale))
+            shown[index].then(|| Flat(corner.round(), scale))
         });
         self.set_places(std::array::from_fn(|index| {
             let Flat(corner, scale) = flats[index]?;

@@ -54,6 +54,8 @@ pub(crate) struct Shell {
     /// The hand that pressed last is the one that a panel follows, when both point at it.
     leading: usize,
     followers: [Follower; 2],
+    /// The newest knock that a window's menu may cover.
+    knock_put_behind: Option<u64>,
     pub(crate) wrist: Wrist,
     pub(crate) rapping: door::Rapping,
 }
@@ -63,7 +65,18 @@ impl Shell {
         let panels = [menu::SIZE, keyboard::SIZE, door::SIZE]
             .map(|size| Panel::new(size, lettering.clone()));
         let (menu, keyboard, places, claims, followers, wrist, rapping) = Default::default();
-        Self { menu, keyboard, panels, places, claims, leading: 1, followers, wrist, rapping }
+        Self {
+            menu,
+            keyboard,
+            panels,
+            places,
+            claims,
+            leading: 1,
+            knock_put_behind: None,
+            followers,
+            wrist,
+            rapping,
+        }
     }
 
     pub(crate) fn is_showing(&self) -> bool {
@@ -114,7 +127,13 @@ impl Shell {
     /// `RUST_LOG=panels=trace` shows what a person sees, where nobody can look over their shoulder.
     fn log_words(&self) {
         let words = self.words().map(|(text, at)| {
-            format!("\t{} {} {} {}", at.x, at.y, at.z, text.replace(['\t', '\n'], " "))
+            format!(
+                "\t{} {} {} {}",
+                at.x,
+                at.y,
+                at.z,
+                without_secret(text).replace(['\t', '\n'], " ")
+            )
         });
         log::trace!(target: "panels", "Panels:{}", { words }.collect::<String>());
     }
@@ -130,4 +149,11 @@ impl Shell {
             place.into_iter().for_each(|place| panel.draw(batches, outer_from_place * place));
         }
     }
+}
+
+/// An invite that is being typed ends in its secret, after the last slash.
+fn without_secret(text: &str) -> &str {
+    text.rsplit_once('/')
+        .filter(|_| text.to_lowercase().contains("tulgey:"))
+        .map_or(text, |it| it.0)
 }

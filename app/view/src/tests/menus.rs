@@ -45,6 +45,7 @@ impl Person {
             name: "home".into(),
             invite: Some("tulgey://a:1/b".into()),
             listed: Some(true),
+            ..Here::default()
         };
         bench.lobby = Lobby {
             here,
@@ -192,7 +193,7 @@ fn the_lobby_works_in_every_way() {
         let asked = person.press(&["Recent", "Enter", "Forget", "Forget it"]);
         assert_eq!(asked, [Request::Enter(id(3)), Request::Forget(id(3))]);
         assert_eq!(
-            person.press(&["Here", "Unlisted", "Quit Tulgey"]),
+            person.press(&["Here", "Unlisted", "Quit Tulgey", "Quit", "Stay in Tulgey"]),
             [Request::List(false), Request::Quit]
         );
         person.press(&["Change"]);
@@ -219,10 +220,33 @@ fn progress_messages_and_knocks_work_in_every_way() {
         person.bench.lobby.callers = vec![Caller { id: 7, name: "Ben".into(), code: None }];
         assert_eq!(person.press(&["Let in"]), []);
         person.bench.lobby.callers[0].code = Some("654321".into());
+        assert_eq!(person.press(&["Let in"]), []);
+        (0..34).for_each(|_| person.rest());
         assert!(person.sees("Ben is knocking") && person.sees("654321"));
         let answers =
             [Some(Role::Visitor), Some(Role::Editor), None].map(|role| Request::Answer(7, role));
         assert_eq!(person.press(&["Let in", "Let in as editor", "Decline"]), answers, "{way:?}");
+    }
+}
+
+#[test]
+fn a_double_click_neither_admits_the_next_knocker_nor_quits() {
+    let mut person = Person::with_menu_open(Way::Mouse);
+    person.press(&["Here"]);
+    let quit = person.find("Quit Tulgey");
+    (0..2).for_each(|_| person.press_at(quit + Vec3::X * 45.0));
+    assert_eq!(person.press(&[]), []);
+
+    let caller = |id| Caller { id, name: "Ben".into(), code: Some("654321".into()) };
+    person.bench.lobby.callers = vec![caller(1), caller(2)];
+    (0..35).for_each(|_| person.rest());
+    assert_eq!(person.press(&["Let in"]), [Request::Answer(1, Some(Role::Visitor))]);
+    person.bench.lobby.callers.remove(0);
+    assert_eq!(person.press(&["Let in"]), []);
+
+    for is_menu_in_front in [true, false] {
+        person.bench.desk(1, Desk { events: vec![key(Key::Escape)], ..Desk::default() });
+        assert_eq!([person.sees("Unlisted"), !person.sees("is knocking")], [is_menu_in_front; 2]);
     }
 }
 

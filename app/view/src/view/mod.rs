@@ -150,6 +150,11 @@ impl View {
         self.shell.menu.open_on_nearby();
     }
 
+    /// Says what quitting would cost. False if that is being shown already.
+    pub fn ask_before_quitting(&mut self) -> bool {
+        self.shell.menu.open_on_quitting()
+    }
+
     /// Shows a sentence where the person is looking: in the menu if that is open.
     pub fn say(&mut self, text: String) {
         if self.is_menu_open() {
@@ -189,7 +194,7 @@ impl View {
             let hands = if index == 0 { &self.grabbers[..] } else { &[] };
             visit.place_things(dt, |id| hands.iter().find_map(|grabber| grabber.leads(id, now)));
         }
-        self.notices.update(&mut self.visits[0], now);
+        self.notices.update(&mut self.visits[0], lobby.warning.as_deref(), now);
         self.present(input, head, &pointers, now);
         let see_through = matches!(input, Input::Headset { offers_passthrough: true, .. })
             && self.preferences.passthrough;

@@ -66,7 +66,7 @@ type Deletion = (IslandId, std::sync::mpsc::Sender<io::Result<()>>);
 /// saves every island and stops it.
 pub struct Reflector {
     bound: SocketAddr,
-    advertised: SocketAddr,
+
     fingerprint: Fingerprint,
     secret: Secret,
     announcement: Option<Announcement>,
@@ -92,19 +92,28 @@ struct Server {
 impl Reflector {
     /// Serves the islands that are kept under `data`, a Tulgey data folder.
     pub fn start(data: &Path, listen: SocketAddr) -> Result<Self, StartError> {
+        Self::start_unlisting(data, listen, &[])
+    }
+
+    /// The same, but these islands are no longer listed, whatever they were when it last ran.
+    pub fn start_unlisting(
+        data: &Path,
+        listen: SocketAddr,
+        unlisted: &[IslandId],
+    ) -> Result<Self, StartError> {
         let other = |error: &dyn std::fmt::Display| StartError::Other(error.to_string());
         let folder = data.join("reflector");
         let lock = identity::lock(&folder)?;
         let identity = Identity::load_or_create(&folder)?;
         let islands = folder.join(ISLANDS);
         let directory =
-            shelf::survey(&islands).map_err(|error| StartError::Folder(folder, error))?;
+            shelf::survey(&islands, unlisted).map_err(|error| StartError::Folder(folder, error))?;
         let socket = UdpSocket::bind(listen).map_err(|error| match error.kind() {
             io::ErrorKind::AddrInUse => StartError::PortInUse(listen),
             _ => StartError::Listen(listen, error),
         })?;
         let bound = socket.local_addr().map_err(|error| other(&error))?;
-        let advertised = endpoint::advertised(bound).map_err(|error| other(&error))?;
+
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| other(&error))?;
         let endpoint = runtime.block_on(async { endpoint::open(socket, &identity) });
@@ -131,7 +140,7 @@ impl Reflector {
         let fingerprint = Fingerprint::of(&identity.certificate);
         let (secret, announcement) =
             (identity.link_secret, Announcement::start(bound, fingerprint));
-        Ok(Self { bound, advertised, fingerprint, secret, announcement, deletions, stop, thread })
+        Ok(Self { bound, fingerprint, secret, announcement, deletions, stop, thread })
     }
 
     /// Sends everyone on an island away, telling them why, and removes its folder for good. It
@@ -142,9 +151,9 @@ impl Reflector {
         result.recv().unwrap_or_else(|_| Err(io::Error::other("the reflector has stopped")))
     }
 
-    /// The link for other machines.
+    /// The link for other machines, with the address that this one has now.
     pub fn link(&self) -> ReflectorLink {
-        self.link_at(self.advertised)
+        self.link_at(endpoint::advertised(self.bound).unwrap_or(endpoint::nearby(self.bound)))
     }
 
     /// The link for this machine, which works whatever becomes of its network.

@@ -17,7 +17,7 @@ use crate::store::{Folder, Listing, sync_folder};
 const DELETED: &str = "deleted";
 
 /// Reads every island's listing, and finishes any deletion that a crash cut short.
-pub(super) fn survey(islands: &Path) -> io::Result<Directory> {
+pub(super) fn survey(islands: &Path, unlisted: &[IslandId]) -> io::Result<Directory> {
     let mut directory = Directory::default();
     for entry in fs::read_dir(islands)? {
         let path = entry?.path();
@@ -25,7 +25,11 @@ pub(super) fn survey(islands: &Path) -> io::Result<Directory> {
             continue;
         };
         match path.extension() {
-            None => directory.list(id, Listing::read(&Folder(path)).as_deref()),
+            None => match (Listing::read(&Folder(path.clone())), unlisted.contains(&id)) {
+                // A disk that takes no writes is reported when the island is opened.
+                (Some(_), true) => _ = Listing::Unlisted.write(&mut Folder(path)),
+                (name, _) => directory.list(id, name.as_deref()),
+            },
             Some(extension) if extension == DELETED => _ = fs::remove_dir_all(&path),
             Some(_) => {}
         }

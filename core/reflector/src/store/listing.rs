@@ -28,7 +28,7 @@ impl Listing {
         }
     }
 
-    pub(super) fn write(&self, disk: &mut impl Disk) -> io::Result<()> {
+    pub(crate) fn write(&self, disk: &mut impl Disk) -> io::Result<()> {
         write_whole(disk, FILE, &[format::heading(), format::record(self)].concat())
     }
 }

@@ -52,7 +52,9 @@ impl<D: Disk> Store<D> {
                     whole.push(Arc::new(kept))
                 }
                 _ => {
-                    log::warn!("The file {name} is damaged, and is being set aside.");
+                    log::warn!(
+                        "The file {name} is damaged, and is set aside if the world opens without it."
+                    );
                     self.chores.push_back(Chore::MoveAside(name));
                 }
             }

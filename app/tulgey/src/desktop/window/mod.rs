@@ -123,6 +123,9 @@ impl ApplicationHandler for App<'_> {
     fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
         let Some(open) = self.open.as_mut().filter(|open| open.window.id() == id) else { return };
         match event {
+            WindowEvent::CloseRequested
+                if self.stay.steward.lobby().unsaved > 0
+                    && self.stay.view.ask_before_quitting() => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::DroppedFile(path) => {
                 self.stay.ask(Request::Import(path.to_string_lossy().into()))
