@@ -79,7 +79,7 @@ fn a_headset_with_bare_hands_knocks_is_let_in_from_a_window_and_is_remembered() 
 
         wendy.open_menu();
         wendy.press("Here", "Unlisted");
-        hana.script().right.holding = Holding::Controller;
+
         hana.open_menu();
         hana.press("Nearby", "At 192.0.2.1:4747");
         wendy.press_beside("Unlisted", "Unlisted", |_| !hana.sees("At 192.0.2.1:4747"));

@@ -1,7 +1,10 @@
 //! Works an app's panels by what they say.
 
-use glam::{Vec2, Vec3};
+use std::f32::consts::PI;
+
+use glam::{Quat, Vec2, Vec3};
 use tulgey_headset::Side;
+use tulgey_scene::Pose;
 
 use crate::programs::Running;
 use crate::support::{Button, Holding, Picture, Script, Window, wait_for, wait_for_some};
@@ -47,6 +50,12 @@ impl Person {
         wait_for("the panels to close", || self.app.words().is_empty());
         match &mut self.hands {
             Hands::Mouse(window) => window.tap_key("Escape"),
+            Hands::Scripted(script) if script.right.holding == Holding::Nothing => {
+                let palm_to_face = Quat::from_rotation_y(PI) * Quat::from_rotation_x(PI / 2.0);
+                script.right.pose =
+                    script.head * Pose::new(Vec3::new(0.0, -0.08, -0.3), palm_to_face);
+                script.send();
+            }
             Hands::Scripted(script) => {
                 script.right.menu = true;
                 script.send();

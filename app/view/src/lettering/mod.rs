@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use egui::{FontData, FontDefinitions, FontFamily};
 use skrifa::{FontRef, MetadataProvider};
-use unicode_bidi::ParagraphBidiInfo;
+use unicode_bidi::{Level, ParagraphBidiInfo};
 
 pub(crate) use atlas::Atlas;
 
@@ -85,9 +85,10 @@ impl Lettering {
 }
 
 /// egui shapes each word in its own direction, but always sets words from left to right. So this
-/// puts the words of a line in the order in which they are seen.
+/// puts the words of a line in the order in which they are seen. Our own sentences are English,
+/// whatever name they begin with.
 pub(crate) fn as_seen(text: &str) -> Cow<'_, str> {
-    let bidi = (!text.is_ascii()).then(|| ParagraphBidiInfo::new(text, None));
+    let bidi = (!text.is_ascii()).then(|| ParagraphBidiInfo::new(text, Some(Level::ltr())));
     let Some(bidi) = bidi.filter(ParagraphBidiInfo::has_rtl) else { return text.into() };
     let (levels, runs) = bidi.visual_runs(0..text.len());
     let run = |run: std::ops::Range<usize>| match levels[run.start].is_rtl() {
@@ -105,6 +106,7 @@ mod tests {
     fn words_that_run_from_right_to_left_change_places() {
         assert_eq!(as_seen("Zoë is here"), "Zoë is here");
         assert_eq!(as_seen("אב גד"), "גד אב");
+        assert_eq!(as_seen("אב גד is here"), "גד אב is here");
         assert_eq!(as_seen("Ask אב גד now"), "Ask גד אב now");
     }
 
