@@ -7,10 +7,13 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::Time;
 
+use crate::chat::MOST_REMARKS;
 use crate::edit::{Blueprint, Edit, History};
 use crate::object::{FARTHEST_M, FASTEST, within};
 use crate::space::{EARTH, Space};
-use crate::{Color, Grip, Kind, ObjectId, Person, PersonId, Property, Setting, SpaceId, World};
+use crate::{
+    Color, Grip, Kind, ObjectId, Person, PersonId, Property, Remark, Setting, SpaceId, World,
+};
 
 const VERSION: u32 = 1;
 
@@ -29,6 +32,8 @@ pub(crate) struct Document {
     next_step_us: Option<Time>,
     #[serde(default)]
     history: History,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    chat: Vec<Remark>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,6 +99,7 @@ impl Document {
             grips: world.grips.clone(),
             next_step_us: world.next_step,
             history: world.history.clone(),
+            chat: world.chat.clone(),
         }
     }
 
@@ -128,6 +134,14 @@ impl Document {
         for (id, grip) in self.grips {
             let target = world.tree.find(id).and(grip.target.checked()).map_err(about(id))?;
             world.grips.insert(id, Grip { target, ..grip });
+        }
+        let too_many = self.chat.len().saturating_sub(MOST_REMARKS);
+        for (number, remark) in (1..).zip(self.chat).skip(too_many) {
+            let about =
+                |why: String| format!("chat message {number}: {}", why.trim_end_matches('.'));
+            let name = Person::check_name(&remark.name).map_err(about)?;
+            let text = Remark::check_text(&remark.text).map_err(about)?;
+            world.chat.push(Remark { name, text, ..remark });
         }
         Ok(world)
     }

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod chat;
 mod document;
 mod edit;
 mod grab;
@@ -22,6 +23,7 @@ mod tests;
 mod tree;
 mod world;
 
+pub use chat::Remark;
 pub use grab::{Grip, STALL};
 pub use ids::{ObjectId, PersonId, SpaceId};
 pub use message::{Impact, Message, Signal, Sound, Throw};

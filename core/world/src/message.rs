@@ -48,6 +48,10 @@ pub enum Message {
         id: ObjectId,
         throw: Option<Throw>,
     },
+    /// Writes in the chat.
+    Say {
+        text: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +70,8 @@ pub enum Signal {
     /// Who is here, what they point at or what they hold has changed.
     People,
     Impact(Impact),
+    /// Someone has written in the chat.
+    Chat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -11,7 +11,7 @@ use crate::space::Space;
 use crate::step::Future;
 use crate::tree::Tree;
 use crate::{
-    Grip, Message, Object, ObjectId, Person, PersonId, Placement, Setting, Signal, SpaceId,
+    Grip, Message, Object, ObjectId, Person, PersonId, Placement, Remark, Setting, Signal, SpaceId,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -22,6 +22,7 @@ pub struct World {
     pub(crate) next_step: Option<Time>,
     pub(crate) history: History,
     pub(crate) spaces: BTreeMap<SpaceId, Space>,
+    pub(crate) chat: Vec<Remark>,
 }
 
 impl World {
@@ -51,6 +52,11 @@ impl World {
         &self.grips
     }
 
+    /// The latest remarks, oldest first.
+    pub fn chat(&self) -> &[Remark] {
+        &self.chat
+    }
+
     /// Whether steps are running.
     pub fn is_awake(&self) -> bool {
         self.next_step.is_some()
@@ -63,7 +69,7 @@ impl World {
 
 impl Model for World {
     const NAME: &'static str = "tulgey";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     type Message = Message;
     type Future = Future;
     type Signal = Signal;
@@ -91,6 +97,7 @@ impl Model for World {
                 Ok(())
             }
             Message::Release { id, throw } => self.release(from, id, throw, cx),
+            Message::Say { text } => self.say(me, &text, cx),
         };
         self.keep_stepping(cx);
         outcome
@@ -107,14 +114,14 @@ impl Model for World {
         self.keep_stepping(cx);
     }
 
-    /// Leaves out the undo history, and rapier's contacts and trees, which are most of a snapshot.
+    /// Leaves out the undo history, older chat, and rapier's contacts and trees, which are most of a snapshot.
     fn digest(&self) -> impl Serialize {
         let spaces: Vec<_> = self
             .spaces
             .iter()
             .map(|(id, it)| (id, it.setting, it.gravity, it.physics.digest()))
             .collect();
-        (&self.tree, &self.people, &self.grips, self.next_step, spaces)
+        (&self.tree, &self.people, &self.grips, self.next_step, spaces, self.chat.last())
     }
 
     fn write_document<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,4 +1,5 @@
 mod building;
+mod chatting;
 mod documents;
 mod holding;
 mod motion;

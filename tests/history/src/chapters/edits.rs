@@ -1,7 +1,7 @@
 //! A pile is edited while it falls and while it sleeps, and bad edits are refused.
 
 use glam::{Quat, Vec3};
-use tulgey_world::Message::{Delete, Set};
+use tulgey_world::Message::{Delete, Say, Set};
 use tulgey_world::Property::{self, At, Name, Parent, Physics, Rotation, Size, Spin, Velocity};
 use tulgey_world::{Color, Kind, Template};
 
@@ -54,6 +54,8 @@ pub(super) fn play() -> Play {
     ] {
         play.refused(ANN, Set { id: resting, properties: vec![property] });
     }
+    play.send(GUEST, Say { text: " ’Twas brillig\r\n\u{3000}".into() });
+    play.refused(GUEST, Say { text: "\u{85}\u{7}".into() });
     play.refused(GUEST, Delete { id: resting });
     play.refused(ANN, Delete { id: shelf });
 
