@@ -8,6 +8,7 @@ use tulgey_headset::Headset;
 use crate::activity::Activity;
 use crate::java::Java;
 use crate::logcat;
+use crate::microphone::may_record;
 use crate::remembered::Remembered;
 
 /// android-activity calls this on a thread of its own, and finishes the activity afterwards.
@@ -44,6 +45,12 @@ fn run(app: &AndroidApp) -> Result<()> {
     // until after `wear` has dropped the headset.
     let headset =
         unsafe { Headset::open_in_activity(app.vm_as_ptr(), app.activity_as_ptr(), foveation) }?;
-    let launch = Launch { data, files, name, invite: link.or(invite) };
+    let launch = Launch {
+        data,
+        files,
+        name,
+        invite: link.or(invite),
+        may_record: Box::new(may_record(app.clone())),
+    };
     tulgey::wear(headset, launch, || activity.wish())
 }

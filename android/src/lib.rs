@@ -12,6 +12,8 @@ mod java;
 mod lifecycle;
 #[cfg(target_os = "android")]
 mod logcat;
+#[cfg(target_os = "android")]
+mod microphone;
 #[cfg(any(target_os = "android", test))]
 mod remembered;
 #[cfg(target_os = "android")]

@@ -5,7 +5,8 @@ use std::f32::consts::PI;
 use glam::{FloatExt, Vec3};
 
 use crate::dsp::{BLOCK_SECONDS, Filter, Noise, ramp};
-use crate::hrtf::{Hrtf, Panner};
+use crate::hrtf::Hrtf;
+use crate::panner::{Ears, Panner};
 use crate::{Mono, Stereo};
 
 /// The time that a level takes to go from silent to full, or back.
@@ -87,14 +88,14 @@ impl Sea {
     }
 
     /// `surf` is in the head's frame. Only its direction counts: `level` allows for distance.
-    pub(crate) fn add(&mut self, hrtf: &Hrtf, level: f32, surf: Vec3, out: &mut Stereo) {
+    pub(crate) fn add(&mut self, ears: &Ears, level: f32, surf: Vec3, out: &mut Stereo) {
         let Some([from, to]) = self.fader.towards(level) else { return };
         let mut block = [0.0; _];
         self.waves.iter_mut().for_each(|wave| wave.add(&mut block));
         for (sample, gain) in block.iter_mut().zip(ramp(from, to)) {
             *sample *= gain * Self::SURF_GAIN;
         }
-        self.panner.add(hrtf, surf, &block, out);
+        self.panner.add(ears, surf, &block, out);
         for ((noise, filter), ear) in self.murmur.iter_mut().zip(out) {
             for (sample, gain) in ear.iter_mut().zip(ramp(from, to)) {
                 *sample += filter.low_pass(noise.sample()) * gain * Self::MURMUR_GAIN;

@@ -1,14 +1,32 @@
-//! The queue from the frame thread to the mixer. Neither end ever waits.
+//! The queues to and from the mixer, whose end of them never waits.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rtrb::{Consumer, Producer, RingBuffer};
-use tulgey_scene::{Ambience, Impact, Pose, Soundscape};
+use tulgey_scene::{Ambience, Impact, Panning, Pose, Soundscape, Talker, TalkerId};
 
-/// Several frames of a large pile landing. What doesn't fit would have found no voice.
-const CAPACITY: usize = 2048;
+use crate::voice::Packet;
+use crate::{BLOCK, RATE, Stereo};
+
+/// Several frames of a large pile landing. What doesn't fit would have found no slot.
+const MOST_CUES: usize = 2048;
+
+/// A fifth of a second of a hundred voices.
+const MOST_PACKETS: usize = 1024;
+
+/// Half a second.
+const MOST_PLAYED_BLOCKS: usize = RATE as usize / 2 / BLOCK;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Cue {
-    Listener { space_from_head: Pose, ambience: Ambience },
+    /// Every talker there is follows it.
+    Listener {
+        space_from_head: Pose,
+        ambience: Ambience,
+        panning: Panning,
+    },
+    Talker(Talker),
     Impact(Impact),
 }
 
@@ -16,31 +34,74 @@ impl Cue {
     /// One NaN would stay in the filters for good.
     fn is_finite(&self) -> bool {
         match self {
-            Self::Listener { space_from_head: Pose { position, rotation }, ambience } => {
+            Self::Listener { space_from_head: Pose { position, rotation }, ambience, .. } => {
                 let levels = ambience.sea + ambience.wind;
                 (position + ambience.sea_at + levels).is_finite() && rotation.is_finite()
             }
+            Self::Talker(talker) => (talker.at + talker.gain).is_finite(),
             Self::Impact(impact) => (impact.at + impact.speed + impact.size).is_finite(),
         }
     }
 }
 
-pub(crate) struct Cues(Producer<Cue>);
+/// The frame thread's way to the mixer.
+pub struct Cues(Producer<Cue>);
 
 impl Cues {
-    pub(crate) fn new() -> (Self, Consumer<Cue>) {
-        let (producer, consumer) = RingBuffer::new(CAPACITY);
-        (Self(producer), consumer)
-    }
-
-    pub(crate) fn send(&mut self, soundscape: &Soundscape) {
-        let &Soundscape { space_from_head, ambience, ref impacts } = soundscape;
-        let listener = Cue::Listener { space_from_head, ambience };
-        let cues = [listener].into_iter().chain(impacts.iter().copied().map(Cue::Impact));
-        for cue in cues.filter(Cue::is_finite) {
-            if self.0.push(cue).is_err() {
-                break;
-            }
+    /// It never waits or allocates.
+    pub fn send(&mut self, soundscape: &Soundscape) {
+        let &Soundscape { space_from_head, ambience, ref impacts, ref talkers, panning } =
+            soundscape;
+        let cues = [Cue::Listener { space_from_head, ambience, panning }]
+            .into_iter()
+            .chain(talkers.iter().copied().map(Cue::Talker))
+            .chain(impacts.iter().copied().map(Cue::Impact));
+        // All at once, so that the mixer never sees a listener without the talkers.
+        if let Ok(room) = self.0.write_chunk_uninit(self.0.slots()) {
+            room.fill_from_iter(cues.filter(Cue::is_finite));
         }
     }
+}
+
+/// The network's way to the mixer, which doesn't pass through the frame thread.
+#[derive(Clone)]
+pub struct Ear(Arc<Mutex<Producer<(TalkerId, Packet)>>>);
+
+impl Ear {
+    /// Takes what somebody's [`Capture`](crate::Capture) gave. Anything else is dropped.
+    pub fn hear(&self, from: TalkerId, bytes: &[u8]) {
+        if let Some(packet) = Packet::read(bytes) {
+            _ = self.0.lock().unwrap_or_else(PoisonError::into_inner).push((from, packet));
+        }
+    }
+}
+
+/// A block of the final mix, for the echo canceller.
+#[cfg_attr(test, derive(PartialEq))]
+pub(crate) struct Mixed {
+    pub(crate) block: Stereo,
+    pub(crate) has_voices: bool,
+}
+
+pub(crate) type Played = Consumer<Mixed>;
+
+/// The mixer's ends.
+pub(crate) struct Queues {
+    pub(crate) cues: Consumer<Cue>,
+    pub(crate) packets: Consumer<(TalkerId, Packet)>,
+    pub(crate) played: Producer<Mixed>,
+    /// Whether voice packets have lately gone missing.
+    pub(crate) is_losing: Arc<AtomicBool>,
+}
+
+pub(crate) fn queues() -> (Queues, Cues, Ear, Played) {
+    let ((cued, cues), (heard, packets)) =
+        (RingBuffer::new(MOST_CUES), RingBuffer::new(MOST_PACKETS));
+    let (played, echo) = RingBuffer::new(MOST_PLAYED_BLOCKS);
+    (
+        Queues { cues, packets, played, is_losing: Arc::default() },
+        Cues(cued),
+        Ear(Arc::new(Mutex::new(heard))),
+        echo,
+    )
 }

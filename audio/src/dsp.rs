@@ -79,3 +79,11 @@ pub(crate) fn decay(seconds: f32) -> f32 {
 pub(crate) fn ramp(from: f32, to: f32) -> impl Iterator<Item = f32> {
     (1..=BLOCK).map(move |at| from + (to - from) * (at as f32 / BLOCK as f32))
 }
+
+pub(crate) fn peak(samples: &[f32]) -> f32 {
+    samples.iter().fold(0.0, |peak, sample| peak.max(sample.abs()))
+}
+
+pub(crate) fn energy(samples: &[f32]) -> f32 {
+    samples.iter().map(|sample| sample * sample).sum()
+}

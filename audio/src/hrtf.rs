@@ -103,14 +103,14 @@ fn equalised<'a>(
     spectra.iter().map(apply).collect()
 }
 
-/// One source's way to both ears.
-pub(crate) struct Panner {
+/// Filters one source for both ears.
+pub(crate) struct Binaural {
     renderer: Renderer,
     direction: Vec3,
     filter: Option<usize>,
 }
 
-impl Panner {
+impl Binaural {
     pub(crate) fn new(hrtf: &Hrtf) -> Self {
         let renderer = Renderer::builder(&hrtf.plan)
             .with_filter_transition(FilterTransition::crossfade(BLOCK))
@@ -119,10 +119,8 @@ impl Panner {
         Self { renderer, direction: Vec3::ZERO, filter: None }
     }
 
-    /// Adds `sound` to `out` as it is heard from `at`, a point in the head's frame. A change of
-    /// direction is complete by the end of the block.
-    pub(crate) fn add(&mut self, hrtf: &Hrtf, at: Vec3, sound: &Mono, out: &mut Stereo) {
-        let direction = at.normalize_or(Vec3::NEG_Z);
+    /// Adds `sound` to `out` as it is heard from `direction`, a unit vector in the head's frame.
+    pub(crate) fn add(&mut self, hrtf: &Hrtf, direction: Vec3, sound: &Mono, out: &mut Stereo) {
         if direction.dot(self.direction) < SAME_DIRECTION {
             self.direction = direction;
             let nearest = hrtf.nearest(direction);
@@ -137,7 +135,6 @@ impl Panner {
         debug_assert!(rendered.is_ok());
     }
 
-    /// Forgets the last sound's tail, which would otherwise open the next one.
     pub(crate) fn clear(&mut self) {
         self.renderer.reset();
     }

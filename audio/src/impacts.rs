@@ -5,11 +5,12 @@ use tulgey_scene::{Impact, Pose};
 
 use crate::Stereo;
 use crate::dsp::{INAUDIBLE, Noise, ramp};
-use crate::hrtf::{Hrtf, Panner};
+use crate::hrtf::Hrtf;
+use crate::panner::{Ears, Panner};
 use crate::strike::Strike;
 
 /// More impacts than this at once can't be told apart from this many.
-const MAX_VOICES: usize = 32;
+const MAX_RINGING: usize = 32;
 
 /// Nearer than this, in metres, a sound gets no louder.
 const NEAR: f32 = 1.5;
@@ -29,27 +30,27 @@ struct Sound {
     strike: Strike,
 }
 
-struct Voice {
+struct Slot {
     panner: Panner,
     playing: Sound,
     /// The sound that takes over, after so many more blocks.
     next: Option<(Sound, u32)>,
     gain: f32,
-    /// How loud the newest sound is at the head. Zero when the voice is free.
+    /// How loud the newest sound is at the head. Zero when the slot is free.
     loudness: f32,
 }
 
-impl Voice {
-    fn add(&mut self, hrtf: &Hrtf, head_from_space: Pose, out: &mut Stereo) {
+impl Slot {
+    fn add(&mut self, ears: &Ears, out: &mut Stereo) {
         let mut block = self.playing.strike.next_block();
         // The panner needs a block to turn, and the attack is what tells the ear the direction.
         // So a new sound waits for at least that block, in which the old one fades out.
         let newest = self.next.as_ref().map_or(&self.playing, |(sound, _)| sound);
-        let at = head_from_space * newest.at;
+        let at = ears.head_from_space * newest.at;
         let fall_off = fall_off(at);
         let gain = if self.next.is_some() { 0.0 } else { fall_off };
         block.iter_mut().zip(ramp(self.gain, gain)).for_each(|(sample, gain)| *sample *= gain);
-        self.panner.add(hrtf, at, &block, out);
+        self.panner.add(ears, at, &block, out);
         self.gain = gain;
         self.loudness = newest.strike.level() * fall_off;
 
@@ -64,37 +65,41 @@ impl Voice {
     }
 }
 
-pub(crate) struct Voices {
-    voices: Vec<Voice>,
+pub(crate) struct Impacts {
+    slots: Vec<Slot>,
     noise: Noise,
 }
 
-impl Voices {
+impl Impacts {
     pub(crate) fn new(hrtf: &Hrtf) -> Self {
-        let voice = |_| Voice {
+        let slot = |_| Slot {
             panner: Panner::new(hrtf),
             playing: Sound::default(),
             next: None,
             gain: 0.0,
             loudness: 0.0,
         };
-        Self { voices: (0..MAX_VOICES).map(voice).collect(), noise: Noise::default() }
+        Self { slots: (0..MAX_RINGING).map(slot).collect(), noise: Noise::default() }
     }
 
     pub(crate) fn start(&mut self, impact: &Impact, head_from_space: Pose) {
         let strike = Strike::new(impact, &mut self.noise);
         let loudness = strike.level() * fall_off(head_from_space * impact.at);
-        let quietest = self.voices.iter_mut().min_by(|a, b| a.loudness.total_cmp(&b.loudness));
-        if let Some(voice) = quietest.filter(|voice| voice.loudness < loudness) {
+        let quietest = self.slots.iter_mut().min_by(|a, b| a.loudness.total_cmp(&b.loudness));
+        if let Some(slot) = quietest.filter(|slot| slot.loudness < loudness) {
             let wait = self.noise.between(0.0, SPREAD_BLOCKS) as u32;
-            voice.next = Some((Sound { at: impact.at, strike }, wait));
-            voice.loudness = loudness;
+            slot.next = Some((Sound { at: impact.at, strike }, wait));
+            slot.loudness = loudness;
         }
     }
 
-    pub(crate) fn add(&mut self, hrtf: &Hrtf, head_from_space: Pose, out: &mut Stereo) {
-        for voice in self.voices.iter_mut().filter(|voice| voice.loudness > 0.0) {
-            voice.add(hrtf, head_from_space, out);
+    pub(crate) fn are_ringing(&self) -> bool {
+        self.slots.iter().any(|slot| slot.loudness > 0.0)
+    }
+
+    pub(crate) fn add(&mut self, ears: &Ears, out: &mut Stereo) {
+        for slot in self.slots.iter_mut().filter(|slot| slot.loudness > 0.0) {
+            slot.add(ears, out);
         }
     }
 }

@@ -1,30 +1,39 @@
-//! Sound output through a binaural mixer.
+//! Sound: devices, a binaural mixer, and voice. `docs/voice.md` has the design.
 //!
-//! The frame thread gives a [`Speaker`] one soundscape a frame, which reaches the device's callback
-//! through a wait-free queue. There the mixer synthesises each sound, places it round the head and
-//! limits the sum, and the result is converted to the device's rate and format. The callback never
-//! locks or allocates. Whatever can block (loading the HRTF, opening and reopening the device)
-//! happens on a thread of the speaker's own.
+//! The frame thread gives an [`Equipment`] one soundscape a frame, and the network gives its [`Ear`]
+//! voice packets. Both reach the speaker's callback through wait-free queues. There the [`Mixer`]
+//! makes each sound, places it round the head and limits the sum. No callback locks or allocates.
+//! Whatever can block (loading the HRTF, opening and reopening a device) or is slow (a [`Capture`]
+//! cleaning and encoding the microphone's sound) happens on threads of this crate's own.
 //!
 //! sofar logs hundreds of lines, warnings among them, while it reads a good HRTF. Give the logger
 //! the filter `sofar=off`.
 
-#![cfg_attr(not(test), forbid(unsafe_code))]
+#![deny(unsafe_code)]
 
 mod ambience;
-mod convert;
 mod cue;
 mod device;
 mod dsp;
+mod equipment;
 mod hrtf;
+mod impacts;
 mod limiter;
+mod microphone;
 mod mixer;
+mod panner;
+mod reverb;
 mod speaker;
 mod strike;
-mod voices;
+#[cfg(test)]
+mod tests;
+mod voice;
 
-pub use device::{Error, probe};
-pub use speaker::Speaker;
+pub use cue::{Cues, Ear};
+pub use device::{Error, Way, probe};
+pub use equipment::Equipment;
+pub use mixer::Mixer;
+pub use voice::Capture;
 
 /// The mixer's samples a second, whatever the device's are.
 const RATE: u32 = 48_000;

@@ -1,6 +1,6 @@
 //! Keeps the mix from clipping, however much happens at once.
 
-use crate::dsp::{BLOCK_SECONDS, ramp};
+use crate::dsp::{BLOCK_SECONDS, peak, ramp};
 use crate::{SILENCE, Stereo};
 
 /// −2 dB, which leaves room for the peaks that resampling finds between samples.
@@ -25,8 +25,7 @@ impl Limiter {
 
     /// Takes a block, and gives back the one before it.
     pub(crate) fn pass(&mut self, block: Stereo) -> Stereo {
-        let peak = block.as_flattened().iter().fold(CEILING, |peak, sample| peak.max(sample.abs()));
-        let allowed = CEILING / peak;
+        let allowed = CEILING / peak(block.as_flattened()).max(CEILING);
         let gain = (self.gain + BLOCK_SECONDS / RELEASE_SECONDS).min(self.allowed).min(allowed);
         let mut out = std::mem::replace(&mut self.held, block);
         for ear in &mut out {

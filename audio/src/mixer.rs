@@ -1,23 +1,23 @@
-//! Turns cues into blocks of sound for two ears. It knows no device or clock.
+//! Turns cues and voice packets into blocks of sound for two ears. It knows no device or clock.
 
-use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use rtrb::Consumer;
-use tulgey_scene::{Ambience, Pose};
+use tulgey_scene::{Ambience, Panning};
 
 use crate::ambience::{Sea, Wind};
-use crate::cue::Cue;
+use crate::cue::{Cue, Cues, Ear, Mixed, Queues, queues};
 use crate::dsp::Noise;
-use crate::hrtf::Hrtf;
+use crate::impacts::Impacts;
 use crate::limiter::Limiter;
-use crate::voices::Voices;
+use crate::panner::Ears;
+use crate::voice::Voices;
 use crate::{SILENCE, Stereo};
 
-pub(crate) struct Mixer {
-    cues: Consumer<Cue>,
-    hrtf: Arc<Hrtf>,
-    head_from_space: Pose,
+pub struct Mixer {
+    queues: Queues,
+    ears: Ears,
     ambience: Ambience,
+    impacts: Impacts,
     voices: Voices,
     sea: Sea,
     wind: Wind,
@@ -25,42 +25,76 @@ pub(crate) struct Mixer {
 }
 
 impl Mixer {
-    pub(crate) fn new(hrtf: Arc<Hrtf>, cues: Consumer<Cue>) -> Self {
-        let mut noise = Noise::default();
+    /// A mixer that no device drives, and the ways to it.
+    pub fn offline() -> (Self, Cues, Ear) {
+        let (queues, cues, ear, _) = queues();
+        (Self::new(queues), cues, ear)
+    }
+
+    /// The first takes a few tenths of a second.
+    pub(crate) fn new(queues: Queues) -> Self {
+        let (ears, mut noise) = (Ears::new(), Noise::default());
         Self {
-            cues,
-            head_from_space: Pose::IDENTITY,
+            queues,
             ambience: Ambience::default(),
-            voices: Voices::new(&hrtf),
-            sea: Sea::new(&hrtf, &mut noise),
+            impacts: Impacts::new(ears.hrtf),
+            voices: Voices::new(ears.hrtf),
+            sea: Sea::new(ears.hrtf, &mut noise),
             wind: Wind::new(noise.fork()),
             limiter: Limiter::new(),
-            hrtf,
+            ears,
         }
     }
 
     /// Drops what was queued while nothing played, which would otherwise all sound at once.
     pub(crate) fn skip_queued(&mut self) {
-        while self.cues.pop().is_ok() {}
+        while self.queues.cues.pop().is_ok() {}
+        while self.queues.packets.pop().is_ok() {}
+        self.voices.forget();
     }
 
-    pub(crate) fn next_block(&mut self) -> Stereo {
-        while let Ok(cue) = self.cues.pop() {
+    pub(crate) fn is_losing_packets(&self) -> bool {
+        self.voices.are_losing_packets()
+    }
+
+    /// The next 128 samples at 48 kHz for the left ear and the right.
+    pub fn next_block(&mut self) -> Stereo {
+        while let Ok(cue) = self.queues.cues.pop() {
             match cue {
-                Cue::Listener { space_from_head, ambience } => {
-                    (self.head_from_space, self.ambience) = (space_from_head.inverse(), ambience);
+                Cue::Listener { space_from_head, ambience, panning } => {
+                    self.ears.head_from_space = space_from_head.inverse();
+                    (self.ambience, self.ears.panning) = (ambience, panning);
+                    self.voices.clear_talkers();
                 }
-                Cue::Impact(impact) => self.voices.start(&impact, self.head_from_space),
+                Cue::Talker(talker) => self.voices.add_talker(talker),
+                Cue::Impact(impact) => self.impacts.start(&impact, self.ears.head_from_space),
             }
+        }
+        while let Ok((from, packet)) = self.queues.packets.pop() {
+            self.voices.receive(from, packet, &self.ears);
         }
         let Ambience { sea, sea_at, wind } = self.ambience;
         let mut out = SILENCE;
-        self.voices.add(&self.hrtf, self.head_from_space, &mut out);
-        self.sea.add(&self.hrtf, sea, self.head_from_space * sea_at, &mut out);
+        self.impacts.add(&self.ears, &mut out);
+        self.voices.add(&self.ears, &mut out);
+        self.sea.add(&self.ears, sea, self.ears.head_from_space * sea_at, &mut out);
         self.wind.add(wind, &mut out);
-        self.limiter.pass(out)
+        let out = self.limiter.pass(out);
+        self.queues.is_losing.store(self.is_losing_packets(), Relaxed);
+        self.tell_canceller(out);
+        out
+    }
+
+    /// Given only sea and wind that never reach the microphone, the canceller takes a quiet speaker
+    /// for their echo for some 10 s. So it is spared those, unless loudspeakers are known to play.
+    fn tell_canceller(&mut self, block: Stereo) {
+        let has_voices = self.voices.are_sounding();
+        let matters =
+            has_voices || self.impacts.are_ringing() || self.ears.panning == Panning::Stereo;
+        // It is full whenever the microphone is closed.
+        _ = self
+            .queues
+            .played
+            .push(Mixed { block: if matters { block } else { SILENCE }, has_voices });
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -80,7 +80,7 @@ fn the_doctor_says_what_works_and_what_does_not() {
     doctor.arg("doctor").arg("--data").arg(home.path());
     let report = doctor.env("VK_DRIVER_FILES", home.path().join("none.json")).output().unwrap();
     let report = String::from_utf8(report.stdout).unwrap();
-    for line in ["Vulkan   no", "OpenXR   no", "Sound ", "Network  ok", "Data     ok"] {
+    for line in ["Vulkan   no", "OpenXR   no", "Sound ", "Mic ", "Network  ok", "Data     ok"] {
         assert!(report.contains(line), "{report}");
     }
 }

@@ -135,3 +135,23 @@ fn a_world_passes_its_self_check_while_things_fall() {
     ann.until(&ids[1], "the blocks to stack", |it| it.at.y < 0.76 && it.velocity == Vec3::ZERO);
     assert!(ann.running.finish().success());
 }
+
+#[test]
+fn someone_who_comes_later_reads_the_chat_as_it_was_written_even_after_a_restart() {
+    let home = Home::new();
+    let (host, invite) = home.host_empty();
+    let mut ann = Agent::join(&invite, "Ann");
+    let texts = ["\"}, {\"do\": <script>&amp; \\n %s", "Zwei\nZeilen 😀"];
+    texts.into_iter().for_each(|text| _ = ann.ask(json!({ "do": "say", "text": text })));
+    assert!(
+        ann.refusal(json!({ "do": "say", "text": "a".repeat(500_000) })).contains("at most 500")
+    );
+    assert!(ann.running.finish().success());
+    host.stop();
+
+    let (_host, invite) = home.host_empty();
+    let chat = Agent::join(&invite, "Ben").ask(json!({ "do": "chat" }));
+    let read =
+        chat["messages"].as_array().unwrap().iter().map(|it| json!([it["name"], it["text"]]));
+    assert!(read.eq(texts.map(|text| json!(["Ann", text]))), "{chat}");
+}

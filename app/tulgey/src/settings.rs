@@ -1,4 +1,4 @@
-//! `settings.json`: the person's name and comfort on this device.
+//! `settings.json`: the person's name, comfort and sound on this device.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};

@@ -22,6 +22,9 @@ pub struct Launch {
     pub name: Option<String>,
     /// The world to go straight on to.
     pub invite: Option<String>,
+    /// Whether the microphone may be opened. It is called each frame while that is wanted, and may
+    /// ask the person, but not wait for them.
+    pub may_record: Box<dyn FnMut() -> bool>,
 }
 
 /// What the platform asks while the app runs.
@@ -59,6 +62,7 @@ pub fn wear(
             }
         };
     let mut stay = Stay::new(home, entered, preferences);
+    stay.may_record = launch.may_record;
     stay.view.show_nearby_worlds();
     fault.into_iter().for_each(|why| stay.view.say(why.to_string()));
     launch.invite.into_iter().for_each(|link| stay.ask(Request::Open(link)));

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use tulgey_audio::Speaker;
+use tulgey_audio::Equipment;
 use tulgey_scene::Soundscape;
 use tulgey_view::{Input, Output, Preferences, Request, View};
 
@@ -14,7 +14,9 @@ use crate::lobby::Steward;
 pub(crate) struct Stay {
     pub(crate) view: View,
     pub(crate) steward: Steward,
-    speaker: Speaker,
+    equipment: Equipment,
+    /// Whether the system lets the microphone be opened. It may ask the person.
+    pub(crate) may_record: Box<dyn FnMut() -> bool>,
     fonts: FontSearch,
     /// They are acted on at the start of the next frame.
     requests: Vec<Request>,
@@ -27,10 +29,13 @@ impl Stay {
         Entered { visit, mailbox, known }: Entered,
         preferences: Preferences,
     ) -> Self {
+        let equipment = Equipment::start();
+        visit.talk_through(&equipment);
         Self {
             view: View::new(visit.me(), mailbox, visit.clone(), preferences.clone()),
             steward: Steward::new(home, visit, known, preferences),
-            speaker: Speaker::start(),
+            equipment,
+            may_record: Box::new(|| true),
             fonts: FontSearch::start(),
             requests: Vec::new(),
             began: Instant::now(),
@@ -48,19 +53,23 @@ impl Stay {
 
     pub(crate) fn frame(&mut self, now: Duration, input: Input<'_>) -> &mut Output {
         self.requests.drain(..).for_each(|request| self.steward.obey(request, &mut self.view));
-        self.steward.attend(&mut self.view);
+        self.steward.attend(&mut self.view, &self.equipment);
         self.fonts.serve(&mut self.view);
+        self.equipment.report(self.view.equipment());
         let output = self.view.frame(now, input, self.steward.lobby());
         self.requests.append(&mut output.requests);
+        self.equipment.obey(&output.equipment, &mut self.may_record);
         match input {
-            Input::Away => self.speaker.play(&Soundscape::default()),
-            _ => self.speaker.play(&output.sound),
+            Input::Away => self.equipment.play(&Soundscape::default()),
+            _ => self.equipment.play(&output.sound),
         }
         output
     }
 
     /// Saves and leaves. Fails if the visit had been ended from the other side.
     pub(crate) fn end(self) -> Result<()> {
+        // Saving may take seconds, in which nobody expects to be heard.
+        drop(self.equipment);
         self.steward.end()
     }
 }

@@ -25,6 +25,13 @@ pub(crate) struct Anchor {
     height_m: f32,
 }
 
+impl Anchor {
+    pub(crate) fn is_same_as(self, other: Self) -> bool {
+        (self.span_m - other.span_m).abs() < SAME_SPAN_M
+            && (self.height_m - other.height_m).abs() < SAME_HEIGHT_M
+    }
+}
+
 #[derive(Default)]
 pub(crate) enum Alignment {
     #[default]
@@ -94,11 +101,8 @@ impl Alignment {
     /// Takes the floor of the first of these others who touched the same points.
     pub(crate) fn defer_to(&mut self, mut others: impl Iterator<Item = Anchor>) {
         let Self::LinedUp { anchor, .. } = self else { return };
-        let same = |it: &Anchor| {
-            (it.span_m - anchor.span_m).abs() < SAME_SPAN_M
-                && (it.height_m - anchor.height_m).abs() < SAME_HEIGHT_M
-        };
-        anchor.height_m = others.find(same).map_or(anchor.height_m, |it| it.height_m);
+        let same = others.find(|it| it.is_same_as(*anchor));
+        anchor.height_m = same.map_or(anchor.height_m, |it| it.height_m);
     }
 
     /// `spot` is on the ground.

@@ -21,7 +21,7 @@ const STEER_RADIANS_S: f32 = 2.0;
 /// The share of the way from the centre within which the cursor steers nowhere.
 const STEER_DEAD_ZONE: f32 = 0.08;
 
-pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 8] {
+pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 10] {
     let right = match steer_by_cursor {
         true => ("Right button", "steer toward the cursor"),
         false => ("Right drag", "look around (or the arrow keys)"),
@@ -33,6 +33,8 @@ pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 8] {
         ("Let go moving", "throw"),
         ("Wheel", "push away, pull near"),
         ("Q E", "turn what you hold"),
+        ("M", "mute, unmute"),
+        ("Enter", "chat"),
         ("Esc", "worlds, invite and settings"),
         ("H", "hide or show these keys"),
     ]
@@ -57,6 +59,9 @@ pub struct Desk {
     /// Notches away from the person, since the last frame.
     pub wheel: f32,
     pub help: bool,
+    /// Whether the key for muting was pressed, since the last frame, and that for talking is down.
+    pub mute: bool,
+    pub talk: bool,
     /// Whether the cursor's offset from the centre is setting speed and turn.
     pub steering: bool,
     /// For the panels, with positions in the window's points.

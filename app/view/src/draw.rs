@@ -7,6 +7,7 @@ use tulgey_world::ObjectId;
 use crate::grab::{Grabber, RAY_M};
 use crate::look::{Avatar, HandLook, Highlight, Object, Painter, Side, person_color};
 use crate::presence::unpack_fingers;
+use crate::talk::Manner;
 use crate::travel::Travel;
 use crate::visit::Visit;
 
@@ -15,6 +16,11 @@ const IDLE_RAY_M: f32 = 1.2;
 
 pub(crate) fn color_of(visit: &Visit) -> Color {
     person_color(visit.person().map_or(0, |person| person.number as usize))
+}
+
+/// Where a remark stands beside a name, a line of its own could pass for somebody else's.
+pub(crate) fn on_one_line(text: &str) -> String {
+    text.replace(['\n', '\t'], " ")
 }
 
 /// Draws what is in the person's space, other than its scenery.
@@ -56,11 +62,19 @@ pub(crate) fn things_and_people(visit: &Visit, grabbers: &[Grabber], painter: &m
                 None => HandLook::Simple { grip: hand.pose, gripping: hand.gripping },
             })
         });
+        let note = match figure.shown.manner {
+            Manner { is_muted: true, .. } => " · muted",
+            Manner { is_presenting: true, .. } => " · presenting",
+            _ => "",
+        };
+        let remark = visit.fresh_remarks().find(|remark| remark.by == *id);
         painter.avatar(&Avatar {
             head: figure.shown.head,
             hands: looks,
             color,
-            name: &person.name,
+            name: &format!("{}{note}", person.name),
+            speaking: figure.is_speaking().then(|| visit.clock.shown_s()),
+            remark: remark.map(|remark| on_one_line(&remark.text)).as_deref(),
         });
         for (from, to) in
             hands.iter().flatten().filter_map(|hand| Some((hand.pose.position, hand.ray?)))

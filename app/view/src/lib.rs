@@ -25,6 +25,7 @@ mod pointer;
 mod preferences;
 mod presence;
 mod shell;
+mod talk;
 #[cfg(test)]
 mod tests;
 mod travel;
@@ -36,5 +37,6 @@ pub use lettering::{Typeface, has_letter};
 pub use menu::{Caller, Entry, Here, Lobby, Request, Task};
 pub use news::{Courier, Mailbox, courier};
 pub use preferences::Preferences;
+pub use presence::{speech_datagram, speech_in, talker_of};
 pub use view::{Input, Output, View};
 pub use visit::Post;

@@ -6,14 +6,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
 use tulgey_scene::Pose;
-use tulgey_teatime::{Event, Island, Standing, Ticket, Time};
+use tulgey_teatime::{Event, Island, Sender, Standing, Ticket, Time};
 use tulgey_world::{
-    Grip, Impact, Kind, ObjectId, Person, PersonId, Placement, Setting, Signal, SpaceId, World,
+    Grip, Impact, Kind, ObjectId, Person, PersonId, Placement, Remark, Setting, Signal, SpaceId,
+    World,
 };
 
 use crate::look::Shape;
 use crate::motion::Track;
-use crate::presence::Presence;
+use crate::presence::{Presence, speech_in};
 
 /// A view that isn't looking, as when a headset is off, is left only this many impacts and outcomes.
 const MOST_WAITING: usize = 256;
@@ -81,7 +82,9 @@ pub(crate) struct News {
     /// Later than `things`.
     pub(crate) moves: HashMap<ObjectId, Track>,
     pub(crate) company: Option<Company>,
-    pub(crate) presence: HashMap<PersonId, (u64, Presence)>,
+    pub(crate) chat: Option<Vec<Remark>>,
+    pub(crate) presence: HashMap<PersonId, (u64, Sender, Presence)>,
+    pub(crate) speaking: HashSet<PersonId>,
     pub(crate) impacts: Vec<(Time, Impact)>,
     pub(crate) refusals: Vec<(Ticket, String)>,
     /// The last of this sender's messages that the world has executed.
@@ -95,6 +98,7 @@ pub struct Courier {
     changed: HashSet<ObjectId>,
     moved: Vec<(ObjectId, Time, Pose)>,
     company_changed: bool,
+    chat_changed: bool,
     impacts: Vec<(Time, Impact)>,
     executed: Ticket,
 }
@@ -111,6 +115,7 @@ pub fn courier() -> (Courier, Mailbox) {
             changed,
             moved,
             company_changed: false,
+            chat_changed: false,
             impacts,
             executed,
         },
@@ -137,7 +142,7 @@ impl Courier {
         match event {
             Event::Loaded => {
                 self.changed = island.model().objects().map(|(id, _)| id).collect();
-                self.company_changed = true;
+                (self.company_changed, self.chat_changed) = (true, true);
                 self.deliver(island, true);
             }
             Event::Advanced => self.deliver(island, false),
@@ -147,6 +152,7 @@ impl Courier {
                 self.moved.extend(object.map(|object| (*id, island.now(), pose(object.placement))));
             }
             Event::Signal(Signal::People) => self.company_changed = true,
+            Event::Signal(Signal::Chat) => self.chat_changed = true,
             Event::Signal(Signal::Impact(impact)) => self.impacts.push((island.now(), *impact)),
             Event::Outcome(ticket, outcome) => {
                 self.executed = self.executed.max(*ticket);
@@ -155,17 +161,22 @@ impl Courier {
                 }
             }
             Event::Presence { from, number, bytes, .. } => {
-                if let Some(presence) = Presence::decode(bytes) {
-                    let mut news = lock(&self.shared);
-                    let kept =
-                        news.presence.entry(PersonId::of(from)).or_insert((*number, presence));
-                    if kept.0 < *number {
-                        *kept = (*number, presence);
-                    }
-                }
+                self.hear_presence(*from, *number, bytes)
             }
             Event::Standing(standing) => lock(&self.shared).standing = Some(standing.clone()),
             _ => {}
+        }
+    }
+
+    pub(crate) fn hear_presence(&self, from: Sender, number: u64, bytes: &[u8]) {
+        if let Some(presence) = Presence::decode(bytes) {
+            let (mut news, heard) = (lock(&self.shared), (number, from, presence));
+            let kept = news.presence.entry(PersonId::of(&from)).or_insert(heard);
+            if kept.0 < number {
+                *kept = heard;
+            }
+        } else if speech_in(bytes).is_some() {
+            lock(&self.shared).speaking.insert(PersonId::of(&from));
         }
     }
 
@@ -174,8 +185,10 @@ impl Courier {
         let things: Vec<_> = self.changed.iter().map(|id| (*id, Thing::of(island, *id))).collect();
         let company = std::mem::take(&mut self.company_changed)
             .then(|| Company { people: world.people().clone(), grips: world.grips().clone() });
+        let chat = std::mem::take(&mut self.chat_changed).then(|| world.chat().to_vec());
 
         let news = &mut *lock(&self.shared);
+        news.chat = chat.or(news.chat.take());
         if afresh {
             news.spaces = Some(world.spaces().collect());
             news.things.clear();
@@ -191,6 +204,7 @@ impl Courier {
         news.things.extend(things);
         if let Some(company) = company {
             news.presence.retain(|id, _| company.people.contains_key(id));
+            news.speaking.retain(|id| company.people.contains_key(id));
             news.company = Some(company);
         }
         push_limited(&mut news.impacts, self.impacts.drain(..));

@@ -1,5 +1,7 @@
 //! What a person has chosen on this device.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// This type is stored, so it only gains fields and variants.
@@ -16,6 +18,15 @@ pub struct Preferences {
     pub steer_by_cursor: bool,
     /// The real room takes the place of sky and ground.
     pub(crate) passthrough: bool,
+    pub microphone_on: bool,
+    pub(crate) push_to_talk: bool,
+    /// Devices by name. None is the system's default.
+    pub(crate) microphone: Option<String>,
+    pub(crate) speaker: Option<String>,
+    /// Directions are given by loudness alone.
+    pub(crate) loudspeakers: bool,
+    /// In percent, by the start of the other person's device key.
+    volumes: BTreeMap<String, u8>,
 }
 
 pub(crate) const MOST_LIFT_M: f32 = 1.0;
@@ -49,6 +60,15 @@ pub(crate) enum Hands {
 impl Preferences {
     pub(crate) fn lift_m(&self) -> f32 {
         self.seated_lift_m.map_or(0.0, |lift| lift.clamp(0.0, MOST_LIFT_M))
+    }
+
+    pub(crate) fn volume(&self, device: &str) -> u8 {
+        self.volumes.get(device).copied().unwrap_or(100)
+    }
+
+    pub(crate) fn set_volume(&mut self, device: &str, percent: u8) {
+        self.volumes.insert(device.into(), percent);
+        self.volumes.retain(|_, percent| *percent != 100);
     }
 
     pub(crate) fn uses(&self, side: usize) -> bool {

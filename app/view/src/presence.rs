@@ -1,11 +1,13 @@
-//! A person's head and hands as they travel to the others. `docs/protocol.md` has the lane.
+//! A person's head, hands and voice as they travel to the others. `docs/protocol.md` has the lane.
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
-use tulgey_scene::{Joint, Joints, Pose};
+use tulgey_scene::{Joint, Joints, Pose, TalkerId};
+use tulgey_teatime::Sender;
 use tulgey_world::ObjectId;
 
 use crate::alignment::Anchor;
+use crate::talk::Manner;
 
 /// A joint is placed in its hand to within a step of this, up to 127 steps from the palm.
 const JOINT_STEP_M: f32 = 0.0012;
@@ -13,10 +15,29 @@ const JOINT_STEP_M: f32 = 0.0012;
 const JOINT_RADIUS_M: f32 = 0.009;
 const FARTHEST_M: f32 = 1e5;
 
-/// Later kinds, such as voice, are further variants. One that isn't known is passed over.
+/// Later kinds are further variants. One that isn't known is passed over.
 #[derive(Serialize, Deserialize)]
-enum Datagram {
+#[allow(clippy::large_enum_variant, reason = "it only lives while it is read or written")]
+enum Datagram<'a> {
     Pose(Presence),
+    Speech(&'a [u8]),
+}
+
+/// The presence that carries a voice packet.
+pub fn speech_datagram(packet: &[u8]) -> Vec<u8> {
+    postcard::to_stdvec(&Datagram::Speech(packet)).unwrap_or_default()
+}
+
+/// The voice packet in a presence, if it is one.
+pub fn speech_in(datagram: &[u8]) -> Option<&[u8]> {
+    let Datagram::Speech(packet) = postcard::from_bytes(datagram).ok()? else { return None };
+    Some(packet)
+}
+
+/// What a soundscape calls the person who sends this.
+pub fn talker_of(sender: &Sender) -> TalkerId {
+    let digest = sender.digest();
+    TalkerId(u64::from_le_bytes(std::array::from_fn(|index| digest[index])))
 }
 
 /// All in the person's space.
@@ -27,6 +48,7 @@ pub(crate) struct Presence {
     pub(crate) hands: [Option<FarHand>; 2],
     /// Present while the person is lined up with a real room.
     pub(crate) anchor: Option<Anchor>,
+    pub(crate) manner: Manner,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,7 +103,7 @@ impl Presence {
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
-        let Datagram::Pose(presence) = postcard::from_bytes(bytes).ok()?;
+        let Datagram::Pose(presence) = postcard::from_bytes(bytes).ok()? else { return None };
         presence.hands.iter().flatten().all(|hand| hand.ray.is_none_or(is_near)).then_some(presence)
     }
 
@@ -90,7 +112,7 @@ impl Presence {
         // Someone who teleports doesn't glide there.
         let amount =
             if self.head.position.distance(goal.head.position) > 1.5 { 1.0 } else { amount };
-        (self.head, self.anchor) = (self.head.lerp(goal.head, amount), goal.anchor);
+        *self = Self { head: self.head.lerp(goal.head, amount), hands: self.hands, ..*goal };
         for (hand, goal) in self.hands.iter_mut().zip(goal.hands) {
             *hand = goal.map(|goal| {
                 let Some(was) = hand else { return goal };

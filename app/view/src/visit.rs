@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use glam::Vec3;
 use tulgey_scene::Pose;
-use tulgey_teatime::{Standing, Ticket};
-use tulgey_world::{Impact, Message, ObjectId, Person, PersonId, SpaceId};
+use tulgey_teatime::{Sender, Standing, Ticket};
+use tulgey_world::{Impact, Message, ObjectId, Person, PersonId, Remark, SpaceId};
 
 use crate::ground::Ground;
 use crate::motion::{Blend, Clock, approach, seconds};
@@ -18,6 +18,10 @@ use crate::presence::Presence;
 const SMOOTHING_S: f32 = 0.045;
 /// An avatar that has not been heard from for this long is hidden.
 const FADED_S: f32 = 5.0;
+/// Someone is shown as speaking for this long after a packet of their voice.
+const SPEAKING_S: f32 = 0.15;
+/// A remark is shown for the first of these, and the second more for each letter.
+const READING_S: [f64; 2] = [7.0, 0.06];
 /// An impact older than this, as after a lost link, is not worth hearing.
 const STALE_IMPACT_S: f64 = 1.0;
 
@@ -52,6 +56,21 @@ pub(crate) struct Figure {
     latest: Presence,
     pub(crate) shown: Presence,
     silent_s: f32,
+    pub(crate) sender: Sender,
+    /// The start of their device's key. It is the same at each visit.
+    pub(crate) device: String,
+    speaking_for_s: f32,
+}
+
+impl Figure {
+    fn new(number: u64, sender: Sender, latest: Presence) -> Self {
+        let device = sender.device().to_bytes()[..8].iter().map(|it| format!("{it:02x}")).collect();
+        Self { number, latest, shown: latest, silent_s: 0.0, sender, device, speaking_for_s: 0.0 }
+    }
+
+    pub(crate) fn is_speaking(&self) -> bool {
+        self.speaking_for_s > 0.0
+    }
 }
 
 pub(crate) struct Visit {
@@ -64,6 +83,7 @@ pub(crate) struct Visit {
     pub(crate) things: HashMap<ObjectId, Shown>,
     pub(crate) company: Company,
     pub(crate) figures: HashMap<PersonId, Figure>,
+    pub(crate) chat: Vec<Remark>,
     pub(crate) standing: Standing,
     pub(crate) sent: Ticket,
     pub(crate) executed: Ticket,
@@ -75,7 +95,7 @@ pub(crate) struct Visit {
 
 impl Visit {
     pub(crate) fn new(me: PersonId, mailbox: Mailbox, post: Box<dyn Post>) -> Self {
-        let (news, clock, grounds, things, company, figures) = Default::default();
+        let (news, clock, grounds, things, company, figures, chat) = Default::default();
         let (standing, sent, executed, impacts, refusals, company_changed) = Default::default();
         Self {
             me,
@@ -87,6 +107,7 @@ impl Visit {
             things,
             company,
             figures,
+            chat,
             standing,
             sent,
             executed,
@@ -106,6 +127,14 @@ impl Visit {
 
     pub(crate) fn ground(&self) -> Option<&Ground> {
         self.grounds.get(&self.space())
+    }
+
+    /// The remarks that are still being read, newest first.
+    pub(crate) fn fresh_remarks(&self) -> impl Iterator<Item = &Remark> {
+        self.chat.iter().rev().filter(|remark| {
+            let age_s = self.clock.shown_s() - seconds(remark.at);
+            age_s < READING_S[0] + READING_S[1] * remark.text.len().min(300) as f64
+        })
     }
 
     pub(crate) fn send(&mut self, message: &Message) -> Option<Ticket> {
@@ -151,6 +180,7 @@ impl Visit {
         self.executed = self.executed.max(news.executed);
         self.company_changed = news.company.take().map(|company| self.company = company).is_some();
         self.standing = news.standing.take().unwrap_or_else(|| std::mem::take(&mut self.standing));
+        news.chat.take().into_iter().for_each(|chat| self.chat = chat);
         self.refusals.clear();
         self.refusals.append(&mut news.refusals);
         let fresh = news
@@ -162,18 +192,20 @@ impl Visit {
 
         self.figures.retain(|id, figure| {
             figure.silent_s += dt;
+            figure.speaking_for_s -= dt;
             figure.silent_s < FADED_S && self.company.people.contains_key(id)
         });
-        for (id, (number, latest)) in news.presence.drain() {
-            let figure = self.figures.entry(id).or_insert(Figure {
-                number,
-                latest,
-                shown: latest,
-                silent_s: 0.0,
-            });
+        for (id, (number, sender, latest)) in news.presence.drain() {
+            let figure =
+                self.figures.entry(id).or_insert_with(|| Figure::new(number, sender, latest));
             if number > figure.number {
                 (figure.number, figure.latest, figure.silent_s) = (number, latest, 0.0);
             }
+        }
+        for id in news.speaking.drain() {
+            self.figures
+                .entry(id)
+                .and_modify(|it| (it.speaking_for_s, it.silent_s) = (SPEAKING_S, 0.0));
         }
         self.figures
             .values_mut()

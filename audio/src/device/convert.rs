@@ -1,4 +1,4 @@
-//! From the mixer's blocks to a device's rate, channels and sample format.
+//! Between our samples and a device's rate, channels and sample format.
 
 use cpal::{FromSample, Sample};
 use rubato::audioadapter_buffers::direct::SequentialSlice;
@@ -9,6 +9,20 @@ use rubato::{
 
 use crate::{BLOCK, RATE, Stereo};
 
+/// One sample for each of a microphone's frames.
+pub(super) fn to_mono<T: Sample>(frames: &[T], channels: usize) -> impl Iterator<Item = f32>
+where
+    f32: FromSample<T>,
+{
+    frames.chunks_exact(channels).map(move |frame| {
+        let mean =
+            frame.iter().map(|sample| f32::from_sample(*sample)).sum::<f32>() / channels as f32;
+        // One NaN would stay in the filters for good.
+        if mean.is_finite() { mean.clamp(-1.0, 1.0) } else { 0.0 }
+    })
+}
+
+/// Gives the mixer's blocks to a speaker.
 pub(crate) struct Converter {
     channels: usize,
     /// Absent when the device runs at the mixer's rate.
@@ -101,6 +115,13 @@ mod tests {
             assert!((power - 0.125).abs() < 0.005, "a power of {power} at {rate} Hz");
             assert!(out.iter().skip(1).step_by(2).all(|&right| right == 0.0));
         }
+    }
+
+    #[test]
+    fn a_microphone_of_any_format_gives_the_mean_of_its_channels() {
+        assert!(to_mono(&[16384_i16, -8192], 1).eq([0.5, -0.25]));
+        assert!(to_mono(&[128_u8, 128, 192, 128], 4).eq([0.125]));
+        assert!(to_mono(&[f64::NAN, 0.0, 9.0, 9.0], 2).eq([0.0, 1.0]));
     }
 
     #[test]

@@ -1,100 +1,14 @@
-//! Listens to the mixer offline.
+//! Impacts and ambience.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::f32::consts::PI;
-use std::sync::{Arc, LazyLock};
 
-use glam::{Quat, Vec3};
-use tulgey_scene::{Ambience, Impact, Pose, Soundscape, Timbre};
+use glam::Quat;
+use tulgey_scene::{Ambience, Impact, Panning, Pose, Timbre};
 
-use super::Mixer;
-use crate::convert::Converter;
-use crate::cue::Cues;
-use crate::dsp::BLOCK_SECONDS;
-use crate::hrtf::Hrtf;
+use super::*;
 use crate::limiter::CEILING;
 
 const TIMBRES: [Timbre; 4] = [Timbre::Knock, Timbre::Clack, Timbre::Thud, Timbre::Splash];
-const LEFT: Vec3 = Vec3::new(-2.0, 0.0, 0.0);
-const AHEAD: Vec3 = Vec3::new(0.0, 0.0, -2.0);
-
-static HRTF: LazyLock<Arc<Hrtf>> = LazyLock::new(|| Arc::new(Hrtf::load()));
-
-struct Listener {
-    cues: Cues,
-    mixer: Mixer,
-}
-
-impl Listener {
-    fn new() -> Self {
-        let (cues, queued) = Cues::new();
-        Self { cues, mixer: Mixer::new(HRTF.clone(), queued) }
-    }
-
-    fn hear(&mut self, soundscape: &Soundscape, seconds: f32) -> Heard {
-        self.cues.send(soundscape);
-        let mut heard = Heard::default();
-        for _ in 0..(seconds / BLOCK_SECONDS) as usize {
-            let [left, right] = self.mixer.next_block();
-            heard.left.extend(left);
-            heard.right.extend(right);
-        }
-        heard
-    }
-}
-
-#[derive(Default, PartialEq)]
-struct Heard {
-    left: Vec<f32>,
-    right: Vec<f32>,
-}
-
-fn energy(samples: impl IntoIterator<Item = f32>) -> f32 {
-    samples.into_iter().map(|sample| sample * sample).sum()
-}
-
-impl Heard {
-    fn samples(&self) -> impl Iterator<Item = f32> {
-        self.left.iter().chain(&self.right).copied()
-    }
-
-    fn level_db(&self) -> f32 {
-        10.0 * (energy(self.samples()) / self.samples().count() as f32).log10()
-    }
-
-    fn left_louder_db(&self) -> f32 {
-        10.0 * (energy(self.left.iter().copied()) / energy(self.right.iter().copied())).log10()
-    }
-
-    /// The shift, in samples, at which the right ear best matches the left.
-    fn left_earlier(&self) -> isize {
-        let likeness = |shift: isize| -> f32 {
-            let right = &self.right[(48 + shift) as usize..];
-            self.left[48..].iter().zip(right).map(|(left, right)| left * right).sum()
-        };
-        (-48..=48).max_by(|&a, &b| likeness(a).total_cmp(&likeness(b))).unwrap()
-    }
-
-    /// Grows with the sound's mean frequency.
-    fn brightness(&self) -> f32 {
-        energy(self.left.windows(2).map(|pair| pair[1] - pair[0]))
-            / energy(self.left.iter().copied())
-    }
-
-    /// Grows as the sound's lowest strong frequencies fall.
-    fn depth(&self) -> f32 {
-        let summed = self.left.iter().scan(0.0, |sum, sample| {
-            *sum = *sum * 0.99 + sample;
-            Some(*sum)
-        });
-        energy(summed) / energy(self.left.iter().copied())
-    }
-
-    fn is_silent(&self) -> bool {
-        self.samples().all(|sample| sample == 0.0)
-    }
-}
 
 fn impact(timbre: Timbre, at: Vec3) -> Impact {
     Impact { at, timbre, speed: 3.0, size: 0.2 }
@@ -109,18 +23,18 @@ fn alone(impact: Impact) -> Heard {
     Listener::new().hear(&facing(0.0, &[impact]), 0.5)
 }
 
-fn shore(sea: f32, wind: f32) -> Soundscape {
+pub(super) fn shore(sea: f32, wind: f32) -> Soundscape {
     Soundscape { ambience: Ambience { sea, sea_at: LEFT * 10.0, wind }, ..Soundscape::default() }
 }
 
-fn pile() -> Vec<Impact> {
+pub(super) fn pile() -> Vec<Impact> {
     let at = |index: usize| Quat::from_rotation_y(index as f32) * AHEAD / 2.0;
     (0..200).map(|index| Impact { speed: 20.0, ..impact(TIMBRES[index % 4], at(index)) }).collect()
 }
 
 #[test]
 fn the_nearer_ear_hears_an_impact_louder_and_earlier() {
-    // One listener throughout, so that voices are reused for a different direction.
+    // One listener throughout, so that slots are reused for a different direction.
     let mut listener = Listener::new();
     for timbre in TIMBRES {
         for (yaw, side) in [(0.0, 1.0), (PI, -1.0)] {
@@ -192,7 +106,7 @@ fn a_landing_pile_does_not_clip_and_ends_in_silence() {
 }
 
 #[test]
-fn a_near_impact_takes_a_voice_from_a_distant_pile() {
+fn a_near_impact_takes_a_slot_from_a_distant_pile() {
     for near_at in [0, 200] {
         let mut impacts = vec![impact(Timbre::Knock, -LEFT * 300.0); 200];
         impacts.insert(near_at, impact(Timbre::Knock, LEFT));
@@ -241,46 +155,15 @@ fn absurd_numbers_leave_the_mixer_working() {
     assert!(listener.hear(&facing(0.0, &[knock]), 0.5).level_db() > -40.0);
 }
 
-thread_local! {
-    static HEAP_CALLS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call is passed on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HEAP_CALLS.set(HEAP_CALLS.get() + 1);
-        // SAFETY: the caller's promises are the ones that `System` needs.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        HEAP_CALLS.set(HEAP_CALLS.get() + 1);
-        // SAFETY: `pointer` came from `System`, through `alloc`.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 #[test]
-fn neither_the_callback_nor_the_frame_thread_touches_the_heap() {
-    for rate in [44_100, 48_000] {
-        let Listener { mut cues, mut mixer } = Listener::new();
-        let mut converter = Converter::new(rate, 2).unwrap();
-        let mut soundscape = Soundscape { impacts: pile(), ..shore(1.0, 1.0) };
-        let mut out = [0_i16; 2 * 700];
-        let before = HEAP_CALLS.get();
-        assert!(before > 0, "the allocator counts");
-        for frame in 0..200 {
-            soundscape.space_from_head.rotation = Quat::from_rotation_y(frame as f32 * 0.3);
-            soundscape.impacts.truncate(200_usize.saturating_sub(frame * 4));
-            cues.send(&soundscape);
-            converter.fill(&mut out, || mixer.next_block());
-        }
-        assert_eq!(HEAP_CALLS.get(), before);
-        assert!(out.iter().any(|&sample| sample != 0));
-    }
+fn for_loudspeakers_a_side_is_only_louder_and_never_earlier() {
+    let stereo = |at| {
+        let knock = facing(0.0, &[impact(Timbre::Knock, at)]);
+        Listener::new().hear(&Soundscape { panning: Panning::Stereo, ..knock }, 0.5)
+    };
+    let [left, ahead, right] = [LEFT, AHEAD, -LEFT].map(stereo);
+    assert!(left.left_louder_db() > 10.0 && right.left_louder_db() < -10.0);
+    assert_eq!((left.left_earlier(), right.left_earlier()), (0, 0));
+    assert!(ahead.left_louder_db().abs() < 0.01);
+    assert!((left.level_db() - ahead.level_db()).abs() < 0.1);
 }

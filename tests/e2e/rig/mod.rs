@@ -9,6 +9,7 @@ mod namespace;
 mod networks;
 mod room;
 mod senses;
+mod talking;
 
 use crate::programs::{Home, Running};
 

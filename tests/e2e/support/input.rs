@@ -36,6 +36,7 @@ pub(crate) struct Controller {
     pub(crate) squeeze: f32,
     pub(crate) stick: Vec2,
     pub(crate) menu: bool,
+    pub(crate) talk: bool,
     /// From 0 to 1: little finger, ring, middle, index and thumb.
     pub(crate) curls: [f32; 5],
 }
@@ -49,6 +50,7 @@ impl Controller {
             squeeze: 0.0,
             stick: Vec2::ZERO,
             menu: false,
+            talk: false,
             curls: [0.0; 5],
         }
     }
@@ -66,7 +68,8 @@ impl Controller {
         put(&mut bytes[84..], &self.stick.to_array());
         bytes[104] = u8::from(self.holding != Holding::Untracked);
         bytes[105] = u8::from(self.holding == Holding::Controller);
-        // The Index controller's B button.
+        // The Index controller's A and B buttons.
+        bytes[108] = u8::from(self.talk);
         bytes[110] = u8::from(self.menu);
     }
 }

@@ -7,6 +7,7 @@ mod input;
 mod picture;
 mod recording;
 mod rig;
+pub(crate) mod sound;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};

@@ -64,9 +64,14 @@ impl Recorder {
         sound
     }
 
-    /// Drops all that has been recorded, and then waits for half a second below `threshold`.
-    pub(crate) fn wait_for_quiet(&mut self, threshold: f32) {
+    /// Drops all that has been recorded.
+    pub(crate) fn skip(&mut self) {
         self.frames.try_iter().for_each(drop);
+    }
+
+    /// From now, waits for half a second below `threshold`.
+    pub(crate) fn wait_for_quiet(&mut self, threshold: f32) {
+        self.skip();
         wait_for("quiet", || self.take(0.5).peak() <= threshold);
     }
 }

@@ -18,6 +18,7 @@ pub(crate) struct Controller {
     pub(crate) select: f32,
     pub(crate) squeeze: f32,
     pub(crate) menu: bool,
+    pub(crate) talk: bool,
     pub(crate) stick: Vec2,
     /// It has the simple profile, and so may be a bare hand in disguise.
     pub(crate) is_simple: bool,
@@ -69,6 +70,7 @@ impl Source {
                 select: select.update(held.select > PRESSED, held.select < RELEASED),
                 squeeze: squeeze.update(held.squeeze > PRESSED, held.squeeze < RELEASED),
                 menu: held.menu,
+                talk: held.talk,
                 stick: held.stick,
                 joints: None,
             }),

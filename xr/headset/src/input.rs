@@ -21,6 +21,7 @@ struct Actions {
     select: xr::Action<f32>,
     squeeze: xr::Action<f32>,
     menu: xr::Action<bool>,
+    talk: xr::Action<bool>,
     stick: xr::Action<xr::Vector2f>,
     stick_gate: xr::Action<bool>,
     pulse: xr::Action<xr::Haptic>,
@@ -35,6 +36,7 @@ impl Actions {
             select: set.create_action("select", "Select", hands)?,
             squeeze: set.create_action("squeeze", "Pick up", hands)?,
             menu: set.create_action("menu", "Menu", hands)?,
+            talk: set.create_action("talk", "Mute, or push to talk", hands)?,
             stick: set.create_action("stick", "Move and turn", hands)?,
             stick_gate: set.create_action("stick_gate", "Press to move and turn", hands)?,
             pulse: set.create_action("pulse", "Vibration", hands)?,
@@ -44,7 +46,7 @@ impl Actions {
 
     fn suggest(&self, instance: &xr::Instance, profile: &Profile) -> xr::Result<()> {
         let mut bindings = Vec::new();
-        for (hand, menu) in HAND_PATHS.into_iter().zip(profile.menu) {
+        for (side, hand) in HAND_PATHS.into_iter().enumerate() {
             let input = |control: &str| instance.string_to_path(&format!("{hand}/input/{control}"));
             let optional = |control: Option<&str>| control.map(input).transpose();
             let haptic = instance.string_to_path(&format!("{hand}/output/haptic"))?;
@@ -56,11 +58,13 @@ impl Actions {
             ]);
             let extras = [
                 optional(profile.squeeze)?.map(|path| xr::Binding::new(&self.squeeze, path)),
+                optional(profile.talk.map(|buttons| buttons[side]))?
+                    .map(|path| xr::Binding::new(&self.talk, path)),
                 optional(profile.stick)?.map(|path| xr::Binding::new(&self.stick, path)),
                 optional(profile.stick_gate)?.map(|path| xr::Binding::new(&self.stick_gate, path)),
             ];
             bindings.extend(extras.into_iter().flatten());
-            for button in menu {
+            for button in profile.menu[side] {
                 bindings.push(xr::Binding::new(&self.menu, input(button)?));
             }
         }
@@ -149,6 +153,7 @@ impl Input {
             select: actions.select.state(session, hand.path)?.current_state,
             squeeze: actions.squeeze.state(session, hand.path)?.current_state,
             menu: actions.menu.state(session, hand.path)?.current_state,
+            talk: actions.talk.state(session, hand.path)?.current_state,
             stick: if stick_counts { Vec2::new(stick.x, stick.y) } else { Vec2::ZERO },
             is_simple: session.current_interaction_profile(hand.path)? == self.simple_profile,
         }))

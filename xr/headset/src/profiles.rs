@@ -12,6 +12,7 @@ pub(crate) struct Profile {
     pub(crate) squeeze: Option<&'static str>,
     /// Left, then right.
     pub(crate) menu: [&'static [&'static str]; 2],
+    pub(crate) talk: Option<[&'static str; 2]>,
     pub(crate) stick: Option<&'static str>,
     /// A trackpad counts as a stick only while it is pressed, because a thumb rests on it.
     pub(crate) stick_gate: Option<&'static str>,
@@ -27,6 +28,7 @@ const TOUCH: Profile = Profile {
     select: "trigger/value",
     squeeze: Some("squeeze/value"),
     menu: [&["menu/click", "y/click"], &["b/click"]],
+    talk: Some(["x/click", "a/click"]),
     stick: Some("thumbstick"),
     stick_gate: None,
 };
@@ -37,17 +39,24 @@ pub(crate) const SIMPLE: Profile = Profile {
     select: "select/click",
     squeeze: None,
     menu: BOTH_MENUS,
+    talk: None,
     stick: None,
     ..TOUCH
 };
 
 pub(crate) const ALL: &[Profile] = &[
     TOUCH,
-    Profile { name: "valve/index_controller", menu: [&["b/click"]; 2], ..TOUCH },
+    Profile {
+        name: "valve/index_controller",
+        menu: [&["b/click"]; 2],
+        talk: Some(["a/click"; 2]),
+        ..TOUCH
+    },
     Profile {
         name: "htc/vive_controller",
         squeeze: Some("squeeze/click"),
         menu: BOTH_MENUS,
+        talk: None,
         stick: Some("trackpad"),
         stick_gate: Some("trackpad/click"),
         ..TOUCH
@@ -56,6 +65,7 @@ pub(crate) const ALL: &[Profile] = &[
         name: "microsoft/motion_controller",
         squeeze: Some("squeeze/click"),
         menu: BOTH_MENUS,
+        talk: None,
         ..TOUCH
     },
     Profile {
@@ -89,6 +99,7 @@ pub(crate) const ALL: &[Profile] = &[
         name: "khr/generic_controller",
         extension: Some(|set| &mut set.khr_generic_controller),
         menu: [&["secondary/click"]; 2],
+        talk: Some(["primary/click"; 2]),
         ..TOUCH
     },
     SIMPLE,

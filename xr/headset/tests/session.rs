@@ -84,13 +84,15 @@ mod rig {
             for side in Side::BOTH {
                 let controller = script.hand(side);
                 controller.select(true);
-                (controller.squeeze, controller.stick, controller.menu) = (1.0, Vec2::Y, true);
+                (controller.squeeze, controller.stick) = (1.0, Vec2::Y);
+                (controller.menu, controller.talk) = (true, true);
                 script.point_at(side, target);
                 script.send();
                 until_hand(&mut headset, side, "every control", |hand| {
                     hand.select
                         && hand.squeeze
                         && hand.menu
+                        && hand.talk
                         && hand.stick == Vec2::Y
                         && is_on_target(hand)
                 });

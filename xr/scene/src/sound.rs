@@ -35,6 +35,32 @@ pub struct Ambience {
     pub wind: f32,
 }
 
+/// Whose voice a packet holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TalkerId(pub u64);
+
+/// Someone who is heard whenever they speak.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Talker {
+    pub id: TalkerId,
+    /// Their head.
+    pub at: Vec3,
+    /// The listener's volume for them. 1 leaves it as it is.
+    pub gain: f32,
+    /// They are as loud at any distance.
+    pub is_presenting: bool,
+}
+
+/// How a direction is made heard.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Panning {
+    /// For headphones.
+    #[default]
+    Binaural,
+    /// For loudspeakers: by loudness alone.
+    Stereo,
+}
+
 /// One frame's sound, with positions in the listener's space.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Soundscape {
@@ -42,4 +68,7 @@ pub struct Soundscape {
     pub ambience: Ambience,
     /// The impacts that are new in this frame.
     pub impacts: Vec<Impact>,
+    /// Anyone else's voice is dropped.
+    pub talkers: Vec<Talker>,
+    pub panning: Panning,
 }

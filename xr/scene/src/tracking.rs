@@ -52,6 +52,8 @@ pub struct Hand {
     /// The grip button. A bare hand has none.
     pub squeeze: bool,
     pub menu: bool,
+    /// The button that mutes, or is held to talk. Not every controller has one.
+    pub talk: bool,
     pub stick: Vec2,
     /// Present when this is a bare hand.
     pub joints: Option<Joints>,

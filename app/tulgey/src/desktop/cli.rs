@@ -1,7 +1,7 @@
 //! The command line.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::error::ErrorKind;
@@ -9,10 +9,11 @@ use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use tulgey_client::Island;
 use tulgey_reflector::DEFAULT_LISTEN;
+use tulgey_view::Preferences;
 use tulgey_world::World;
 
 use super::screen::Mode;
-use crate::worlds;
+use crate::{settings, worlds};
 
 /// A private shared 3D place for headsets and desktops.
 ///
@@ -114,6 +115,18 @@ pub(crate) struct Presence {
     /// With a headset, open no window that shows what it sees
     #[arg(long)]
     pub(crate) no_mirror: bool,
+    /// Start with the microphone on [default: as it was left, and muted at first]
+    #[arg(long)]
+    mic: bool,
+}
+
+impl Presence {
+    /// The stored ones, with these flags before them.
+    pub(super) fn preferences(&self, data: &Path) -> Result<Preferences> {
+        let mut preferences = settings::read(data, self.name.as_deref())?;
+        preferences.microphone_on |= self.mic;
+        Ok(preferences)
+    }
 }
 
 #[derive(Args)]

@@ -4,20 +4,22 @@ use std::net::{Ipv4Addr, UdpSocket};
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
+use tulgey_audio::{Way, probe};
 use tulgey_client::{Client, Device, Options};
 use tulgey_reflector::{DEFAULT_LISTEN, Reflector};
 use tulgey_render::Renderer;
 use tulgey_world::{Template, World};
 
 pub(crate) fn run(data: &Path) -> Result<()> {
-    let checks: [(&str, &dyn Fn() -> Result<String>); 6] = [
+    let checks: [(&str, &dyn Fn() -> Result<String>); 7] = [
         ("Vulkan", &vulkan),
         ("Window", &|| Ok(super::window::event_loop().map(|_| "There is a display.".into())?)),
         ("OpenXR", &|| {
             Ok(tulgey_headset::probe()
                 .map(|it| format!("{}, through {}.", it.headset, it.runtime))?)
         }),
-        ("Sound", &|| Ok(format!("{}.", tulgey_audio::probe()?))),
+        ("Sound", &|| Ok(format!("{}.", probe(Way::Speaker)?))),
+        ("Mic", &|| Ok(format!("{}.", probe(Way::Microphone)?))),
         ("Network", &network),
         ("Data", &|| folder(data)),
     ];

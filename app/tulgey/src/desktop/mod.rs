@@ -44,7 +44,7 @@ fn run() -> Result<()> {
     let home = |listen| Home::open(&data, data.join("exports"), listen);
     match command {
         Command::Host { world, hosting } => {
-            let preferences = settings::read(&data, hosting.presence.name.as_deref())?;
+            let preferences = hosting.presence.preferences(&data)?;
             let screen = Screen::open(&hosting.presence, true)?;
             let home = home(hosting.listen)?;
             let known = home.hosted(world.as_deref(), || hosting.start.island())?;
@@ -67,7 +67,7 @@ fn run() -> Result<()> {
         }
         Command::Join { invite, presence } => {
             let invite: Invite = invite.parse()?;
-            let preferences = settings::read(&data, presence.name.as_deref())?;
+            let preferences = presence.preferences(&data)?;
             let screen = Screen::open(&presence, false)?;
             let home = home(if is_on_this_machine(&invite) {
                 (Ipv4Addr::LOCALHOST, 0).into()

@@ -11,6 +11,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
+use tulgey_audio::Equipment;
 use tulgey_client::{Knock, KnockState, Nearby, NearbyWorld, Role};
 use tulgey_view::{Caller, Entry, Here, Lobby, Preferences, Task, View};
 
@@ -112,8 +113,8 @@ impl Steward {
     }
 
     /// Call it once a frame.
-    pub(crate) fn attend(&mut self, view: &mut View) {
-        self.follow_work(view);
+    pub(crate) fn attend(&mut self, view: &mut View, equipment: &Equipment) {
+        self.follow_work(view, equipment);
         self.chores.2.try_iter().for_each(|why| report(view, &why));
         self.leaving.retain(|visit| visit.check().is_ok());
         if let (Err(why), false) = (self.visit.check(), self.has_told_of_end) {
@@ -198,7 +199,7 @@ impl Steward {
         };
     }
 
-    fn follow_work(&mut self, view: &mut View) {
+    fn follow_work(&mut self, view: &mut View, equipment: &Equipment) {
         let done = match &self.work {
             Some(Work::Errand(result)) => match result.try_recv() {
                 Ok((done, shelves)) => {
@@ -225,7 +226,11 @@ impl Steward {
         match done {
             Ok(Done::Nothing) => {}
             Ok(Done::Said(text)) => view.say(text),
-            Ok(Done::Entered(entered)) => self.move_to(*entered, view),
+            Ok(Done::Entered(entered)) => {
+                self.visit.stop_listening();
+                entered.visit.talk_through(equipment);
+                self.move_to(*entered, view);
+            }
             Ok(Done::Found(address)) => _ = self.nearby().map(|nearby| nearby.add(&address)),
             Ok(Done::Renamed(id, name)) if id == self.here.id() => {
                 self.here.name = name;

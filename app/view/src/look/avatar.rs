@@ -26,6 +26,10 @@ pub(crate) struct Avatar<'a> {
     pub(crate) color: Color,
     /// An empty name has no tag.
     pub(crate) name: &'a str,
+    /// While they speak, the time in seconds.
+    pub(crate) speaking: Option<f64>,
+    /// What they have just written.
+    pub(crate) remark: Option<&'a str>,
 }
 
 pub(super) struct Models {
@@ -136,8 +140,9 @@ impl Painter<'_> {
         let neck = shifted(skull - Vec3::Y * NECK_DROP_M) * heading;
         self.batches.add(&models.body, Instance::new(neck, avatar.color));
 
-        if !avatar.name.is_empty() {
-            self.tag(avatar.name, skull + Vec3::Y * TAG_RISE_M, Some(avatar.color));
-        }
+        let above = skull + Vec3::Y * TAG_RISE_M;
+        self.tag(avatar.name, above, Some(avatar.color));
+        avatar.speaking.into_iter().for_each(|time_s| self.speaking_sign(above, time_s));
+        avatar.remark.into_iter().for_each(|it| self.bubble(above, it, avatar.speaking.is_some()));
     }
 }

@@ -16,6 +16,7 @@ mod pointer;
 mod scenery;
 mod sculpt;
 mod sea;
+mod speech;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -31,6 +32,7 @@ pub(crate) use hands::{HandLook, Side};
 pub(crate) use objects::{Highlight, Object, Shape};
 pub(crate) use palette::person_color;
 pub(crate) use scenery::Scenery;
+pub(crate) use speech::Lamp;
 
 /// The models and the font that every space shares.
 pub(crate) struct Look {

@@ -6,7 +6,7 @@ pub(crate) const CREAM: u32 = 0xfb_f1dc;
 pub(crate) const INK: u32 = 0x26_2a3d;
 pub(super) const CORAL: u32 = 0xe8_604c;
 pub(crate) const AMBER: u32 = 0xfa_ba3c;
-pub(super) const TEAL: u32 = 0x2a_b2aa;
+pub(crate) const TEAL: u32 = 0x2a_b2aa;
 /// Dark enough to carry cream text.
 pub(crate) const DEEP_TEAL: u32 = 0x14_7a76;
 /// What one's own hand has hold of.

@@ -13,24 +13,26 @@ const TAG_RADIANS: f32 = 0.024;
 const TAG_DISTANCES_M: [f32; 2] = [1.0, 12.0];
 /// Widths are in lines. A tag that is wider is cut short.
 const WIDEST_TAG: f32 = 16.0;
+pub(super) const TAG_HEIGHT: f32 = 1.6;
 const WIDEST_NOTICE: f32 = 22.0;
 const MOST_NOTICE_LINES: usize = 8;
 const NOTICE_LINE_M: f32 = 0.036;
 const OVERLAY_LINE_POINTS: f32 = 16.0;
-const BADGE_LINE_M: f32 = 0.014;
+pub(super) const BADGE_LINE_M: f32 = 0.014;
 
-fn backing() -> Color {
+pub(super) fn backing() -> Color {
     Color::hex(INK).with_alpha(0.93)
 }
 
 impl Sheet<'_> {
     /// Centred lines on a panel. `anchor` says which point of the panel lies at the sheet's origin,
-    /// from −0.5 to 0.5 along each side.
-    fn paragraph(&mut self, text: &str, width: f32, anchor: Vec2) {
+    /// from −0.5 to 0.5 along each side. Gives the panel's size.
+    fn paragraph(&mut self, text: &str, width: f32, anchor: Vec2) -> Vec2 {
         let text = self.font.set(text, width, MOST_NOTICE_LINES);
         let size = Vec2::new(text.width() + 1.8, text.lines() as f32 * LINE_SPACING + 0.7);
         self.panel(0, -anchor * size, size, 0.8, backing());
         self.text(&text, -anchor * size, Color::hex(CREAM));
+        size
     }
 }
 
@@ -53,10 +55,9 @@ impl Painter<'_> {
         }
         let text = self.look.font.set(text, WIDEST_TAG, 1);
         let indent = if dot.is_some() { 0.95 } else { 0.0 };
-        let size = Vec2::new(indent + text.width() + 1.3, 1.6);
+        let size = Vec2::new(indent + text.width() + 1.3, TAG_HEIGHT);
 
-        let distance = self.viewer.distance(at).clamp(TAG_DISTANCES_M[0], TAG_DISTANCES_M[1]);
-        let mut sheet = self.sheet(Pose::looking(at, at - self.viewer), distance * TAG_RADIANS);
+        let mut sheet = self.tag_sheet(at);
         let middle = Vec2::Y * size.y / 2.0;
         let left = middle + Vec2::X * (0.65 - size.x / 2.0);
         sheet.panel(0, middle, size, size.y / 2.0, backing());
@@ -79,7 +80,13 @@ impl Painter<'_> {
         sheet.text(&text, Vec2::ZERO, Color::hex(CREAM));
     }
 
-    fn sheet(&mut self, pose: Pose, line_m: f32) -> Sheet<'_> {
+    /// It faces the viewer, with letters that keep their size to the eye.
+    pub(super) fn tag_sheet(&mut self, at: Vec3) -> Sheet<'_> {
+        let distance = self.viewer.distance(at).clamp(TAG_DISTANCES_M[0], TAG_DISTANCES_M[1]);
+        self.sheet(Pose::looking(at, at - self.viewer), distance * TAG_RADIANS)
+    }
+
+    pub(super) fn sheet(&mut self, pose: Pose, line_m: f32) -> Sheet<'_> {
         let space_from_sheet = pose.scaled(Vec3::splat(line_m));
         Sheet { font: &self.look.font, batches: self.batches, space_from_sheet }
     }
@@ -120,18 +127,26 @@ impl Overlay<'_> {
         self.sheet(top, line_px).paragraph(text, width, Vec2::new(0.0, 0.5));
     }
 
-    /// A word or two in the bottom right corner.
-    pub(crate) fn status(&mut self, text: &str) {
+    /// A card for each text, from above the lamp upwards, as far as the window's middle.
+    pub(crate) fn corner(&mut self, texts: impl Iterator<Item = String>) {
         let line_px = self.line_px() * 0.8;
-        let corner = Vec2::new(self.size.x - line_px, line_px);
-        self.sheet(corner, line_px).paragraph(text, WIDEST_TAG, Vec2::new(0.5, -0.5));
+        let width = WIDEST_NOTICE.min(self.size.x / line_px * 0.45);
+        let mut corner = Vec2::new(self.size.x - line_px, Self::LAMP_POINTS * self.scale);
+        for text in texts {
+            corner.y += 0.3 * line_px;
+            let size = self.sheet(corner, line_px).paragraph(&text, width, Vec2::new(0.5, -0.5));
+            corner.y += size.y * line_px;
+            if corner.y > self.size.y / 2.0 {
+                break;
+            }
+        }
     }
 
     fn line_px(&self) -> f32 {
         OVERLAY_LINE_POINTS * self.scale
     }
 
-    fn sheet(&mut self, origin: Vec2, line_px: f32) -> Sheet<'_> {
+    pub(super) fn sheet(&mut self, origin: Vec2, line_px: f32) -> Sheet<'_> {
         let space_from_sheet = sized(origin.extend(0.0), Vec3::splat(line_px));
         Sheet { font: self.font, batches: self.batches, space_from_sheet }
     }

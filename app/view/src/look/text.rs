@@ -95,7 +95,7 @@ impl Sheet<'_> {
     /// How far each layer lies in front of the one before, so that depth tells them apart.
     const LAYER: f32 = 0.06;
 
-    /// A rounded rectangle in layer 0 or 1. Text lies in front of both.
+    /// A rounded rectangle in layer 0, 1 or 2. Text lies in the last.
     pub(super) fn panel(&mut self, layer: u8, centre: Vec2, size: Vec2, radius: f32, color: Color) {
         let at = centre.extend(f32::from(layer) * Self::LAYER);
         let place = self.space_from_sheet * sized(at, size.extend(1.0));

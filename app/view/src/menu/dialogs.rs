@@ -4,14 +4,14 @@ use egui::{Button, Key, RichText, Spinner, TextEdit, Ui};
 use tulgey_teatime::IslandId;
 use tulgey_world::{Person, Template};
 
-use super::widgets::{actions, choice, cut_short, hint, list, main_button, quoted};
-use super::{Entry, Form, Request, Task};
+use super::widgets::{
+    MOST_TYPED_CHARS, actions, choice, cut_short, hint, list, main_button, quoted,
+};
+use super::{Entry, Form, Request, Task, sound};
 use crate::look::palette::AMBER;
 use crate::panel::color;
 
 const DANGER: u32 = 0xb0_3a2e;
-/// Room for an invite with several addresses.
-const MOST_TYPED_CHARS: usize = 2000;
 
 pub(super) enum Dialog {
     Text(Purpose, String),
@@ -19,6 +19,7 @@ pub(super) enum Dialog {
     Delete(Entry),
     Forget(Entry),
     Import { sheet: usize },
+    Choose { device: sound::Device, sheet: usize },
     Quit,
 }
 
@@ -46,6 +47,7 @@ impl Dialog {
                 confirm(ui, form, ["Forget", &entry.name, warning], Request::Forget(entry.id))
             }
             Self::Import { sheet } => import(ui, form, sheet),
+            Self::Choose { device, sheet } => sound::choose(ui, form, *device, sheet),
             Self::Quit => quit(ui, form),
         };
         (!is_over).then_some(self)
@@ -153,7 +155,7 @@ fn quit(ui: &mut Ui, form: &mut Form<'_>) -> bool {
         0 => "All that you have done is saved.",
         _ => "Your latest changes are not saved yet. If you quit now, they are lost.",
     });
-    if form.lobby.here.is_hosted && form.people.len() > 1 {
+    if form.lobby.here.is_hosted && !form.others.is_empty() {
         ui.label("This world is on your device, so it stops for the others too.");
     }
     actions(ui, |ui| {

@@ -13,8 +13,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
     cut_short(ui, quoted(&here.name).heading());
     let address = here.invite.as_ref().and_then(|invite| invite.split('/').nth(2));
     let place = address.map(|address| format!(" · {address}")).unwrap_or_default();
-    cut_short(ui, quoted(&format!("{} inside{place}", form.people.len())).small());
-    cut_short(ui, quoted(&form.people.join(", ")).small());
+    cut_short(ui, quoted(&format!("{} inside{place}", form.others.len() + 1)).small());
 
     let renaming = setting(ui, "Your name", |ui| {
         let pressed = ui.button("Change").clicked();

@@ -1,22 +1,28 @@
 //! The menu: the same pages in a headset and in a window.
 
+mod chat;
 mod comfort;
 mod dialogs;
 pub(crate) mod door;
 mod here;
 pub(crate) mod keyboard;
 mod lobby;
+pub(crate) mod people;
+mod sound;
 mod widgets;
 mod worlds;
 
 use egui::{Sides, Ui};
 use glam::Vec2;
+use tulgey_scene::EquipmentReport;
+use tulgey_world::Remark;
 
 use crate::Preferences;
+use crate::talk::Manner;
 use dialogs::Dialog;
 pub use lobby::{Caller, Entry, Here, Lobby, Request, Task};
 
-pub(crate) const SIZE: Vec2 = Vec2::new(690.0, 480.0);
+pub(crate) const SIZE: Vec2 = Vec2::new(690.0, 534.0);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
@@ -25,15 +31,25 @@ enum Tab {
     Mine,
     Recent,
     Here,
+    Chat,
+    People,
+    Sound,
     Comfort,
 }
 
-const TABS: [(Tab, &str); 5] = [
-    (Tab::Nearby, "Nearby"),
-    (Tab::Mine, "My worlds"),
-    (Tab::Recent, "Recent"),
-    (Tab::Here, "Here"),
-    (Tab::Comfort, "Comfort"),
+const TABS: [[(Tab, &str); 4]; 2] = [
+    [
+        (Tab::Nearby, "Nearby"),
+        (Tab::Mine, "My worlds"),
+        (Tab::Recent, "Recent"),
+        (Tab::Here, "Here"),
+    ],
+    [
+        (Tab::Chat, "Chat"),
+        (Tab::People, "People"),
+        (Tab::Sound, "Sound"),
+        (Tab::Comfort, "Comfort"),
+    ],
 ];
 
 /// What a headset adds to the menu.
@@ -48,12 +64,17 @@ pub(crate) struct Worn {
 /// All that the pages read and change.
 pub(crate) struct Form<'a> {
     pub(crate) lobby: &'a Lobby,
-    pub(crate) people: Vec<&'a str>,
+    pub(crate) others: Vec<people::Other<'a>>,
+    pub(crate) chat: &'a [Remark],
+    pub(crate) equipment: &'a EquipmentReport,
+    pub(crate) manner: &'a mut Manner,
     pub(crate) worn: Option<Worn>,
     pub(crate) preferences: &'a mut Preferences,
     pub(crate) requests: &'a mut Vec<Request>,
     /// Set to begin lining up with the others in the room, or to stop being lined up.
     pub(crate) line_up: Option<bool>,
+    /// Set to write this in the chat.
+    pub(crate) remark: Option<String>,
 }
 
 #[derive(Default)]
@@ -65,29 +86,46 @@ pub(crate) struct Menu {
     dialog: Option<Dialog>,
     /// It stays until it has been read.
     pub(crate) message: Option<String>,
+    /// What is being written for the chat. It stays until it has been sent.
+    pub(crate) draft: String,
+    /// It was opened for one remark, so it closes after that and goes back to this tab.
+    tab_before_remark: Option<Tab>,
 }
 
 impl Menu {
     pub(crate) fn open_on_nearby(&mut self) {
-        *self = Self { is_open: true, ..Self::default() };
+        self.close();
+        (self.is_open, self.tab) = (true, Tab::Nearby);
+    }
+
+    pub(crate) fn open_for_remark(&mut self) {
+        self.is_open = true;
+        self.tab_before_remark = Some(std::mem::replace(&mut self.tab, Tab::Chat));
     }
 
     /// False if it is there already.
     pub(crate) fn open_on_quitting(&mut self) -> bool {
-        let before = std::mem::replace(
-            self,
-            Self { is_open: true, dialog: Some(Dialog::Quit), ..Self::default() },
-        );
-        !matches!(before.dialog, Some(Dialog::Quit))
+        let is_new = !matches!(self.dialog, Some(Dialog::Quit));
+        self.open_on_nearby();
+        self.dialog = Some(Dialog::Quit);
+        is_new
     }
 
     pub(crate) fn close(&mut self) {
-        *self = Self { tab: self.tab, ..Self::default() };
+        let (tab, draft) =
+            (self.tab_before_remark.unwrap_or(self.tab), std::mem::take(&mut self.draft));
+        *self = Self { tab, draft, ..Self::default() };
+    }
+
+    pub(crate) fn is_on_sound(&self) -> bool {
+        self.is_open && self.tab == Tab::Sound
     }
 
     pub(crate) fn is_asking_for_text(&self, lobby: &Lobby) -> bool {
         let covered = self.message.is_some() || lobby.task.is_some();
-        self.is_open && !covered && matches!(self.dialog, Some(Dialog::Text(..)))
+        let has_field =
+            self.dialog.as_ref().map_or(self.tab == Tab::Chat, |it| matches!(it, Dialog::Text(..)));
+        self.is_open && !covered && has_field
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, form: &mut Form<'_>) {
@@ -102,23 +140,38 @@ impl Menu {
         } else if let Some(dialog) = self.dialog.take() {
             self.dialog = dialog.show(ui, form);
         } else {
-            self.tabs(ui);
+            self.tabs(ui, form.preferences);
             self.dialog = match self.tab {
                 Tab::Nearby => worlds::nearby(ui, form, &mut self.sheet),
                 Tab::Mine => worlds::mine(ui, form, &mut self.sheet),
                 Tab::Recent => worlds::recent(ui, form, &mut self.sheet),
                 Tab::Here => here::show(ui, form),
+                Tab::Chat => {
+                    if chat::show(ui, form, &mut self.draft) && self.tab_before_remark.is_some() {
+                        self.close();
+                    }
+                    None
+                }
+                Tab::People => {
+                    people::show(ui, form, &mut self.sheet);
+                    None
+                }
+                Tab::Sound => sound::show(ui, form),
                 Tab::Comfort => comfort::show(ui, form),
             };
         }
     }
 
-    fn tabs(&mut self, ui: &mut Ui) {
-        let tabs = |ui: &mut Ui| widgets::choice(ui, &mut self.tab, &TABS);
-        let (changed, closed) = Sides::new().show(ui, tabs, |ui| ui.button("Close").clicked());
+    fn tabs(&mut self, ui: &mut Ui, preferences: &mut Preferences) {
+        let (before, mute) = (self.tab, if preferences.microphone_on { "Mute" } else { "Unmute" });
+        let [closed, toggled] = [(TABS[0], "Close"), (TABS[1], mute)].map(|(tabs, word)| {
+            let tabs = |ui: &mut Ui| widgets::choice(ui, &mut self.tab, &tabs);
+            Sides::new().show(ui, tabs, |ui| ui.button(word).clicked()).1
+        });
         ui.add_space(4.0);
-        if changed {
-            self.sheet = 0;
+        preferences.microphone_on ^= toggled;
+        if self.tab != before {
+            (self.sheet, self.tab_before_remark) = (0, None);
         } else if closed {
             self.close();
         }

@@ -10,6 +10,8 @@ use crate::panel::color;
 const ROWS_A_SHEET: usize = 5;
 const ROW_HEIGHT: f32 = 54.0;
 const CAPTION_WIDTH: f32 = 170.0;
+/// Room for an invite with several addresses.
+pub(super) const MOST_TYPED_CHARS: usize = 2000;
 
 /// The button for what a person most likely wants.
 pub(super) fn main_button(ui: &mut Ui, text: &str) -> bool {

@@ -2,22 +2,22 @@
 
 use std::time::Duration;
 
-use glam::Vec3;
-use tulgey_scene::{Hand, Tracking};
+use glam::{Vec2, Vec3};
+use tulgey_scene::{Hand, Pose, Tracking};
 
-use super::{Claim, DOOR, KEYBOARD, Shell};
+use super::{Claim, DOOR, KEYBOARD, MENU, Shell};
 use crate::follower::Follower;
 use crate::menu::Form;
 use crate::panel::{Contact, Fingertip};
 
 /// From the level head to each panel's middle, and the size of one of its points.
 const LAYOUT: [(Vec3, f32); 3] = [
-    (Vec3::new(0.0, -0.06, -0.55), 0.000_85),
+    (Vec3::new(0.0, -0.04, -0.55), 0.000_85),
     (Vec3::new(0.0, -0.36, -0.40), 0.000_72),
     (Vec3::new(0.0, -0.18, -0.53), 0.000_85),
 ];
 /// Where a knock shows while the menu is in its place: below, unless the keyboard is there.
-const DOOR_BESIDE_MENU: [Vec3; 2] = [Vec3::new(0.0, -0.33, -0.44), Vec3::new(0.0, 0.24, -0.52)];
+const DOOR_BESIDE_MENU: [Vec3; 2] = [Vec3::new(0.0, -0.33, -0.44), Vec3::new(0.0, 0.32, -0.52)];
 /// How far the head may turn before the menu, and a knock, come after it.
 const SLACK_RADIANS: [f32; 2] = [1.4, 0.7];
 
@@ -25,6 +25,13 @@ impl Shell {
     /// The stage has moved, so the panels come to where the person now looks.
     pub(crate) fn summon(&mut self) {
         self.followers.iter_mut().for_each(Follower::summon);
+    }
+
+    /// Just above the menu's left end, in the stage, while that is open.
+    pub(crate) fn above_menu(&self) -> Option<Pose> {
+        let corner = self.panels[MENU].centred(Vec2::new(90.0, -26.0));
+        let (_, rotation, _) = self.places[MENU]?.to_scale_rotation_translation();
+        Some(Pose::new(self.places[MENU]?.transform_point3(corner), rotation))
     }
 
     pub(crate) fn work_in_headset(

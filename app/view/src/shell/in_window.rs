@@ -7,6 +7,7 @@ use glam::{Affine3A, Vec2};
 
 use super::{DOOR, MENU, Shell};
 use crate::desk::Desk;
+use crate::look::Overlay;
 use crate::menu::Form;
 
 /// A monitor shows far more to the degree than a headset does, so panels can be smaller.
@@ -31,8 +32,13 @@ impl Shell {
     ) -> PlatformOutput {
         // A knock comes before the menu, as they would overlap, until Esc puts it behind.
         let newest = form.lobby.callers.iter().map(|caller| caller.id).max();
-        for event in &desk.events {
-            if let Event::Key { key: Key::Escape, pressed: true, repeat: false, .. } = event {
+        let mut events = &desk.events[..];
+        for (index, event) in desk.events.iter().enumerate() {
+            let Event::Key { key, pressed: true, repeat: false, .. } = event else { continue };
+            if *key == Key::Enter && !self.menu.is_open {
+                self.menu.open_for_remark();
+                (self.knock_put_behind, events) = (newest, &desk.events[index + 1..]);
+            } else if *key == Key::Escape {
                 let was_covered = std::mem::replace(&mut self.knock_put_behind, newest) < newest;
                 if self.menu.is_open && !was_covered {
                     self.menu.close()
@@ -46,9 +52,10 @@ impl Shell {
         shown[DOOR] &= !shown[MENU];
         let flats: [Option<Flat>; 3] = std::array::from_fn(|index| {
             let size = self.panels[index].size;
+            let room = window - Vec2::Y * Overlay::LAMP_POINTS * desk.scale;
             let scale =
-                (desk.scale * SCALE).min(((window - 2.0 * EDGE_PX) / size).min_element()).max(0.1);
-            let spare = window - size * scale;
+                (desk.scale * SCALE).min(((room - 2.0 * EDGE_PX) / size).min_element()).max(0.1);
+            let spare = room - size * scale;
             let corner =
                 if index == DOOR { Vec2::new(spare.x - EDGE_PX, EDGE_PX) } else { spare / 2.0 };
             shown[index].then(|| Flat(corner.round(), scale))
@@ -70,7 +77,7 @@ impl Shell {
             let inside = |at: Vec2| at.cmpge(Vec2::ZERO).all() && at.cmple(panel.size).all();
             under_cursor =
                 under_cursor.or(desk.cursor.map(on_panel).is_some_and(inside).then_some(index));
-            let moved = desk.events.iter().cloned().map(|mut event| {
+            let moved = events.iter().cloned().map(|mut event| {
                 if let Event::PointerMoved(pos) | Event::PointerButton { pos, .. } = &mut event {
                     *pos = on_panel(Vec2::new(pos.x, pos.y) * desk.scale).to_array().into();
                 }

@@ -16,7 +16,7 @@ pub(super) enum Way {
     Mouse,
 }
 
-const WAYS: [Way; 4] = [Way::Controller, Way::Pinch, Way::Fingertip, Way::Mouse];
+pub(super) const WAYS: [Way; 4] = [Way::Controller, Way::Pinch, Way::Fingertip, Way::Mouse];
 
 fn id(byte: u8) -> IslandId {
     postcard::from_bytes(&[byte; 16]).unwrap()
@@ -77,13 +77,13 @@ impl Person {
         }
     }
 
-    fn sees(&mut self, text: &str) -> bool {
+    pub(super) fn sees(&mut self, text: &str) -> bool {
         self.rest();
         self.bench.view.shell.words().any(|(words, _)| words.contains(text))
     }
 
     #[track_caller]
-    fn find(&mut self, word: &str) -> Vec3 {
+    pub(super) fn find(&mut self, word: &str) -> Vec3 {
         self.rest();
         let found = self.bench.view.shell.words().find(|(words, _)| *words == word);
         found.unwrap_or_else(|| panic!("{:?} sees no {word:?}", self.way)).1
@@ -98,7 +98,7 @@ impl Person {
         std::mem::take(&mut self.bench.requests)
     }
 
-    fn press_at(&mut self, at: Vec3) {
+    pub(super) fn press_at(&mut self, at: Vec3) {
         let from = Vec3::new(0.1, 1.45, -0.15);
         for (step, down) in [false, true, false].into_iter().enumerate() {
             // No hand is steady.
@@ -126,7 +126,7 @@ impl Person {
     }
 
     /// Types at the end of the field, and enters it.
-    fn write(&mut self, text: &str) -> Vec<Request> {
+    pub(super) fn write(&mut self, text: &str) -> Vec<Request> {
         self.rest();
         if self.way == Way::Mouse {
             self.bench.desk(
@@ -147,7 +147,7 @@ impl Person {
     }
 }
 
-fn key(key: Key) -> Event {
+pub(super) fn key(key: Key) -> Event {
     Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE }
 }
 

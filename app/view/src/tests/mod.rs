@@ -3,6 +3,7 @@
 mod grabbing;
 mod menus;
 mod room;
+mod talking;
 mod travelling;
 
 use std::cell::RefCell;
@@ -17,6 +18,7 @@ use tulgey_world::{Kind, Message, ObjectId, PersonId, Property, SpaceId, Templat
 
 use crate::notices::Status;
 use crate::presence::{FarHand, Presence};
+use crate::talk::Manner;
 use crate::{Courier, Desk, Input, Lobby, Post, Preferences, Request, View, courier};
 
 const FRAME: Duration = Duration::from_millis(10);
@@ -183,12 +185,20 @@ fn presence_fits_its_datagram_and_nonsense_is_dropped() {
     let pose = Pose::new(HEAD, Quat::from_rotation_y(1.0));
     let hand =
         FarHand { pose, gripping: true, fingers: Some([[-7; 3]; 26]), ray: Some(HEAD), held: None };
-    let bytes = Presence { head: pose, hands: [Some(hand); 2], anchor: None }.encode();
+    let bytes =
+        Presence { head: pose, hands: [Some(hand); 2], anchor: None, manner: Manner::default() }
+            .encode();
     assert!(bytes.len() < 300);
     assert!(Presence::decode(&bytes).unwrap().head.rotation.abs_diff_eq(pose.rotation, 1e-4));
     assert_eq!(
         Presence::decode(
-            &Presence { head: Pose::at(Vec3::NAN), hands: [None; 2], anchor: None }.encode()
+            &Presence {
+                head: Pose::at(Vec3::NAN),
+                hands: [None; 2],
+                anchor: None,
+                manner: Manner::default()
+            }
+            .encode()
         ),
         None
     );

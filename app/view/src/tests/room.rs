@@ -56,3 +56,18 @@ fn headsets_agree_whatever_their_stages_and_after_recentring() {
     ann.stage_from_real = ann.room_from_stage.inverse();
     assert!(ben.lamp().distance(ann.lamp()) < 1e-3);
 }
+
+#[test]
+fn someone_who_is_lined_up_is_not_played_those_in_the_same_room() {
+    let mut ann = Headset::lined_up(Pose::IDENTITY);
+    let anchor =
+        |span_m: f32| postcard::from_bytes(&postcard::to_stdvec(&[span_m, 0.78]).unwrap()).ok();
+    let (same, elsewhere) = (anchor(POINTS[0].distance(POINTS[1])), anchor(0.9));
+    for (anchor, shares_room, is_played) in
+        [(same, false, false), (elsewhere, false, true), (None, false, true), (None, true, false)]
+    {
+        ann.bench.other_is(Manner { shares_room, ..Manner::default() }, anchor);
+        ann.lamp();
+        assert_eq!(ann.bench.talkers().len(), usize::from(is_played));
+    }
+}

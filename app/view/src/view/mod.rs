@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use egui::{CursorIcon, PlatformOutput};
 use glam::Vec3;
-use tulgey_scene::{Eye, Pose, Scene, Soundscape, Tracking};
+use tulgey_scene::{EquipmentReport, EquipmentWish, Eye, Pose, Scene, Soundscape, Tracking};
 use tulgey_teatime::Role;
-use tulgey_world::PersonId;
+use tulgey_world::{Message, PersonId};
 
 use crate::alignment::Alignment;
 use crate::body::Body;
@@ -17,12 +17,14 @@ use crate::desk::{Desk, Seat};
 use crate::grab::Grabber;
 use crate::lettering::{Lettering, Typeface};
 use crate::look::Look;
+use crate::menu::people::{Other, Voice};
 use crate::menu::{Form, Lobby, Request, Worn};
 use crate::news::Mailbox;
 use crate::notices::Notices;
 use crate::preferences::Preferences;
 use crate::presence::Presence;
 use crate::shell::Shell;
+use crate::talk::Talk;
 use crate::travel::Travel;
 use crate::visit::{Post, Visit};
 
@@ -47,6 +49,7 @@ pub enum Input<'a> {
 pub struct Output {
     pub scene: Scene,
     pub sound: Soundscape,
+    pub equipment: EquipmentWish,
     /// A window's camera.
     pub eye: Option<Eye>,
     /// How hard each hand should buzz, from 0 to 1.
@@ -75,6 +78,7 @@ pub struct View {
     /// How dark the edge of sight is, from 0 to 1.
     vignette: f32,
     pub(crate) notices: Notices,
+    pub(crate) talk: Talk,
     welcomed: bool,
     last_frame: Option<Duration>,
     presented: Option<(Presence, Duration)>,
@@ -91,7 +95,7 @@ impl View {
     ) -> Self {
         let lettering = Lettering::default();
         let (visits, body, has_arrived, alignment, seat, grabbers, travels) = Default::default();
-        let (vignette, notices, welcomed, last_frame, presented, output) = Default::default();
+        let (vignette, notices, talk, welcomed, last_frame, presented, output) = Default::default();
         let (look, shell, remembered) =
             (Look::new(lettering.clone()), Shell::new(&lettering), preferences.clone());
         let mut view = Self {
@@ -109,6 +113,7 @@ impl View {
             travels,
             vignette,
             notices,
+            talk,
             welcomed,
             last_frame,
             presented,
@@ -125,7 +130,13 @@ impl View {
         self.visits = vec![visit];
         (self.body, self.has_arrived, self.grabbers, self.notices, self.presented) =
             Default::default();
+        self.talk.manner.is_presenting = false;
         self.shell.menu.close();
+    }
+
+    /// What the view knows of the speaker and the microphone. Keep it up to date.
+    pub fn equipment(&mut self) -> &mut EquipmentReport {
+        &mut self.talk.report
     }
 
     pub fn preferences(&self) -> &Preferences {
@@ -180,6 +191,9 @@ impl View {
         self.arrive();
         let step = dt.min(LONGEST_FRAME_S);
         self.work_panels(input, lobby, now, step);
+        self.talk.update(input, &mut self.preferences, now);
+        let is_watched = self.shell.menu.is_on_sound() && !matches!(input, Input::Away);
+        self.output.equipment = self.talk.wish(&self.visits[0], &self.preferences, is_watched);
         let (stage_from_head, pointers) = self.steer(input, step);
         let space_from_stage = self.body.space_from_stage();
         let head = space_from_stage * stage_from_head;
@@ -234,14 +248,22 @@ impl View {
 
     fn work_panels(&mut self, input: Input<'_>, lobby: &Lobby, now: Duration, dt: f32) {
         self.output.requests.clear();
-        let people = self.visits[0].company.people.values().filter(|_| self.shell.menu.is_open);
+        let others = if self.is_menu_open() {
+            others(&self.visits[0], &self.talk, &self.alignment)
+        } else {
+            Vec::new()
+        };
         let mut form = Form {
             lobby,
-            people: people.map(|person| person.name.as_str()).collect(),
+            others,
+            chat: &self.visits[0].chat,
+            equipment: &self.talk.report,
+            manner: &mut self.talk.manner,
             worn: None,
             preferences: &mut self.preferences,
             requests: &mut self.output.requests,
             line_up: None,
+            remark: None,
         };
         match input {
             Input::Desk(desk) => {
@@ -258,7 +280,9 @@ impl View {
             }
             Input::Away => {}
         }
-        if let Some(begin) = form.line_up {
+        let Form { line_up, remark, .. } = form;
+        remark.into_iter().for_each(|text| self.write(text));
+        if let Some(begin) = line_up {
             self.alignment = if begin { Alignment::begin() } else { Alignment::Off };
             self.shell.menu.close();
         } else if self.is_menu_open() && self.alignment.prompt().is_some() {
@@ -273,9 +297,35 @@ impl View {
         }
     }
 
+    /// A remark that can't be sent stays in its field.
+    fn write(&mut self, text: String) {
+        if self.visits[0].send(&Message::Say { text }).is_some() {
+            self.shell.menu.draft.clear();
+        } else if let Some((_, why)) = self.visits[0].refusals.pop() {
+            self.say(why);
+        }
+    }
+
     /// Whether a hand, or the mouse, may act on the world.
     fn is_free(&self, side: usize, input: Input<'_>) -> bool {
         let wanted = self.preferences.uses(side) && self.alignment.prompt().is_none();
         !self.shell.claims[side].is_on_panel() && (wanted || matches!(input, Input::Desk(_)))
     }
+}
+
+/// For the menu, in order of name.
+fn others<'a>(visit: &'a Visit, talk: &Talk, alignment: &Alignment) -> Vec<Other<'a>> {
+    let people = visit.company.people.iter().filter(|(id, _)| **id != visit.me);
+    let others = people.map(|(id, person)| {
+        let voice = visit.figures.get(id).map(|figure| Voice {
+            device: &figure.device,
+            manner: figure.shown.manner,
+            is_speaking: figure.is_speaking(),
+            is_in_my_room: talk.is_in_room_with(alignment.anchor(), &figure.shown),
+        });
+        Other { name: &person.name, voice }
+    });
+    let mut others: Vec<_> = others.collect();
+    others.sort_by_key(|other| other.name);
+    others
 }

@@ -3,18 +3,46 @@
 use std::time::Duration;
 
 use glam::{Affine3A, Vec3};
-use tulgey_scene::{Impact, Pass, Pose, Timbre, Tracking};
-use tulgey_world::Sound;
+use tulgey_scene::{Impact, Panning, Pass, Pose, Timbre, Tracking};
+use tulgey_world::{Remark, Sound};
 
 use super::{Input, View};
 use crate::desk::{self, Desk};
 use crate::draw::{self, OwnHand};
-use crate::look::Side;
+use crate::look::{Lamp, Side};
+use crate::talk::Microphone;
 
 const WELCOME: &str = "Point and squeeze or pinch to pick things up. To move, push a stick forward, or hold a pinch on the ground. For the menu, press its button or look at your open palm.";
 const WELCOME_FOR: Duration = Duration::from_secs(15);
 
+/// From the head to the microphone's lamp: always in sight, and never in the way.
+const LAMP: Vec3 = Vec3::new(-0.2, -0.25, -0.6);
+/// A bubble can be read within this distance, and this angle of straight ahead.
+const BUBBLE_M: f32 = 12.0;
+const BUBBLE_RADIANS: f32 = 0.7;
+
+fn with_name(remark: &Remark) -> String {
+    format!("{}: {}", remark.name, draw::on_one_line(&remark.text))
+}
+
 impl View {
+    fn lamp(&self, ready: &str) -> Lamp {
+        let level = (self.talk.microphone == Microphone::Live).then_some(self.talk.report.level);
+        Lamp { words: self.talk.words(ready), level }
+    }
+
+    /// The newest remark by somebody else whose bubble is out of sight.
+    pub(crate) fn unseen_remark(&self, head: Pose) -> Option<String> {
+        let visit = &self.visits[0];
+        let is_seen = |remark: &Remark| {
+            let to = visit.figures.get(&remark.by).map(|it| it.shown.head.position - head.position);
+            to.is_some_and(|to| {
+                to.length() < BUBBLE_M && to.angle_between(head.forward()) < BUBBLE_RADIANS
+            })
+        };
+        visit.fresh_remarks().find(|it| it.by != visit.me && !is_seen(it)).map(with_name)
+    }
+
     pub(super) fn draw_world(&mut self, space_from_stage: Pose, viewer: Vec3, see_through: bool) {
         let (scene, visit) = (&mut self.output.scene, &self.visits[0]);
         self.look.begin_frame();
@@ -33,20 +61,26 @@ impl View {
     /// Draws what only this person sees.
     pub(super) fn draw_own(&mut self, input: Input<'_>, dt: f32, now: Duration) {
         match input {
-            Input::Desk(desk) => self.draw_over_window(desk),
+            Input::Desk(desk) => self.draw_over_window(desk, now),
             Input::Headset { tracking, .. } => self.draw_in_headset(tracking, dt, now),
             Input::Away => {}
         }
     }
 
-    fn draw_over_window(&mut self, desk: &Desk) {
-        let batches = &mut self.output.scene.overlay;
+    fn draw_over_window(&mut self, desk: &Desk, now: Duration) {
+        let (lamp, batches) = (self.lamp("Hold V to talk"), &mut self.output.scene.overlay);
         self.shell.draw(batches, Affine3A::IDENTITY);
+        let mut overlay = self.look.overlay(batches, desk.size, desk.scale);
+        overlay.lamp(&lamp);
         // Text would show through a panel.
         if !self.shell.is_showing() {
-            let mut overlay = self.look.overlay(batches, desk.size, desk.scale);
-            overlay.status(self.notices.status.word());
-            self.notices.text().into_iter().for_each(|text| overlay.notice(text));
+            let remarks = self.visits[0].fresh_remarks().map(with_name);
+            overlay.corner([self.notices.status.word().to_owned()].into_iter().chain(remarks));
+            self.notices
+                .text()
+                .or(self.talk.complaint(now))
+                .into_iter()
+                .for_each(|text| overlay.notice(text));
             if desk.help {
                 overlay.key_help(&desk::keys(self.preferences.steer_by_cursor));
             }
@@ -57,12 +91,15 @@ impl View {
         if !std::mem::replace(&mut self.welcomed, true) {
             self.notices.say(WELCOME.into(), now + WELCOME_FOR);
         }
-        let (space, space_from_stage) =
-            (self.output.scene.space_mut(0), self.body.space_from_stage());
-        self.shell.draw(&mut space.batches, space_from_stage.scaled(Vec3::ONE));
+        let space_from_stage = self.body.space_from_stage();
         let (head, color) =
             (space_from_stage * tracking.stage_from_head, draw::color_of(&self.visits[0]));
+        let (lamp, remark) = (self.lamp("Push to talk"), self.unseen_remark(head));
+        let space = self.output.scene.space_mut(0);
+        self.shell.draw(&mut space.batches, space_from_stage.scaled(Vec3::ONE));
         let mut painter = self.look.painter(space, head.position);
+        let in_sight = tracking.stage_from_head * Pose::looking(LAMP, LAMP);
+        painter.lamp(&lamp, space_from_stage * self.shell.above_menu().unwrap_or(in_sight));
         for (index, side) in [Side::Left, Side::Right].into_iter().enumerate() {
             let Some(hand) = &tracking.hands[index] else { continue };
             let (grabber, travel, to_panel) =
@@ -88,8 +125,13 @@ impl View {
             }
         }
         let place = space_from_stage * self.notices.place(tracking.stage_from_head, dt);
-        if let Some(text) =
-            self.alignment.prompt().or(self.notices.text()).filter(|_| !self.shell.is_showing())
+        let texts = [
+            self.alignment.prompt(),
+            self.talk.complaint(now),
+            remark.as_deref(),
+            self.notices.text(),
+        ];
+        if let Some(text) = texts.into_iter().flatten().next().filter(|_| !self.shell.is_showing())
         {
             painter.notice(text, place);
         }
@@ -101,6 +143,10 @@ impl View {
         let outdoors = visit.ground().filter(|_| !self.output.scene.see_through);
         sound.space_from_head = head;
         sound.ambience = outdoors.map(|ground| ground.ambience(head.position)).unwrap_or_default();
+        sound.panning =
+            if self.preferences.loudspeakers { Panning::Stereo } else { Panning::Binaural };
+        sound.talkers.clear();
+        sound.talkers.extend(self.talk.talkers(visit, self.alignment.anchor(), &self.preferences));
         sound.impacts.clear();
         let rap = Impact { at: head * Vec3::NEG_Z, timbre: Timbre::Knock, speed: 3.0, size: 0.6 };
         sound.impacts.extend(is_rapping.then_some(rap));

@@ -122,8 +122,10 @@ impl View {
             let fingers = joints.as_ref().map(pack_fingers);
             Some(FarHand { pose, gripping: pointer.pressed, fingers, ray, held })
         });
-        let (presence, visit) =
-            (Presence { head, hands, anchor: self.alignment.anchor() }, &self.visits[0]);
+        let (presence, visit) = (
+            Presence { head, hands, anchor: self.alignment.anchor(), manner: self.talk.manner },
+            &self.visits[0],
+        );
         let due = self
             .presented
             .is_none_or(|(last, at)| now >= at + PRESENCE_EVERY[usize::from(last == presence)]);

@@ -5,11 +5,12 @@ use glam::{Quat, Vec3};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
-use tulgey_world::{Color, Kind, Message, ObjectId, Property, SpaceId};
+use tulgey_world::{Color, Kind, Message, ObjectId, Property, Remark, SpaceId};
 
 use super::query::Query;
 
-const VERBS: &str = "create, set, delete, list, grab, release, wait, sync, status, hash and shot";
+const VERBS: &str =
+    "create, set, delete, list, grab, release, say, chat, wait, sync, status, hash and shot";
 
 pub(super) enum Command {
     Change(Message),
@@ -24,6 +25,12 @@ struct Nothing {}
 #[serde(deny_unknown_fields)]
 struct Subject {
     id: ObjectId,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Words {
+    text: String,
 }
 
 #[derive(Deserialize)]
@@ -126,6 +133,11 @@ impl Command {
             "delete" => Self::Change(Message::Delete { id: id(fields)? }),
             "grab" => Self::Change(Message::Grab { id: id(fields)? }),
             "release" => Self::Change(Message::Release { id: id(fields)?, throw: None }),
+            "say" => {
+                let text = Remark::check_text(&read::<Words>(fields)?.text);
+                Self::Change(Message::Say { text: text.map_err(|why| anyhow!(why))? })
+            }
+            "chat" => plain(fields, Query::Chat)?,
             "list" => plain(fields, Query::List)?,
             "sync" => plain(fields, Query::Sync)?,
             "status" => plain(fields, Query::Status)?,

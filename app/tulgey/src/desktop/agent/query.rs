@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use serde::Serialize;
 use serde_json::json;
 use tulgey_client::{Error, Island, Time};
-use tulgey_world::{Color, Kind, ObjectId, PersonId, World};
+use tulgey_world::{Color, Kind, ObjectId, PersonId, Remark, World};
 
 use super::shot::{Camera, Shot};
 use super::success;
@@ -15,6 +15,7 @@ use crate::visit::Visit;
 
 pub(super) enum Query {
     List,
+    Chat,
     Sync,
     Status,
     Wait(Duration),
@@ -69,6 +70,11 @@ impl Query {
         let client = &visit.0;
         match self {
             Self::List => success(client.read(list)?),
+            Self::Chat => {
+                let chat = client.read(|island| island.model().chat().to_vec())?;
+                let message = |it: &Remark| json!({ "from": it.by, "name": it.name, "time": it.at.as_micros() / 1000, "text": it.text });
+                success(json!({ "messages": chat.iter().map(message).collect::<Vec<_>>() }))
+            }
             Self::Sync => client.sync().map(|()| success(json!({})))?,
             Self::Status => {
                 let (time, people) =

@@ -85,17 +85,24 @@ impl Controls {
         let scale = window.scale_factor() as f32;
         match event {
             WindowEvent::KeyboardInput { .. } if self.menu_has_keys => self.down.clear(),
-            WindowEvent::KeyboardInput { event, .. } if !event.repeat => match event.physical_key {
-                PhysicalKey::Code(KeyCode::KeyH | KeyCode::F1) => {
-                    self.help_hidden ^= event.state.is_pressed()
+            // X11 replays keys that are down as the window gains focus, which must unmute nobody.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
+                match event.physical_key {
+                    PhysicalKey::Code(KeyCode::KeyH | KeyCode::F1) => {
+                        self.help_hidden ^= event.state.is_pressed()
+                    }
+                    // It opens the chat, and what is typed before the next frame is for that.
+                    PhysicalKey::Code(KeyCode::Enter | KeyCode::NumpadEnter) => {
+                        self.menu_has_keys = event.state.is_pressed()
+                    }
+                    PhysicalKey::Code(key) if event.state.is_pressed() => {
+                        self.down.insert(key);
+                        self.tapped.insert(key);
+                    }
+                    PhysicalKey::Code(key) => _ = self.down.remove(&key),
+                    PhysicalKey::Unidentified(_) => {}
                 }
-                PhysicalKey::Code(key) if event.state.is_pressed() => {
-                    self.down.insert(key);
-                    self.tapped.insert(key);
-                }
-                PhysicalKey::Code(key) => _ = self.down.remove(&key),
-                PhysicalKey::Unidentified(_) => {}
-            },
+            }
             WindowEvent::CursorMoved { position, .. } => {
                 let cursor = Vec2::new(position.x as f32, position.y as f32);
                 if let (Looking::ByCursor, Some(before)) = (self.looking, self.cursor) {
@@ -148,10 +155,14 @@ impl Controls {
         };
     }
 
-    pub(super) fn frame(&mut self, window: &Window, now: Duration, view: &View) -> Desk {
-        use KeyCode::*;
+    /// Call it after each frame, before any more events.
+    pub(super) fn follow(&mut self, view: &View) {
         (self.menu_has_keys, self.steers_by_cursor) =
             (view.wants_keys(), view.preferences().steer_by_cursor);
+    }
+
+    pub(super) fn frame(&mut self, window: &Window, now: Duration) -> Desk {
+        use KeyCode::*;
         let typed = self.typing.take_egui_input(window);
         let dt = now
             .saturating_sub(std::mem::replace(&mut self.last_frame, now))
@@ -175,6 +186,8 @@ impl Controls {
             twist: axis(KeyE, KeyQ) * turn,
             wheel: std::mem::take(&mut self.wheel),
             help: !self.help_hidden,
+            mute: self.tapped.contains(&KeyM),
+            talk: held(KeyV),
             steering: self.looking == Looking::Steering,
             events: typed.events,
             modifiers: typed.modifiers,

@@ -94,13 +94,14 @@ impl App<'_> {
     fn frame(&mut self) -> Result<()> {
         let Some(open) = &mut self.open else { return Ok(()) };
         let now = self.stay.now();
-        let desk = open.controls.frame(&open.window, now, &self.stay.view);
+        let desk = open.controls.frame(&open.window, now);
         let output = self.stay.frame(now, Input::Desk(&desk));
         open.controls.obey(&open.window, std::mem::take(&mut output.window));
         let Some(eye) = &output.eye else { return Ok(()) };
         if self.renderer.draw_window(&mut open.target, desk.size, &output.scene, eye)?.is_none() {
             std::thread::sleep(HIDDEN_FRAME);
         }
+        open.controls.follow(&self.stay.view);
         Ok(())
     }
 

@@ -1,0 +1,153 @@
+//! Whether this person is heard, and whom they hear.
+
+use std::time::Duration;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+use tulgey_scene::{DeviceState, DeviceWish, EquipmentReport, EquipmentWish, Talker, Tracking};
+
+use crate::alignment::Anchor;
+use crate::presence::{Presence, talker_of};
+use crate::visit::Visit;
+use crate::{Input, Preferences};
+
+/// From the point between the eyes to where a hand is held to talk, and how near to that it must be.
+const BEFORE_MOUTH: Vec3 = Vec3::new(0.0, -0.1, -0.08);
+const AT_MOUTH_M: f32 = 0.12;
+
+/// People let go of the key a little before they have finished.
+const HELD_ON_FOR: Duration = Duration::from_millis(200);
+const COMPLAINT_FOR: Duration = Duration::from_secs(10);
+
+/// What the others are told. None of it is kept from one run to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Manner {
+    pub(crate) is_muted: bool,
+    /// Their voice carries everywhere.
+    pub(crate) is_presenting: bool,
+    /// They have said that others who are here are in their real room.
+    pub(crate) shares_room: bool,
+    /// Whoever speaks to them should correct errors.
+    pub(crate) is_losing_packets: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Microphone {
+    #[default]
+    Muted,
+    /// It waits for the key, the button or a hand at the mouth.
+    Ready,
+    Live,
+    Failed,
+}
+
+#[derive(Default)]
+pub(crate) struct Talk {
+    pub(crate) manner: Manner,
+    pub(crate) microphone: Microphone,
+    pub(crate) report: EquipmentReport,
+    button_was_down: bool,
+    held_until: Duration,
+    failing_since: Option<Duration>,
+}
+
+fn has_hand_at_mouth(tracking: &Tracking) -> bool {
+    let mouth = tracking.stage_from_head * BEFORE_MOUTH;
+    tracking.hands.iter().flatten().any(|hand| hand.reach.distance(mouth) < AT_MOUTH_M)
+}
+
+impl Talk {
+    /// Acts on the keys and buttons for talking.
+    pub(crate) fn update(&mut self, input: Input<'_>, chosen: &mut Preferences, now: Duration) {
+        let (toggled, held) = match input {
+            Input::Desk(desk) => (desk.mute, desk.talk),
+            Input::Headset { tracking, .. } => {
+                let down = tracking.hands.iter().flatten().any(|hand| hand.talk);
+                let pressed = !std::mem::replace(&mut self.button_was_down, down) && down;
+                (pressed && !chosen.push_to_talk, down || has_hand_at_mouth(tracking))
+            }
+            Input::Away => (false, false),
+        };
+        chosen.microphone_on ^= toggled;
+        if held {
+            self.held_until = now + HELD_ON_FOR;
+        }
+        self.microphone = match &self.report.microphone.state {
+            _ if !chosen.microphone_on || matches!(input, Input::Away) => Microphone::Muted,
+            DeviceState::Failed(_) => Microphone::Failed,
+            _ if chosen.push_to_talk && now >= self.held_until => Microphone::Ready,
+            _ => Microphone::Live,
+        };
+        self.manner.is_muted = matches!(self.microphone, Microphone::Muted | Microphone::Failed);
+        self.manner.is_losing_packets = self.report.is_losing_packets;
+        self.failing_since =
+            (self.microphone == Microphone::Failed).then(|| self.failing_since.unwrap_or(now));
+    }
+
+    /// A muted microphone is closed, unless its meter `is_watched`.
+    pub(crate) fn wish(
+        &self,
+        visit: &Visit,
+        chosen: &Preferences,
+        is_watched: bool,
+    ) -> EquipmentWish {
+        let device = |is_open, choice: &Option<String>| DeviceWish {
+            is_open,
+            choice: choice.clone(),
+            is_watched,
+        };
+        EquipmentWish {
+            speaker: device(true, &chosen.speaker),
+            microphone: device(
+                is_watched || self.microphone != Microphone::Muted,
+                &chosen.microphone,
+            ),
+            may_send: self.microphone == Microphone::Live,
+            expects_loss: visit.figures.values().any(|it| it.shown.manner.is_losing_packets),
+        }
+    }
+
+    /// Why nobody hears this person, for a while after that has become so.
+    pub(crate) fn complaint(&self, now: Duration) -> Option<&str> {
+        let DeviceState::Failed(why) = &self.report.microphone.state else { return None };
+        self.failing_since.filter(|since| now < *since + COMPLAINT_FOR).map(|_| why.as_str())
+    }
+
+    /// The microphone's state as it is always shown. `ready` says how to talk.
+    pub(crate) fn words(&self, ready: &str) -> String {
+        let state = match self.microphone {
+            Microphone::Muted => "Muted",
+            Microphone::Ready => ready,
+            Microphone::Live => "Mic on",
+            Microphone::Failed => "No mic",
+        };
+        format!("{state}{}", if self.manner.is_presenting { " · presenting" } else { "" })
+    }
+
+    /// Whether this person hears `other` through the air. `anchor` is their own.
+    pub(crate) fn is_in_room_with(&self, anchor: Option<Anchor>, other: &Presence) -> bool {
+        let (mine, theirs) = (self.manner.shares_room, other.manner.shares_room);
+        match (anchor, other.anchor) {
+            (Some(anchor), Some(others)) => anchor.is_same_as(others) || (mine && theirs),
+            _ => (mine || anchor.is_some()) && (theirs || other.anchor.is_some()),
+        }
+    }
+
+    pub(crate) fn talkers(
+        &self,
+        visit: &Visit,
+        anchor: Option<Anchor>,
+        chosen: &Preferences,
+    ) -> impl Iterator<Item = Talker> {
+        visit.figures.iter().filter_map(move |(id, figure)| {
+            let is_presenting = figure.shown.manner.is_presenting;
+            let is_in_reach = is_presenting || visit.company.people.get(id)?.space == visit.space();
+            (is_in_reach && !self.is_in_room_with(anchor, &figure.shown)).then(|| Talker {
+                id: talker_of(&figure.sender),
+                at: figure.shown.head.position,
+                gain: f32::from(chosen.volume(&figure.device)) / 100.0,
+                is_presenting,
+            })
+        })
+    }
+}
