@@ -63,9 +63,9 @@ impl Painter<'_> {
         let size = Vec2::new(text.width() + 1.8, text.lines() as f32 * LINE_SPACING + 0.9);
         let foot = TAG_HEIGHT + GAP + if is_over_sign { SIGN.y + GAP } else { 0.0 };
         let middle = Vec2::Y * (foot + 0.7 + size.y / 2.0);
-        sheet.panel(0, Vec2::Y * (foot + 0.25), Vec2::splat(0.5), 0.25, Color::hex(CREAM));
-        sheet.panel(0, middle, size, 0.9, Color::hex(CREAM));
-        sheet.text(&text, middle, Color::hex(INK));
+        sheet.panel(0, Vec2::Y * (foot + 0.25), Vec2::splat(0.5), 0.25, backing());
+        sheet.panel(0, middle, size, 0.9, backing());
+        sheet.text(&text, middle, Color::hex(CREAM));
     }
 
     pub(crate) fn lamp(&mut self, lamp: &Lamp, pose: Pose) {

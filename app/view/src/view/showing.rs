@@ -16,7 +16,7 @@ const WELCOME: &str = "Point and squeeze or pinch to pick things up. To move, pu
 const WELCOME_FOR: Duration = Duration::from_secs(15);
 
 /// From the head to the microphone's lamp: always in sight, and never in the way.
-const LAMP: Vec3 = Vec3::new(-0.2, -0.25, -0.6);
+const LAMP: Vec3 = Vec3::new(-0.32, -0.16, -0.6);
 /// A bubble can be read within this distance, and this angle of straight ahead.
 const BUBBLE_M: f32 = 12.0;
 const BUBBLE_RADIANS: f32 = 0.7;
@@ -128,8 +128,8 @@ impl View {
         let texts = [
             self.alignment.prompt(),
             self.talk.complaint(now),
-            remark.as_deref(),
             self.notices.text(),
+            remark.as_deref(),
         ];
         if let Some(text) = texts.into_iter().flatten().next().filter(|_| !self.shell.is_showing())
         {
