@@ -1,7 +1,7 @@
 //! What people stored with a release opens whole. `tests/fixtures/README.md` says how to add one.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -19,8 +19,11 @@ fn releases() -> Vec<PathBuf> {
 
 /// Later physics may settle loose things a little differently.
 #[track_caller]
-fn assert_holds(agent: &mut Agent, listed: PathBuf) {
-    let mut reply: Value = serde_json::from_slice(&fs::read(listed).unwrap()).unwrap();
+fn assert_holds(agent: &mut Agent, release: &Path) {
+    let read = |name| serde_json::from_slice::<Value>(&fs::read(release.join(name)).ok()?).ok();
+    let chat = read("chat.json").map_or(json!([]), |reply| reply["messages"].clone());
+    assert_eq!(agent.ask(json!({ "do": "chat" }))["messages"], chat);
+    let mut reply = read("list.json").unwrap();
     let expected: Vec<Object> = serde_json::from_value(reply["objects"].take()).unwrap();
     let found = agent.list();
     assert_eq!(found.len(), expected.len());
@@ -43,7 +46,8 @@ fn every_released_data_folder_opens_and_its_invite_still_works() {
         let (host, now) = home.host(&["--headless"]);
         let then = fs::read_to_string(release.join("invite.txt")).unwrap();
         let invite = then.replace(address_of(&then), address_of(&now));
-        assert_holds(&mut Agent::join(&invite, "Ann"), release.join("list.json"));
+        assert_holds(&mut Agent::join(&invite, "Ann"), &release);
+        assert!(!host.log().contains("passed over"), "every setting is understood");
         host.stop();
     }
 }
@@ -53,6 +57,6 @@ fn every_released_export_opens() {
     for release in releases() {
         let (home, file) = (Home::new(), release.join("export.json"));
         let (_host, invite) = home.host(&["--headless", "--from", file.to_str().unwrap()]);
-        assert_holds(&mut Agent::join(&invite, "Ann"), release.join("list.json"));
+        assert_holds(&mut Agent::join(&invite, "Ann"), &release);
     }
 }
