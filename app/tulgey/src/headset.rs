@@ -28,8 +28,9 @@ pub(crate) fn run(
                 let (tracking, recentred, offers_passthrough) =
                     (&frame.tracking, frame.recentred, headset.offers_passthrough());
                 let now = ours + frame.display_time.saturating_sub(theirs);
-                let output =
-                    stay.frame(now, Input::Headset { tracking, recentred, offers_passthrough });
+                let input =
+                    Input::Headset { tracking, recentred, offers_passthrough, worn: frame.worn };
+                let output = stay.frame(now, input);
                 headset.draw(&output.scene)?;
                 for (side, strength) in
                     Side::BOTH.into_iter().zip(output.pulses).filter(|(_, it)| *it > 0.0)

@@ -5,6 +5,7 @@ use std::time::Duration;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use tulgey_scene::{DeviceState, DeviceWish, EquipmentReport, EquipmentWish, Talker, Tracking};
+use tulgey_teatime::{Role, Standing};
 
 use crate::alignment::Anchor;
 use crate::presence::{Presence, talker_of};
@@ -39,6 +40,8 @@ pub(crate) enum Microphone {
     Ready,
     Live,
     Failed,
+    /// The link is down, or the person is only a viewer.
+    Unheard,
 }
 
 #[derive(Default)]
@@ -48,7 +51,8 @@ pub(crate) struct Talk {
     pub(crate) report: EquipmentReport,
     button_was_down: bool,
     held_until: Duration,
-    failing_since: Option<Duration>,
+    /// What the person should know of their microphone, and since when.
+    trouble: Option<(String, Duration)>,
 }
 
 fn has_hand_at_mouth(tracking: &Tracking) -> bool {
@@ -58,7 +62,13 @@ fn has_hand_at_mouth(tracking: &Tracking) -> bool {
 
 impl Talk {
     /// Acts on the keys and buttons for talking.
-    pub(crate) fn update(&mut self, input: Input<'_>, chosen: &mut Preferences, now: Duration) {
+    pub(crate) fn update(
+        &mut self,
+        input: Input<'_>,
+        standing: &Standing,
+        chosen: &mut Preferences,
+        now: Duration,
+    ) {
         let (toggled, held) = match input {
             Input::Desk(desk) => (desk.mute, desk.talk),
             Input::Headset { tracking, .. } => {
@@ -73,15 +83,25 @@ impl Talk {
             self.held_until = now + HELD_ON_FOR;
         }
         self.microphone = match &self.report.microphone.state {
-            _ if !chosen.microphone_on || matches!(input, Input::Away) => Microphone::Muted,
+            _ if !chosen.microphone_on || !input.is_attended() => Microphone::Muted,
             DeviceState::Failed(_) => Microphone::Failed,
+            _ if !standing.connected || standing.role == Some(Role::Viewer) => Microphone::Unheard,
             _ if chosen.push_to_talk && now >= self.held_until => Microphone::Ready,
             _ => Microphone::Live,
         };
         self.manner.is_muted = matches!(self.microphone, Microphone::Muted | Microphone::Failed);
         self.manner.is_losing_packets = self.report.is_losing_packets;
-        self.failing_since =
-            (self.microphone == Microphone::Failed).then(|| self.failing_since.unwrap_or(now));
+        let trouble = match (&self.report.microphone.state, &chosen.microphone) {
+            _ if self.microphone == Microphone::Muted => None,
+            (DeviceState::Failed(why), _) => Some(why.clone()),
+            (DeviceState::Open(name), Some(wanted)) if name != wanted => {
+                Some(format!("{wanted} is not plugged in, so you are heard through {name}."))
+            }
+            _ => None,
+        };
+        if trouble.as_ref() != self.trouble.as_ref().map(|it| &it.0) {
+            self.trouble = trouble.map(|text| (text, now));
+        }
     }
 
     /// A muted microphone is closed, unless its meter `is_watched`.
@@ -107,10 +127,9 @@ impl Talk {
         }
     }
 
-    /// Why nobody hears this person, for a while after that has become so.
+    /// What is wrong with the microphone, for a while after that has become so.
     pub(crate) fn complaint(&self, now: Duration) -> Option<&str> {
-        let DeviceState::Failed(why) = &self.report.microphone.state else { return None };
-        self.failing_since.filter(|since| now < *since + COMPLAINT_FOR).map(|_| why.as_str())
+        self.trouble.as_ref().filter(|it| now < it.1 + COMPLAINT_FOR).map(|it| it.0.as_str())
     }
 
     /// The microphone's state as it is always shown. `ready` says how to talk.
@@ -120,6 +139,7 @@ impl Talk {
             Microphone::Ready => ready,
             Microphone::Live => "Mic on",
             Microphone::Failed => "No mic",
+            Microphone::Unheard => "Not heard",
         };
         format!("{state}{}", if self.manner.is_presenting { " · presenting" } else { "" })
     }

@@ -1,5 +1,6 @@
 //! The thread that keeps a stream open on the right device, whatever becomes of the devices.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
@@ -108,6 +109,8 @@ impl Keeper {
             if is_due && !self.survey(&device, &wish) {
                 break;
             }
+            // A sound server starts a stream on its default, and that sound must drain unheard.
+            stream.health.is_placed.fetch_or(wish.choice.is_none() || checks > 1, Relaxed);
             is_due = self.wait(CHECK_INTERVAL);
             // Wishes in quick succession must not use up the watch's patience.
             match if is_due { Verdict::Playing } else { watch.check(&stream.health) } {

@@ -7,6 +7,7 @@ mod keeper;
 mod server;
 mod watch;
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -189,7 +190,9 @@ impl Device {
         let stream = self.device.build_input_stream(
             self.config_for(period),
             move |frames: &[T], _| {
-                sink(&mut convert::to_mono(frames, channels));
+                if on_data.is_placed.load(Relaxed) {
+                    sink(&mut convert::to_mono(frames, channels));
+                }
                 on_data.note_callback();
             },
             move |error| on_error.note_error(&error),

@@ -1,7 +1,7 @@
 //! Names and chooses devices behind PulseAudio or PipeWire, which ALSA shows as a single one.
 //!
 //! The sound itself stays with ALSA, and the server is asked to move our stream, as a mixer program
-//! would. cpal's own PulseAudio host locks in its callbacks, and needs a thread to be given up on.
+//! would. cpal's own PulseAudio host takes a lock in its callbacks.
 
 use std::error::Error;
 use std::ffi::CString;

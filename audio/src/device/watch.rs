@@ -24,6 +24,8 @@ pub(super) struct Health {
     dropouts: AtomicU32,
     /// There has been an error, and no callback since.
     failing: AtomicBool,
+    /// The other way round: the stream is known to be on the right device.
+    pub(super) is_placed: AtomicBool,
 }
 
 impl Health {

@@ -11,7 +11,7 @@ use crate::panel::color;
 const FIELD_HEIGHT: f32 = 54.0;
 const HINT_HEIGHT: f32 = 33.0;
 
-/// Says whether the draft has been sent.
+/// Says whether the person has finished: they have sent the draft, or entered an empty one.
 pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>, draft: &mut String) -> bool {
     let checked = Remark::check_text(draft);
     let fault = checked.as_ref().err().filter(|_| !draft.trim().is_empty());
@@ -22,7 +22,6 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>, draft: &mut String) -> bool
         for (word, way) in [("Newer", -0.8), ("Older", 0.8)] {
             turn += f32::from(ui.button(word).clicked()) * way * height;
         }
-        // Focus comes first, so that letters which came with the opening key are not lost.
         let id = Id::new("chat");
         ui.memory_mut(|memory| {
             if !memory.has_focus(id) {
@@ -38,6 +37,8 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>, draft: &mut String) -> bool
     let history = ScrollArea::vertical().max_height(height).auto_shrink(false).animated(false);
     history.stick_to_bottom(true).show(ui, |ui| {
         ui.scroll_with_delta(vec2(0.0, turn));
+        // With a mouse, a link can be selected and copied.
+        ui.style_mut().interaction.selectable_labels = form.worn.is_none();
         remarks(ui, form.chat);
         if text.is_some() {
             ui.scroll_to_cursor(Some(Align::BOTTOM));
@@ -45,7 +46,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>, draft: &mut String) -> bool
     });
     fault.into_iter().for_each(|why| hint(ui, why));
     form.remark = text;
-    form.remark.is_some()
+    form.remark.is_some() || (is_entered && draft.trim().is_empty())
 }
 
 /// A name has a line and a colour of its own, so that no text can pass for somebody else's.

@@ -98,9 +98,15 @@ impl Menu {
         (self.is_open, self.tab) = (true, Tab::Nearby);
     }
 
-    pub(crate) fn open_for_remark(&mut self) {
-        self.is_open = true;
-        self.tab_before_remark = Some(std::mem::replace(&mut self.tab, Tab::Chat));
+    /// False if a question or a message has to be answered first.
+    pub(crate) fn open_for_remark(&mut self) -> bool {
+        let is_free = self.dialog.is_none() && self.message.is_none();
+        if is_free {
+            let before = std::mem::replace(&mut self.tab, Tab::Chat);
+            self.tab_before_remark =
+                (!std::mem::replace(&mut self.is_open, true)).then_some(before);
+        }
+        is_free
     }
 
     /// False if it is there already.

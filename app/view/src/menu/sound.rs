@@ -60,7 +60,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
                 "Nobody hears you. The meter moves only so that you can try it."
             }
             (.., Mode::On, None) => "M mutes and unmutes.",
-            (.., Mode::On, Some(_)) => "A or X mutes and unmutes.",
+            (.., Mode::On, Some(_)) => "On a controller that has them, A or X mutes and unmutes.",
         },
     );
     let wanted = microphone.then_some(Device::Microphone).or(speaker.then_some(Device::Speaker));

@@ -18,10 +18,25 @@ const EDGE_PX: f32 = 8.0;
 #[derive(Clone, Copy)]
 struct Flat(Vec2, f32);
 
+fn is_press(event: &Event, wanted: Key) -> bool {
+    matches!(event, Event::Key { key, pressed: true, repeat: false, .. } if *key == wanted)
+}
+
 impl Shell {
     /// Whether keys are going to the menu, and so not to walking.
     pub(crate) fn wants_keys(&self) -> bool {
+        self.wants_keys_in_panel() || !self.unread.is_empty()
+    }
+
+    fn wants_keys_in_panel(&self) -> bool {
         self.menu.is_open && self.panels[MENU].wants_keys()
+    }
+
+    /// Enter opens or sends, so what follows it waits for the next frame.
+    fn take_events(&mut self, desk: &Desk) -> Vec<Event> {
+        self.unread.extend_from_slice(&desk.events);
+        let enter = self.unread.iter().position(|event| is_press(event, Key::Enter));
+        self.unread.drain(..enter.map_or(self.unread.len(), |at| at + 1)).collect()
     }
 
     pub(crate) fn work_in_window(
@@ -32,19 +47,23 @@ impl Shell {
     ) -> PlatformOutput {
         // A knock comes before the menu, as they would overlap, until Esc puts it behind.
         let newest = form.lobby.callers.iter().map(|caller| caller.id).max();
-        let mut events = &desk.events[..];
-        for (index, event) in desk.events.iter().enumerate() {
-            let Event::Key { key, pressed: true, repeat: false, .. } = event else { continue };
-            if *key == Key::Enter && !self.menu.is_open {
-                self.menu.open_for_remark();
-                (self.knock_put_behind, events) = (newest, &desk.events[index + 1..]);
-            } else if *key == Key::Escape {
-                let was_covered = std::mem::replace(&mut self.knock_put_behind, newest) < newest;
-                if self.menu.is_open && !was_covered {
-                    self.menu.close()
-                } else {
-                    self.menu.is_open = true
-                }
+        let mut events = self.take_events(desk);
+        if events.last().is_some_and(|it| is_press(it, Key::Enter))
+            && !self.wants_keys_in_panel()
+            && self.menu.open_for_remark()
+        {
+            events.retain(|it| !matches!(it, Event::Key { .. } | Event::Text(_)));
+        }
+        // But it doesn't take the keys from under someone who is typing.
+        if self.menu.is_asking_for_text(form.lobby) {
+            self.knock_put_behind = newest;
+        }
+        for _ in events.iter().filter(|event| is_press(event, Key::Escape)) {
+            let was_covered = std::mem::replace(&mut self.knock_put_behind, newest) < newest;
+            if self.menu.is_open && !was_covered {
+                self.menu.close()
+            } else {
+                self.menu.is_open = true
             }
         }
         let (window, mut shown) = (desk.pixels(), self.shown(form));

@@ -56,6 +56,8 @@ pub(crate) struct Shell {
     followers: [Follower; 2],
     /// The newest knock that a window's menu may cover.
     knock_put_behind: Option<u64>,
+    /// A window's events that are left for the next frame.
+    unread: Vec<egui::Event>,
     pub(crate) wrist: Wrist,
     pub(crate) rapping: door::Rapping,
 }
@@ -73,6 +75,7 @@ impl Shell {
             claims,
             leading: 1,
             knock_put_behind: None,
+            unread: Vec::new(),
             followers,
             wrist,
             rapping,

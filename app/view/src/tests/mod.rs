@@ -124,6 +124,7 @@ impl Bench {
                 tracking: &tracking,
                 recentred: false,
                 offers_passthrough: true,
+                worn: true,
             })
         });
     }

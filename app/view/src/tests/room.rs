@@ -33,7 +33,12 @@ impl Headset {
         let (stage_from_head, room_from_stage) =
             (self.stage_from_real * Pose::at(LAMP), self.room_from_stage);
         let tracking = &Tracking { stage_from_head, room_from_stage, hands: [None, Some(hand)] };
-        self.bench.frame(Input::Headset { tracking, recentred: false, offers_passthrough: false });
+        self.bench.frame(Input::Headset {
+            tracking,
+            recentred: false,
+            offers_passthrough: false,
+            worn: true,
+        });
     }
 
     fn lamp(&mut self) -> Vec3 {

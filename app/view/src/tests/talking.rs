@@ -45,8 +45,13 @@ fn the_microphone_is_closed_until_it_is_unmuted_and_whenever_the_headset_is_off(
     assert_eq!(bench.microphone(), [false; 2]);
     bench.desk(1, Desk { mute: true, ..Desk::default() });
     assert_eq!(bench.microphone(), [true; 2]);
-    bench.frame(Input::Away);
-    assert_eq!(bench.microphone(), [false; 2]);
+    let tracking = &Tracking::default();
+    let taken_off =
+        Input::Headset { tracking, recentred: false, offers_passthrough: false, worn: false };
+    for input in [Input::Away, taken_off] {
+        bench.frame(input);
+        assert_eq!(bench.microphone(), [false; 2]);
+    }
     assert!(matches!(&bench.requests[..], [Request::Remember(it)] if it.microphone_on));
     for (talk, is_on) in [(false, true), (true, false), (false, false), (true, true)] {
         bench.hand(5, Hand { talk, ..hand_at(Vec3::Y, false) });
@@ -187,7 +192,7 @@ fn enter_opens_the_chat_for_one_remark_and_no_draft_is_lost() {
     let text = |text: &str| egui::Event::Text(text.into());
     let mut keys = |events| {
         bench.desk(1, Desk { events, ..Desk::default() });
-        bench.desk(2, Desk::default());
+        bench.desk(6, Desk::default());
         (bench.view.is_menu_open(), bench.last_remark().map(str::to_owned))
     };
     assert_eq!(keys(vec![key(Key::Enter), text("So ")]), (true, None));
@@ -196,6 +201,15 @@ fn enter_opens_the_chat_for_one_remark_and_no_draft_is_lost() {
         keys(vec![key(Key::Enter), text("quick"), key(Key::Enter)]),
         (false, Some("So quick".into()))
     );
+    let twice = ["one", "two"].map(|it| [key(Key::Enter), text(it), key(Key::Enter)]).concat();
+    assert_eq!(keys(twice), (false, Some("two".into())));
+    assert!(!keys(vec![key(Key::Enter), key(Key::Enter)]).0, "an empty remark closes it");
+    keys(vec![key(Key::Escape)]);
+    assert_eq!(
+        keys(vec![key(Key::Enter), text("So quick"), key(Key::Enter)]),
+        (true, Some("So quick".into()))
+    );
+    keys(vec![key(Key::Escape)]);
     let too_long = vec![key(Key::Enter), egui::Event::Paste("a".repeat(501)), key(Key::Enter)];
     assert_eq!(keys(too_long), (true, Some("So quick".into())));
     assert!(bench.view.shell.words().any(|(words, _)| words.contains("at most 500 characters")));
@@ -223,4 +237,50 @@ fn errors_are_corrected_only_while_a_listener_is_losing_packets() {
         bench.desk(1, Desk::default());
         assert_eq!(bench.view.output.equipment.expects_loss, is_losing_packets);
     }
+}
+
+#[test]
+fn the_person_is_told_when_another_microphone_stands_in_and_when_nothing_can_be_sent() {
+    let mut bench = Bench::new(Template::Empty, 0);
+    bench.view.preferences.microphone = Some("Lapel".into());
+    bench.view.equipment().microphone.state = DeviceState::Open("Built-in".into());
+    bench.desk(1, Desk { mute: true, ..Desk::default() });
+    let said = bench.view.talk.complaint(bench.now);
+    assert_eq!(said, Some("Lapel is not plugged in, so you are heard through Built-in."));
+    for (connected, role, words) in [
+        (false, Role::Editor, "Not heard"),
+        (true, Role::Viewer, "Not heard"),
+        (true, Role::Visitor, "Mic on"),
+    ] {
+        let mut standing = Standing::default();
+        (standing.connected, standing.role) = (connected, Some(role));
+        bench.courier.hear(&bench.island, &Event::Standing(standing));
+        bench.desk(1, Desk::default());
+        assert_eq!(bench.view.talk.words(""), words);
+    }
+}
+
+#[test]
+fn a_knock_waits_for_someone_who_is_typing() {
+    let mut person = Person::with_menu_open(Way::Mouse);
+    person.press(&["Chat"]);
+    person.bench.lobby.callers = vec![crate::Caller { id: 7, name: "Ben".into(), code: None }];
+    person.write("Still here");
+    person.press(&["Close"]);
+    assert!(person.sees("Ben is knocking") && person.bench.last_remark() == Some("Still here"));
+}
+
+#[test]
+fn a_link_in_the_chat_can_be_selected_and_copied() {
+    let mut person = Person::with_menu_open(Way::Mouse);
+    let link = "https://example.org/plan";
+    person.bench.other_sends(Message::Say { text: link.into() });
+    person.press(&["Chat"]);
+    let at = person.find(link);
+    (0..3).for_each(|_| person.press_at(at));
+    person.bench.desk(1, Desk { events: vec![egui::Event::Copy], ..Desk::default() });
+    assert_eq!(
+        person.bench.view.output.window.commands,
+        [egui::OutputCommand::CopyText(link.into())]
+    );
 }

@@ -39,10 +39,18 @@ pub enum Input<'a> {
         /// The stage has moved, so the change in each pose is no movement.
         recentred: bool,
         offers_passthrough: bool,
+        /// False while the runtime says that nobody has it on.
+        worn: bool,
     },
     Desk(&'a Desk),
     /// The headset is off. Hands let go, and the avatar soon fades.
     Away,
+}
+
+impl Input<'_> {
+    pub(crate) fn is_attended(self) -> bool {
+        !matches!(self, Self::Away | Self::Headset { worn: false, .. })
+    }
 }
 
 #[derive(Default)]
@@ -191,8 +199,8 @@ impl View {
         self.arrive();
         let step = dt.min(LONGEST_FRAME_S);
         self.work_panels(input, lobby, now, step);
-        self.talk.update(input, &mut self.preferences, now);
-        let is_watched = self.shell.menu.is_on_sound() && !matches!(input, Input::Away);
+        self.talk.update(input, &self.visits[0].standing, &mut self.preferences, now);
+        let is_watched = self.shell.menu.is_on_sound() && input.is_attended();
         self.output.equipment = self.talk.wish(&self.visits[0], &self.preferences, is_watched);
         let (stage_from_head, pointers) = self.steer(input, step);
         let space_from_stage = self.body.space_from_stage();
@@ -269,7 +277,7 @@ impl View {
             Input::Desk(desk) => {
                 self.output.window = self.shell.work_in_window(desk, now, &mut form)
             }
-            Input::Headset { tracking, recentred, offers_passthrough } => {
+            Input::Headset { tracking, recentred, offers_passthrough, .. } => {
                 if recentred {
                     self.shell.summon();
                 }
