@@ -206,9 +206,13 @@ impl Strike {
                 mode.point = Vec2::ZERO;
             } else {
                 let turn = Vec2::from_angle(mode.radians) * mode.decay;
-                for sample in &mut out {
-                    mode.point = turn.rotate(mode.point);
-                    *sample += mode.point.y;
+                // Eight samples come from one point, so that none waits for the one before.
+                let mut turns = [turn; 8];
+                (1..8).for_each(|at| turns[at] = turn.rotate(turns[at - 1]));
+                for samples in out.as_chunks_mut::<8>().0 {
+                    let points = turns.map(|turn| turn.rotate(mode.point));
+                    samples.iter_mut().zip(points).for_each(|(sample, point)| *sample += point.y);
+                    mode.point = points[7];
                 }
                 mode.radians = (mode.radians * self.glide).min(radians_per_sample(18_000.0));
             }
