@@ -1,13 +1,13 @@
 //! The queues to and from the mixer, whose end of them never waits.
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rtrb::{Consumer, Producer, RingBuffer};
 use tulgey_scene::{Ambience, Impact, Panning, Pose, Soundscape, Talker, TalkerId};
 
 use crate::voice::Packet;
-use crate::{BLOCK, RATE, Stereo};
+use crate::{BLOCK, RATE, Stereo, lock};
 
 /// Several frames of a large pile landing. What doesn't fit would have found no slot.
 const MOST_CUES: usize = 2048;
@@ -71,7 +71,7 @@ impl Ear {
     /// Takes what somebody's [`Capture`](crate::Capture) gave. Anything else is dropped.
     pub fn hear(&self, from: TalkerId, bytes: &[u8]) {
         if let Some(packet) = Packet::read(bytes) {
-            _ = self.0.lock().unwrap_or_else(PoisonError::into_inner).push((from, packet));
+            _ = lock(&self.0).push((from, packet));
         }
     }
 }

@@ -7,8 +7,8 @@ use tulgey_scene::{DeviceState, DeviceWish, EquipmentReport, EquipmentWish, Soun
 
 use crate::cue::{Cues, Ear, queues};
 use crate::device::{Error, Fault, Kept, Way};
-use crate::microphone::{self, Switches, lock};
-use crate::speaker;
+use crate::microphone::{self, Switches};
+use crate::{lock, speaker};
 
 /// It can't fail. A device that doesn't work is logged once, reported, and tried until it does.
 pub struct Equipment {

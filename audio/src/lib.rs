@@ -29,6 +29,8 @@ mod strike;
 mod tests;
 mod voice;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use cue::{Cues, Ear};
 pub use device::{Error, Way, probe};
 pub use equipment::Equipment;
@@ -47,3 +49,7 @@ type Mono = [f32; BLOCK];
 type Stereo = [Mono; 2];
 
 const SILENCE: Stereo = [[0.0; BLOCK]; 2];
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,13 +1,14 @@
 //! Carries a microphone's sound from its callback to a thread that cleans and encodes it.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rtrb::{Consumer, RingBuffer};
 
 use crate::cue::Played;
 use crate::device::{Fault, Kept, Way};
+use crate::lock;
 use crate::voice::Capture;
 
 /// A stream that has been closed wakes nobody, so its thread looks this often.
@@ -30,10 +31,6 @@ struct Handover {
     played: Played,
     /// Listeners drop a number that they have had, so it carries on from stream to stream.
     next_number: u32,
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn start(played: Played, switches: Arc<Switches>) -> Kept {

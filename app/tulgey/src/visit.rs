@@ -29,7 +29,7 @@ impl Listener {
             && let Some(packet) = speech_in(bytes)
             && let Some(ear) = &*self.0.lock().unwrap_or_else(PoisonError::into_inner)
         {
-            ear.hear(talker_of(from), packet);
+            ear.hear(talker_of(PersonId::of(from)), packet);
         }
     }
 }

@@ -3,8 +3,7 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use tulgey_scene::{Joint, Joints, Pose, TalkerId};
-use tulgey_teatime::Sender;
-use tulgey_world::ObjectId;
+use tulgey_world::{ObjectId, PersonId};
 
 use crate::alignment::Anchor;
 use crate::talk::Manner;
@@ -34,10 +33,9 @@ pub fn speech_in(datagram: &[u8]) -> Option<&[u8]> {
     Some(packet)
 }
 
-/// What a soundscape calls the person who sends this.
-pub fn talker_of(sender: &Sender) -> TalkerId {
-    let digest = sender.digest();
-    TalkerId(u64::from_le_bytes(std::array::from_fn(|index| digest[index])))
+/// What a soundscape calls this person.
+pub fn talker_of(person: PersonId) -> TalkerId {
+    TalkerId(person.to_bits())
 }
 
 /// All in the person's space.

@@ -163,7 +163,7 @@ impl Talk {
             let is_presenting = figure.shown.manner.is_presenting;
             let is_in_reach = is_presenting || visit.company.people.get(id)?.space == visit.space();
             (is_in_reach && !self.is_in_room_with(anchor, &figure.shown)).then(|| Talker {
-                id: talker_of(&figure.sender),
+                id: talker_of(*id),
                 at: figure.shown.head.position,
                 gain: f32::from(chosen.volume(&figure.device)) / 100.0,
                 is_presenting,

@@ -56,7 +56,6 @@ pub(crate) struct Figure {
     latest: Presence,
     pub(crate) shown: Presence,
     silent_s: f32,
-    pub(crate) sender: Sender,
     /// The start of their device's key. It is the same at each visit.
     pub(crate) device: String,
     speaking_for_s: f32,
@@ -64,8 +63,8 @@ pub(crate) struct Figure {
 
 impl Figure {
     fn new(number: u64, sender: Sender, latest: Presence) -> Self {
-        let device = sender.device().to_bytes()[..8].iter().map(|it| format!("{it:02x}")).collect();
-        Self { number, latest, shown: latest, silent_s: 0.0, sender, device, speaking_for_s: 0.0 }
+        let device = sender.device().to_string()[..16].to_owned();
+        Self { number, latest, shown: latest, silent_s: 0.0, device, speaking_for_s: 0.0 }
     }
 
     pub(crate) fn is_speaking(&self) -> bool {

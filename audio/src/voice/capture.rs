@@ -79,7 +79,7 @@ impl Capture {
     }
 
     /// Spends some of the sound's quality on correcting errors, or stops doing so.
-    pub fn expect_loss(&mut self, is_expected: bool) {
+    pub(crate) fn expect_loss(&mut self, is_expected: bool) {
         self.encoder.expect_loss(is_expected);
     }
 

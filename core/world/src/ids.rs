@@ -80,6 +80,10 @@ impl PersonId {
     pub fn of(sender: &Sender) -> Self {
         Self(first_word(&sender.digest()))
     }
+
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
 }
 
 impl DeviceId {

@@ -139,7 +139,7 @@ fn someone_is_heard_at_their_head_and_shown_while_they_speak() {
     let mut bench = Bench::new(Template::Empty, 0);
     bench.other_is(Manner { is_presenting: true, ..Manner::default() }, None);
     bench.desk(1, Desk::default());
-    let id = talker_of(&Origin::pretend(OTHER, Role::Editor, 0).sender);
+    let id = talker_of(PersonId::of(&Origin::pretend(OTHER, Role::Editor, 0).sender));
     assert_eq!(bench.talkers(), [Talker { id, at: ANNS_HEAD, gain: 1.0, is_presenting: true }]);
     let drawn = |bench: &mut Bench, frames| {
         bench.desk(frames, Desk::default());
