@@ -148,6 +148,7 @@ impl Assets {
         let data = texture.data();
         let (format, swizzle) = match data.texels {
             Texels::Rgba => (vk::Format::R8G8B8A8_SRGB, vk::ComponentMapping::default()),
+            Texels::Linear => (vk::Format::R8G8B8A8_UNORM, vk::ComponentMapping::default()),
             Texels::Alpha => {
                 let (one, a) = (vk::ComponentSwizzle::ONE, vk::ComponentSwizzle::R);
                 (vk::Format::R8_UNORM, vk::ComponentMapping { r: one, g: one, b: one, a })

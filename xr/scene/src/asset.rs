@@ -30,7 +30,7 @@ impl<T> AssetWatch<T> {
 }
 
 impl<T> Asset<T> {
-    fn share(data: T) -> Self {
+    pub(crate) fn share(data: T) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self { id: AssetId(NEXT.fetch_add(1, Ordering::Relaxed)), data: Arc::new(data) }
     }
@@ -81,9 +81,21 @@ impl Vertex {
     pub const MAX_SWAY_M: f32 = 0.25;
 }
 
+/// The joints that move a vertex.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Binding {
+    /// Counted from [`Instance::first_joint`](crate::Instance::first_joint).
+    pub joints: [u16; 4],
+    /// They add up to 255.
+    pub weights: [u8; 4],
+}
+
 #[derive(Debug)]
 pub struct MeshData {
     pub vertices: Vec<Vertex>,
+    /// One for each vertex, or none if the mesh is rigid.
+    pub bindings: Vec<Binding>,
     pub indices: Vec<u32>,
     /// The least and greatest corners of a box round the vertices.
     pub bounds: [Vec3; 2],
@@ -96,11 +108,25 @@ impl Mesh {
     /// # Panics
     /// If `indices` isn't whole triangles of these vertices.
     pub fn new(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
-        assert!(indices.len().is_multiple_of(3), "a mesh is made of whole triangles");
-        assert!(indices.iter().all(|&i| (i as usize) < vertices.len()), "an index has no vertex");
         let points = || vertices.iter().map(|vertex| Vec3::from(vertex.position));
         let bounds = [points().reduce(Vec3::min), points().reduce(Vec3::max)];
-        Self::share(MeshData { bounds: bounds.map(Option::unwrap_or_default), vertices, indices })
+        Self::jointed(vertices, Vec::new(), indices, bounds.map(Option::unwrap_or_default))
+    }
+
+    /// A mesh that joints move, within `bounds`. Only a [`Finish`](crate::Finish) shows the motion.
+    ///
+    /// # Panics
+    /// As [`Mesh::new`] does, and if some vertices have a binding and others none.
+    pub fn jointed(
+        vertices: Vec<Vertex>,
+        bindings: Vec<Binding>,
+        indices: Vec<u32>,
+        bounds: [Vec3; 2],
+    ) -> Self {
+        assert!(indices.len().is_multiple_of(3), "a mesh is made of whole triangles");
+        assert!(indices.iter().all(|&i| (i as usize) < vertices.len()), "an index has no vertex");
+        assert!(bindings.is_empty() || bindings.len() == vertices.len(), "a vertex has no binding");
+        Self::share(MeshData { vertices, bindings, indices, bounds })
     }
 
     /// A white unit square round the origin that faces +z, with a texture's first row at the top.
@@ -121,6 +147,8 @@ impl Mesh {
 pub enum Texels {
     /// Four bytes: sRGB and opacity.
     Rgba,
+    /// Four bytes that are numbers and not a colour.
+    Linear,
     /// One byte: the opacity of white.
     Alpha,
 }
@@ -145,7 +173,7 @@ impl Texture {
     pub fn new(size: [u32; 2], texels: Texels, bytes: Vec<u8>) -> Self {
         assert!(size.iter().all(|side| (1..=Self::MAX_SIDE).contains(side)), "bad size {size:?}");
         let stride = match texels {
-            Texels::Rgba => 4,
+            Texels::Rgba | Texels::Linear => 4,
             Texels::Alpha => 1,
         };
         assert_eq!(bytes.len(), (size[0] * size[1] * stride) as usize, "bytes must fill the size");

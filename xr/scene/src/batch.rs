@@ -56,12 +56,14 @@ pub struct Instance {
     pub rounding: f32,
     /// The part of the texture that is used: left, top, width and height, from 0 to 1.
     pub region: [f32; 4],
+    /// Where a jointed mesh's joints begin in [`Space::joints`](crate::Space::joints).
+    pub first_joint: u32,
 }
 
 impl Instance {
     pub const fn new(space_from_model: Affine3A, color: Color) -> Self {
         let region = [0.0, 0.0, 1.0, 1.0];
-        Self { space_from_model, color, glow: Color::BLACK, rounding: 0.0, region }
+        Self { space_from_model, color, glow: Color::BLACK, rounding: 0.0, region, first_joint: 0 }
     }
 }
 

@@ -41,6 +41,8 @@ impl Default for Light {
 pub struct Space {
     pub light: Light,
     pub batches: Batches,
+    /// Each carries the vertices that are bound to it to where they now are in their model.
+    pub joints: Vec<Affine3A>,
 }
 
 /// Confines a pass to an opening in an earlier pass, as a portal or a mirror is.
@@ -99,7 +101,10 @@ impl Scene {
 
     /// Empties the scene and keeps its memory.
     pub fn clear(&mut self) {
-        self.spaces.iter_mut().for_each(|space| space.batches.clear());
+        for space in &mut self.spaces {
+            space.batches.clear();
+            space.joints.clear();
+        }
         self.passes.clear();
         self.overlay.clear();
     }
