@@ -36,8 +36,8 @@ pub use founding::found;
 pub use knock::{Knock, KnockState};
 pub use look::{NearbyWorld, look_at};
 pub use nearby::Nearby;
+pub use tulgey_teatime::{AssetHash, AssetHashError, IslandId, KnockEnd, KnockId, Knocker};
 pub use tulgey_teatime::{Context, Event, Invite, Island, Model, Origin, ReflectorLink, Role};
-pub use tulgey_teatime::{IslandId, KnockEnd, KnockId, Knocker};
 pub use tulgey_teatime::{SendError, Sender, Standing, Ticket, Time};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

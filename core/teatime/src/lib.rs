@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod asset;
 mod checkpoint;
 mod document;
 mod founding;
@@ -19,6 +20,7 @@ mod replica;
 mod trust;
 mod wire;
 
+pub use asset::{AssetHash, AssetHashError};
 pub use document::DocumentError;
 pub use ids::{IslandId, Sender, Ticket, Time};
 pub use island::Island;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Role, Sender, Ticket, Time};
+use crate::{AssetHash, Role, Sender, Ticket, Time};
 
 /// The state that people share, and the rules that change it.
 ///
@@ -45,6 +45,12 @@ pub trait Model: Serialize + DeserializeOwned + Send + 'static {
     /// The rest is compared at each checkpoint.
     fn digest(&self) -> impl Serialize {
         self
+    }
+
+    /// Every asset that the state names, or could name again without an import (by undo, say).
+    /// The reflector clears the others in time.
+    fn assets(&self) -> Vec<AssetHash> {
+        Vec::new()
     }
 
     /// Writes the state as JSON that later versions can read.
