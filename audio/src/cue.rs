@@ -50,7 +50,7 @@ pub struct Cues(Producer<Cue>);
 impl Cues {
     /// It never waits or allocates.
     pub fn send(&mut self, soundscape: &Soundscape) {
-        let &Soundscape { space_from_head, ambience, ref impacts, ref talkers, panning } =
+        let &Soundscape { space_from_head, ambience, ref impacts, ref talkers, panning, .. } =
             soundscape;
         let cues = [Cue::Listener { space_from_head, ambience, panning }]
             .into_iter()

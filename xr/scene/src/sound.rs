@@ -1,5 +1,7 @@
 //! What to hear.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use crate::Pose;
@@ -51,6 +53,65 @@ pub struct Talker {
     pub is_presenting: bool,
 }
 
+/// A stretch of a recording, in mono. It is cheap to clone, and equal only to its clones.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    samples: Arc<[f32]>,
+    rate_hz: u32,
+    first_sample: u64,
+}
+
+impl Clip {
+    /// `first_sample` counts from the start of the whole recording.
+    ///
+    /// # Panics
+    /// If the rate is zero.
+    pub fn new(samples: Vec<f32>, rate_hz: u32, first_sample: u64) -> Self {
+        assert!(rate_hz > 0, "a clip needs a rate");
+        Self { samples: samples.into(), rate_hz, first_sample }
+    }
+
+    pub fn samples(&self) -> &[f32] {
+        &self.samples
+    }
+
+    pub fn rate_hz(&self) -> u32 {
+        self.rate_hz
+    }
+
+    pub fn first_sample(&self) -> u64 {
+        self.first_sample
+    }
+
+    pub fn start_s(&self) -> f64 {
+        self.first_sample as f64 / f64::from(self.rate_hz)
+    }
+
+    pub fn end_s(&self) -> f64 {
+        self.start_s() + self.samples.len() as f64 / f64::from(self.rate_hz)
+    }
+}
+
+impl PartialEq for Clip {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.samples, &other.samples)
+    }
+}
+
+/// A recording that is heard from a place. It fades out once it is no longer listed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Playing {
+    /// The same in every frame, whatever the clip.
+    pub id: u64,
+    /// What lies outside it is silent.
+    pub clip: Clip,
+    /// How far the whole recording has got. Jitter is smoothed, and a jump is a seek.
+    pub position_s: f64,
+    pub at: Vec3,
+    /// 1 leaves it as it is.
+    pub gain: f32,
+}
+
 /// How a direction is made heard.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Panning {
@@ -70,5 +131,7 @@ pub struct Soundscape {
     pub impacts: Vec<Impact>,
     /// Anyone else's voice is dropped.
     pub talkers: Vec<Talker>,
+    /// Only the nearest few are heard.
+    pub playing: Vec<Playing>,
     pub panning: Panning,
 }
