@@ -8,7 +8,8 @@ use tulgey_teatime::{Event, Invite, Island, Model, SendError, Sender, Standing, 
 
 use crate::driver::{self, Driver};
 use crate::shared::{Command, Reader, Shared};
-use crate::{Device, Error, random};
+use crate::side::{Caller, Side};
+use crate::{Assets, Casts, Device, Error, random};
 
 /// How long a client that is dropped waits for its last messages to be saved.
 const PATIENCE_ON_DROP: Duration = Duration::from_secs(3);
@@ -42,6 +43,8 @@ pub struct Client<M: Model> {
     pub(crate) shared: Arc<Shared<M>>,
     invite: Invite,
     sender: Sender,
+    assets: Assets,
+    casts: Casts,
 }
 
 impl<M: Model> Client<M> {
@@ -54,18 +57,39 @@ impl<M: Model> Client<M> {
         on_event: impl FnMut(&Island<M>, Event<M>) + Send + 'static,
     ) -> Result<Self, Error> {
         let attitude = if options.watch { Attitude::Watch } else { Attitude::TakePart };
-        let mut replica = Replica::new(invite, device.0.clone(), attitude, Entropy::new(random()));
+        let mut replica =
+            Replica::new(invite, device.key.clone(), attitude, Entropy::new(random()));
         if options.self_check {
             replica.check_self();
         }
         let (commands, queued) = tokio::sync::mpsc::unbounded_channel();
         let (shared, sender) = (Arc::new(Shared::new(commands)), replica.sender());
-        driver::spawn(
-            Driver::new(replica, invite.reach.clone(), shared.clone(), Box::new(on_event)),
-            queued,
-        )?;
+        let (island, fingerprint) = (invite.island, invite.reach.fingerprint);
+        let side =
+            Arc::new(Side::new(Caller { island, fingerprint, device: device.key.clone(), sender }));
+        let told = shared.clone();
+        let assets = Assets::new(side.clone(), device.cache.clone(), move |uploads| {
+            told.update(|state| state.uploads = uploads);
+            _ = told.commands.send(Command::Uploads);
+        });
+        let reach = invite.reach.clone();
+        let driver = Driver::new(replica, reach, shared.clone(), side.clone(), Box::new(on_event));
+        driver::spawn(driver, queued, assets.clone())?;
         shared.wait_for(|state| state.joined)?;
-        Ok(Self { shared, invite: invite.clone(), sender })
+        let client =
+            Self { shared, invite: invite.clone(), sender, assets, casts: Casts::new(side) };
+        client.assets.resume(|| client.read(|island| island.model().assets()))?;
+        Ok(client)
+    }
+
+    /// The island's assets.
+    pub fn assets(&self) -> Assets {
+        self.assets.clone()
+    }
+
+    /// The island's casts.
+    pub fn casts(&self) -> Casts {
+        self.casts.clone()
     }
 
     /// Who this client is to the model.
@@ -110,9 +134,10 @@ impl<M: Model> Client<M> {
         self.shared.state().standing.clone()
     }
 
-    /// How many of this client's messages are not yet on the reflector's disk.
+    /// How many of this client's messages and assets are not yet on the reflector's disk.
     pub fn unsaved(&self) -> u64 {
-        self.shared.state().unsaved()
+        let state = self.shared.state();
+        state.unsaved() + state.uploads.unsaved
     }
 
     /// Why the client has stopped, if it has.
@@ -158,13 +183,16 @@ impl<M: Model> Client<M> {
         self.shared.wait_for(|state| state.executed >= sent)
     }
 
-    /// Waits until all that was sent has been executed here and is on the reflector's disk.
+    /// Waits until all that was sent has been executed here and is on the reflector's disk, as
+    /// are the assets that were added.
     pub fn sync(&self) -> Result<(), Error> {
         let sent = self.shared.state().sent;
-        self.shared.wait_for(|state| state.executed >= sent && state.standing.saved >= sent)
+        self.shared.wait_for(|state| state.executed >= sent && state.standing.saved >= sent)?;
+        self.assets.saved().map_err(|error| self.ended().unwrap_or(error))
     }
 
-    /// Leaves the island, having waited up to `patience` for the last messages to be saved.
+    /// Leaves the island, having waited up to `patience` for the last messages and assets to be
+    /// saved.
     pub fn leave(&self, patience: Duration) -> Result<(), Error> {
         _ = self.shared.commands.send(Command::Leave(patience));
         self.shared.wait_for(|state| state.ended.is_some())?;

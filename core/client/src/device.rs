@@ -8,15 +8,20 @@ use data_encoding::HEXLOWER;
 use tulgey_teatime::protocol::{KeyPair, standing_invite};
 use tulgey_teatime::{Invite, PublicKey, Role};
 
+use crate::assets::Cache;
 use crate::{Error, random};
 
 const FILE: &str = "device.key";
+const CACHE: &str = "cache";
 /// The file is this, then the key's seed in hexadecimal.
 const PREFIX: &str = "tulgey-device-key-1 ";
 
-/// The key pair that islands know a person by.
+/// The key pair that islands know a person by, and the cache of their assets.
 #[derive(Clone)]
-pub struct Device(pub(crate) KeyPair);
+pub struct Device {
+    pub(crate) key: KeyPair,
+    pub(crate) cache: Cache,
+}
 
 impl Device {
     /// The key that is kept in `folder`. It is made on first use, readable by its owner only.
@@ -32,23 +37,31 @@ impl Device {
             text.trim().strip_prefix(PREFIX).and_then(|hex| HEXLOWER.decode(hex.as_bytes()).ok());
         let seed = seed.and_then(|seed| seed.try_into().ok());
         let seed = seed.ok_or_else(|| unusable(&"it is damaged, or from a newer version"))?;
-        Ok(Self(KeyPair::from_seed(seed)))
+        let cache = Cache::in_folder(folder.as_ref().join(CACHE));
+        Ok(Self { key: KeyPair::from_seed(seed), cache })
     }
 
-    /// A new key that is kept nowhere.
+    /// A new key that is kept nowhere. Its assets are cached in a temporary folder.
     pub fn ephemeral() -> Self {
-        Self(KeyPair::from_seed(random()))
+        Self { key: KeyPair::from_seed(random()), cache: Cache::temporary() }
+    }
+
+    /// The same device, whose cache keeps this much in place of 4 GiB. Assets that are not yet
+    /// uploaded stay, whatever the limit.
+    pub fn with_cache_limit(mut self, bytes: u64) -> Self {
+        self.cache.limit_bytes = bytes;
+        self
     }
 
     /// The key's public half.
     pub fn public_key(&self) -> PublicKey {
-        self.0.public()
+        self.key.public()
     }
 
     /// The invite for `role` to the island that `any` leads to, which this device must have
     /// founded. It is the same every time.
     pub fn invite(&self, any: &Invite, role: Role) -> Invite {
-        Invite { secret: standing_invite(&self.0, any.island, role), ..any.clone() }
+        Invite { secret: standing_invite(&self.key, any.island, role), ..any.clone() }
     }
 }
 

@@ -21,8 +21,9 @@ use tokio::task::JoinSet;
 use tulgey_teatime::Failure;
 use tulgey_teatime::protocol::*;
 
+use crate::background::Yielding;
 use crate::mdns::Search;
-use crate::{Error, udp};
+use crate::{Error, random, udp};
 
 /// How long a first connection is tried for. It leaves room to fail within ten seconds.
 pub(crate) const FIRST_CONTACT: Duration = Duration::from_secs(8);
@@ -35,6 +36,14 @@ const LINGER: Duration = Duration::from_millis(30);
 const SEARCH_AFTER: Duration = Duration::from_millis(500);
 /// How many of the addresses that mDNS gives are tried for one connection.
 const MAX_SIGHTED: usize = 32;
+
+/// What a connection is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Traffic {
+    Prompt,
+    /// Assets and casts.
+    Side,
+}
 
 /// A connection whose stream has been opened and headed.
 pub(crate) struct Line {
@@ -151,7 +160,7 @@ async fn search_for(fingerprint: Fingerprint) -> Line {
                 let claimed = sighting.fingerprint == fingerprint;
                 for address in sighting.addresses {
                     if claimed && tried.len() < MAX_SIGHTED && tried.insert(address) {
-                        tries.spawn(dial_address(address.to_string(), address, Some(fingerprint)));
+                        tries.spawn(dial_address(address.to_string(), address, Some(fingerprint), Traffic::Prompt));
                     }
                 }
             }
@@ -182,17 +191,18 @@ async fn dial_name(
         if !ip.is_loopback() && !ip.is_unspecified() {
             _ = beyond_loopback.send(());
         }
-        tries.spawn(dial_address(name.clone(), address, fingerprint));
+        tries.spawn(dial_address(name.clone(), address, fingerprint, Traffic::Prompt));
     }
     let mut error = None;
     let line = first_line(&mut tries, &mut error).await;
     line.ok_or_else(|| error.unwrap_or_else(unknown))
 }
 
-async fn dial_address(
+pub(crate) async fn dial_address(
     name: String,
     address: SocketAddr,
     wanted: Option<Fingerprint>,
+    traffic: Traffic,
 ) -> Result<Line, Error> {
     let local: SocketAddr = match address {
         _ if address.ip().is_loopback() => (address.ip(), 0).into(),
@@ -201,7 +211,8 @@ async fn dial_address(
     };
     let endpoint = udp::endpoint(EndpointConfig::default(), None, UdpSocket::bind(local)?)?;
     let shown = Arc::<OnceLock<Fingerprint>>::default();
-    let config = config(wanted, shown.clone()).map_err(|error| Error::System(error.to_string()))?;
+    let config =
+        config(wanted, shown.clone(), traffic).map_err(|error| Error::System(error.to_string()))?;
     let opened = async {
         let connection = endpoint.connect_with(config, address, "tulgey").ok()?.await.ok()?;
         let mut binding = Binding::default();
@@ -222,6 +233,7 @@ async fn dial_address(
 fn config(
     wanted: Option<Fingerprint>,
     shown: Arc<OnceLock<Fingerprint>>,
+    traffic: Traffic,
 ) -> Result<ClientConfig, Box<dyn std::error::Error>> {
     #[allow(
         deprecated,
@@ -244,6 +256,11 @@ fn config(
         .max_concurrent_uni_streams(0_u32.into())
         .datagram_send_buffer_size(16 * MAX_DATAGRAM_BYTES);
     let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
+    if traffic == Traffic::Side {
+        transport.congestion_controller_factory(Arc::new(Yielding));
+        let marked = || quinn::ConnectionId::new(&[SIDE_MARK, &random::<12>()].concat());
+        config.initial_dst_cid_provider(Arc::new(marked));
+    }
     config.transport_config(Arc::new(transport));
     Ok(config)
 }

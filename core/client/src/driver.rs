@@ -11,10 +11,11 @@ use tokio::time::{Instant, MissedTickBehavior};
 use tulgey_teatime::protocol::{Reach, Replica, Seq};
 use tulgey_teatime::{Event, Failure, Island, Model, Time};
 
-use crate::Error;
 use crate::dial::{FIRST_CONTACT, Line, dial};
 use crate::session::{Incoming, Session};
-use crate::shared::{Command, Reader, Shared};
+use crate::shared::{Command, Reader, Shared, State};
+use crate::side::{Route, Side};
+use crate::{Assets, Error};
 
 const TICK: Duration = Duration::from_millis(250);
 /// Heartbeats come at least four times a second, so a link that is silent for 3 s is dead.
@@ -62,6 +63,9 @@ pub(crate) struct Driver<M: Model> {
     replica: Replica<M>,
     reach: Reach,
     shared: Arc<Shared<M>>,
+    side: Arc<Side>,
+    /// Where the connection leads, once the replica is in.
+    route: Route,
     listener: Listener<M>,
     readers: BTreeMap<Time, Vec<Reader<M>>>,
     course: Course,
@@ -72,6 +76,7 @@ pub(crate) struct Driver<M: Model> {
 pub(crate) fn spawn<M: Model>(
     mut driver: Driver<M>,
     commands: UnboundedReceiver<Command<M>>,
+    assets: Assets,
 ) -> Result<(), Error> {
     std::thread::Builder::new().name("replica".into()).spawn(move || {
         let result = catch_unwind(AssertUnwindSafe(|| on_runtime(driver.run(commands))));
@@ -81,6 +86,8 @@ pub(crate) fn spawn<M: Model>(
             state.knockers.clear();
             state.ended = Some(error);
         });
+        driver.side.route.send_replace(Route::Ended);
+        assets.end();
     })?;
     Ok(())
 }
@@ -106,10 +113,12 @@ impl<M: Model> Driver<M> {
         replica: Replica<M>,
         reach: Reach,
         shared: Arc<Shared<M>>,
+        side: Arc<Side>,
         listener: Listener<M>,
     ) -> Self {
         let (readers, course, started) = (BTreeMap::new(), Course::Joining, Instant::now());
-        Self { replica, reach, shared, listener, readers, course, started, next_dial: started }
+        let (route, next_dial) = (Route::Lost, started);
+        Self { replica, reach, shared, side, route, listener, readers, course, started, next_dial }
     }
 
     async fn run(&mut self, commands: UnboundedReceiver<Command<M>>) -> Result<(), Error> {
@@ -176,6 +185,7 @@ impl<M: Model> Driver<M> {
             (Wake::Dialled(Ok(line)), _) => {
                 let moved = !self.reach.addresses.contains(&line.address);
                 self.shared.state().moved_to = moved.then(|| line.address.clone());
+                self.route = Route::Up(line.socket.connection.remote_address(), line.binding);
                 self.replica.connected(&line.binding);
                 *link = Link::Up(Session::new(line));
             }
@@ -221,6 +231,10 @@ impl<M: Model> Driver<M> {
             Command::List(name) => self.replica.list_as(name),
             Command::Admit(id, role) => self.replica.admit(id, role),
             Command::Decline(id) => self.replica.decline(id),
+            Command::Uploads => {
+                let trouble = self.shared.state().uploads.trouble.clone();
+                self.replica.set_asset_trouble(trouble);
+            }
             Command::Leave(patience) => {
                 // Any longer would overflow the clock, and is as good as for ever.
                 let patience = patience.min(Duration::from_secs(u32::MAX.into()));
@@ -230,6 +244,7 @@ impl<M: Model> Driver<M> {
     }
 
     fn work(&mut self) -> Result<bool, Error> {
+        self.side.follow(&self.replica, self.route);
         let Self { replica, shared, listener, readers, .. } = self;
         let mut executed = None;
         let busy = replica.work(&mut |island, event| {
@@ -276,10 +291,11 @@ impl<M: Model> Driver<M> {
     }
 
     fn has_left(&mut self) -> bool {
+        let is_saving = |state: &State| state.unsaved() + state.uploads.under_way() > 0;
         match self.course {
             Course::Joining | Course::Staying => false,
             Course::Saving { until }
-                if self.shared.state().unsaved() > 0 || self.replica.is_listing() =>
+                if is_saving(&self.shared.state()) || self.replica.is_listing() =>
             {
                 Instant::now() >= until
             }

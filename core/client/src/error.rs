@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use tulgey_teatime::Failure;
+use tulgey_teatime::protocol::{MAX_ASSET_BYTES, MAX_ISLAND_ASSET_BYTES, MAX_ISLAND_ASSETS};
+use tulgey_teatime::{Failure, SendError};
 
 /// Why a client could not start, or can't go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,6 +62,44 @@ pub enum Error {
     /// The client has left.
     #[error("The connection to the world has ended.")]
     Stopped,
+    /// This client may not add an asset or cast.
+    #[error(transparent)]
+    Send(SendError),
+    /// The reflector is from before assets and casts.
+    #[error(
+        "The reflector is an older version that carries no files or screens, so ask whoever runs it to update it."
+    )]
+    OldReflector,
+    /// An asset is over the limit.
+    #[error("The file is over the limit of {} MiB, so make it smaller or split it.", MAX_ASSET_BYTES >> 20)]
+    AssetTooLarge,
+    /// The island's assets would be over the limit.
+    #[error(
+        "This world's files would be over the limit of {} GiB or {MAX_ISLAND_ASSETS} files, so remove some or use another world.",
+        MAX_ISLAND_ASSET_BYTES >> 30
+    )]
+    AssetsFull,
+    /// What the reflector has is not the asset that its name stands for.
+    #[error("The reflector's copy of the file is damaged or false, so import the file again.")]
+    AssetDamaged,
+    /// The reflector's disk gave this error.
+    #[error("The reflector can't read the file ({}), so check its disk.", .0.escape_debug())]
+    AssetUnreadable(String),
+    /// An asset was removed from the cache, or damaged there, before it was uploaded.
+    #[error("A file was lost from this device before it was uploaded, so import it again.")]
+    AssetLost,
+    /// There is no room in memory for an asset.
+    #[error("This device has too little memory for the file, so close other programs.")]
+    NoMemory,
+    /// The caller no longer wanted the asset.
+    #[error("The file is no longer wanted.")]
+    Cancelled,
+    /// A part, or all of a cast's parts together, would be over the limit.
+    #[error("The picture is over the limit for sharing, so make it smaller.")]
+    CastTooLarge,
+    /// The island has as many casts as it may.
+    #[error("Too many screens are being shared in this world, so close one first.")]
+    TooManyCasts,
 }
 
 impl From<std::io::Error> for Error {

@@ -14,14 +14,14 @@ pub fn found<M: Model>(
     founder: &Device,
     island: Island<M>,
 ) -> Result<Invite, Error> {
-    let genesis = protocol::found(island, &founder.0, &mut Entropy::new(random()))
+    let genesis = protocol::found(island, &founder.key, &mut Entropy::new(random()))
         .map_err(|error| Error::Unfit(error.to_string()))?;
     let farewell = on_own_thread(send(link, &genesis))?;
     if farewell != Some(Farewell::Founded) {
         let refusal = farewell.and_then(|farewell| Failure::of(&farewell, M::NAME, M::VERSION));
         return Err(refusal.map_or(Error::Busy(link.reach.addresses.join(" or ")), Error::Refused));
     }
-    let secret = protocol::standing_invite(&founder.0, genesis.island, Role::Owner);
+    let secret = protocol::standing_invite(&founder.key, genesis.island, Role::Owner);
     Ok(Invite { reach: link.reach.clone(), island: genesis.island, secret })
 }
 

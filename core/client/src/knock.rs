@@ -41,7 +41,8 @@ impl Knock {
     /// Rings at `world` as `name`, which is cut to one line of 64 characters.
     pub fn start(world: &NearbyWorld, device: &Device, name: &str) -> Self {
         let (reach, entropy) = (world.reach.clone(), &mut Entropy::new(random()));
-        let knocking = Knocking::new(reach.clone(), world.island, device.0.clone(), name, entropy);
+        let knocking =
+            Knocking::new(reach.clone(), world.island, device.key.clone(), name, entropy);
         let (state, (_held, dropped)) =
             (Arc::new(Mutex::new(KnockState::Ringing)), oneshot::channel());
         let shown = state.clone();

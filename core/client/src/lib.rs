@@ -11,6 +11,9 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod assets;
+mod background;
+mod casts;
 mod client;
 mod device;
 mod dial;
@@ -24,10 +27,14 @@ mod mdns;
 mod nearby;
 mod session;
 mod shared;
+mod side;
 mod udp;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use assets::{Assets, MAX_ASSET_BYTES, Progress};
+pub use bytes::Bytes;
+pub use casts::{Cast, CastState, Casts, Reception};
 pub use client::{Client, Options};
 pub use device::Device;
 pub use door::DoorError;

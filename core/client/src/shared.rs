@@ -8,6 +8,7 @@ use tokio::sync::mpsc;
 use tulgey_teatime::protocol::{Counter, MAX_MESSAGE_BYTES};
 use tulgey_teatime::{Island, KnockId, Knocker, Model, Role, SendError, Standing, Ticket, Time};
 
+use crate::assets::Uploads;
 use crate::{Error, lock};
 
 /// Messages wait in memory until they are saved, up to these limits.
@@ -25,6 +26,8 @@ pub(crate) enum Command<M: Model> {
     List(Option<String>),
     Admit(KnockId, Role),
     Decline(KnockId),
+    /// The state's uploads have changed.
+    Uploads,
     Leave(Duration),
 }
 
@@ -42,6 +45,7 @@ pub(crate) struct State {
     pub(crate) sent: Ticket,
     /// The last message that this replica has executed.
     pub(crate) executed: Ticket,
+    pub(crate) uploads: Uploads,
     unsaved_sizes: VecDeque<usize>,
     unsaved_bytes: usize,
 }

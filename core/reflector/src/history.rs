@@ -1,6 +1,6 @@
 //! What a reflector keeps of an island: checkpoints, and the journal since the oldest of them.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +21,22 @@ pub struct Kept {
     /// No editor vouched for it, so editors replay past it.
     pub(crate) provisional: bool,
     pub(crate) checkpoint: Checkpoint,
+    /// The assets that it names, if its uploader said. They needn't be stored: no asset is older
+    /// than a checkpoint from before the island was opened.
+    #[serde(skip)]
+    pub(crate) assets: Option<Arc<BTreeSet<AssetName>>>,
+}
+
+/// Which assets the kept checkpoints and journal can name: those listed, and any newer than `since`.
+pub struct Needed {
+    pub(crate) since: Seq,
+    lists: Vec<Arc<BTreeSet<AssetName>>>,
+}
+
+impl Needed {
+    pub(crate) fn lists(&self, name: &AssetName) -> bool {
+        self.lists.iter().any(|list| list.contains(name))
+    }
 }
 
 impl Kept {
@@ -29,7 +45,7 @@ impl Kept {
         let Genesis { simulation, island, time, grants, checkpoint } = genesis;
         Roster::new(island, &grants).ok().filter(|_| checkpoint.at == Seq(0))?;
         let ledger = Ledger { time, grants: grants.len() as u32, ..Ledger::default() };
-        Some(Self { simulation, ledger, grants, provisional: false, checkpoint })
+        Some(Self { simulation, ledger, grants, provisional: false, checkpoint, assets: None })
     }
 
     pub(crate) fn is_coherent(&self) -> bool {
@@ -56,6 +72,13 @@ pub struct History {
 impl History {
     pub(crate) fn newest(&self) -> &Arc<Kept> {
         self.checkpoints.last().expect("an island always has a checkpoint")
+    }
+
+    /// Nothing, if a checkpoint has no list, or if no editor vouches for the oldest.
+    pub(crate) fn needed(&self) -> Option<Needed> {
+        let oldest = self.checkpoints.first().filter(|oldest| !oldest.provisional)?;
+        let lists = self.checkpoints.iter().map(|kept| kept.assets.clone());
+        Some(Needed { since: oldest.seq(), lists: lists.collect::<Option<_>>()? })
     }
 
     /// The entries that follow `seq`.

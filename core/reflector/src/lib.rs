@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+#[path = "../../client/src/background.rs"]
+mod background;
 mod directory;
 mod history;
 mod sequencer;
@@ -9,12 +11,13 @@ mod server;
 mod store;
 #[path = "../../client/src/udp.rs"]
 mod udp;
+mod vault;
 
 pub use server::{DEFAULT_LISTEN, Reflector, StartError};
 
 /// The parts that do no I/O of their own, for the simulator.
 pub mod parts {
-    pub use crate::history::{History, Kept};
+    pub use crate::history::{History, Kept, Needed};
     pub use crate::sequencer::{ConnectionId, Output, Sequencer, Word};
     pub use crate::store::{Disk, Listing, Store, StoreError, Write};
 }

@@ -17,6 +17,7 @@ mod knock;
 mod link;
 mod model;
 mod replica;
+mod side;
 mod trust;
 mod wire;
 
@@ -40,7 +41,8 @@ pub mod protocol {
     pub use crate::knock::*;
     pub use crate::link::{Fingerprint, Reach};
     pub use crate::replica::{Attitude, Lane, Replica};
+    pub use crate::side::*;
     pub use crate::trust::{Blob, Entropy, Grant, GrantError, KeyNumber, KeyPair, Keyring};
-    pub use crate::trust::{Roster, Sealed, Secret, Terms};
+    pub use crate::trust::{CastPlace, ChunkPlace, Roster, Sealed, Secret, Terms};
     pub use crate::wire::*;
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::{Counter, EpochId, Seat, Seq};
 use crate::journal::Entry;
 use crate::knock::{DoorDown, DoorUp, Ring};
+use crate::side::{AssetName, SideHello};
 use crate::trust::{Blob, Grant, KeyPair, Sealed, Signature};
 use crate::{IslandId, Model, PublicKey, Sender, Time};
 
@@ -83,6 +84,7 @@ pub enum Request {
         ring: Ring,
         proof: Proof,
     },
+    Side(SideHello),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -169,6 +171,12 @@ pub enum Up {
     /// Travels on a stream of its own, so that it holds up no message.
     Checkpoint(Box<Checkpoint>),
     Door(DoorUp),
+    /// The assets that a checkpoint names. It follows that on its stream, where a reflector that
+    /// knows nothing of assets doesn't look.
+    Needs {
+        at: Seq,
+        assets: Vec<AssetName>,
+    },
 }
 
 /// From the reflector, on the client's stream.

@@ -157,11 +157,13 @@ impl Host {
                 }
             }
             (Connection::Joined(_), Packet::Bulk(bytes), Some(open)) => {
-                open.sequencer.receive(
-                    id,
-                    decode(&bytes[4..]).ok_or(Farewell::Malformed)?,
-                    net.now,
-                );
+                let mut frames = Deframer::default();
+                frames.push(&bytes);
+                let mut next = || frames.pop(MAX_BULK_BYTES).ok().flatten();
+                let checkpoint = next().ok_or(Farewell::Malformed)?;
+                for up in next().into_iter().chain([checkpoint]) {
+                    open.sequencer.receive(id, up, net.now);
+                }
             }
             (Connection::Joined(_), Packet::Datagram(bytes), Some(open)) => {
                 open.sequencer.receive_datagram(id, &bytes, net.now);

@@ -1,16 +1,12 @@
 //! What strangers and those inside can learn of each other.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{ClientConfig, Connection, ConnectionError, Endpoint, RecvStream};
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{DigitallySignedStruct, SignatureScheme};
+use quinn::{Connection, ConnectionError, RecvStream};
 use tulgey_client::*;
-use tulgey_teatime::protocol::*;
+use tulgey_teatime::protocol::{Progress, *};
 
+use crate::raw::connect;
 use crate::support::*;
 
 /// A knocker that keeps every byte that it is sent.
@@ -23,20 +19,7 @@ struct Stranger {
 
 impl Stranger {
     async fn knock(world: &NearbyWorld) -> Self {
-        #[allow(deprecated, reason = "it is the provider that the client has")]
-        let provider = rustls::crypto::ring::default_provider();
-        let anyone =
-            Arc::new(Anyone(provider.signature_verification_algorithms.supported_schemes()));
-        let tls = rustls::ClientConfig::builder_with_provider(provider.into());
-        let tls = tls.with_protocol_versions(&[&rustls::version::TLS13]).unwrap().dangerous();
-        let mut tls = tls.with_custom_certificate_verifier(anyone).with_no_client_auth();
-        tls.alpn_protocols = vec![ALPN.to_vec()];
-        let config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).unwrap()));
-        let endpoint = Endpoint::client(([127, 0, 0, 1], 0).into()).unwrap();
-        let connecting = endpoint.connect_with(config, world.address().parse().unwrap(), "tulgey");
-        let connection = connecting.unwrap().await.unwrap();
-        let mut binding = Binding::default();
-        connection.export_keying_material(&mut binding, BINDING_LABEL, &[]).unwrap();
+        let (connection, binding) = connect(world.address(), false).await;
         let (device, entropy) = (KeyPair::from_seed([1; 32]), &mut Entropy::new([2; 32]));
         let knocking = Knocking::new(world.reach.clone(), world.island, device, "Eve", entropy);
         let (mut send, receive) = connection.open_bi().await.unwrap();
@@ -141,42 +124,4 @@ fn a_watcher_adds_nothing_to_the_world_and_is_not_rung() {
     code_of(&Knock::start(&hall, &Device::ephemeral(), "Ann"));
     drop(second);
     assert_eq!((state(&watcher), watcher.heard()), (before, vec![]));
-}
-
-#[derive(Debug)]
-struct Anyone(Vec<SignatureScheme>);
-
-impl ServerCertVerifier for Anyone {
-    fn verify_server_cert(
-        &self,
-        _: &CertificateDer<'_>,
-        _: &[CertificateDer<'_>],
-        _: &ServerName<'_>,
-        _: &[u8],
-        _: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        _: &[u8],
-        _: &CertificateDer<'_>,
-        _: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        Err(rustls::PeerIncompatible::Tls13RequiredForQuic.into())
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        _: &[u8],
-        _: &CertificateDer<'_>,
-        _: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        Ok(HandshakeSignatureValid::assertion())
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.0.clone()
-    }
 }

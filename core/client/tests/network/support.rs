@@ -1,7 +1,8 @@
 //! A small model, a host for it, and waiting.
 
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -11,19 +12,48 @@ use tulgey_client::*;
 use tulgey_reflector::Reflector;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Notes(pub(crate) Vec<Vec<u8>>);
+pub(crate) struct Notes<const VERSION: u32 = 1>(pub(crate) Vec<Vec<u8>>);
 
-impl Model for Notes {
+/// A note that is an asset's hash names that asset, and an empty one tears up all before it.
+impl<const VERSION: u32> Model for Notes<VERSION> {
     const NAME: &'static str = "notes";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = VERSION;
     type Message = Vec<u8>;
     type Future = ();
     type Signal = ();
 
     fn receive(&mut self, _: &Origin, note: Vec<u8>, _: &mut Context<Self>) -> Result<(), String> {
-        self.0.push(note);
+        if note.is_empty() {
+            self.0.clear()
+        } else {
+            self.0.push(note)
+        }
         Ok(())
     }
+
+    fn assets(&self) -> Vec<AssetHash> {
+        self.0.iter().filter_map(|note| str::from_utf8(note).ok()?.parse().ok()).collect()
+    }
+}
+
+/// Bytes in which no stretch comes twice, and that differ with each `seed`.
+pub(crate) fn content(seed: u8, length: usize) -> Bytes {
+    let words = (0_u64..).flat_map(|index| (index << 8 | u64::from(seed)).to_le_bytes());
+    words.take(length).collect()
+}
+
+pub(crate) fn files_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten();
+    let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    files
+}
+
+pub(crate) fn flip_a_bit(file: &Path, offset: u64) {
+    let mut file = std::fs::File::options().read(true).write(true).open(file).unwrap();
+    let mut byte = [0];
+    file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut byte)).unwrap();
+    file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(&[byte[0] ^ 1])).unwrap();
 }
 
 #[track_caller]
@@ -52,7 +82,7 @@ pub(crate) struct World {
 impl World {
     pub(crate) fn found(link: &ReflectorLink) -> Self {
         let founder = Device::ephemeral();
-        let invite = found(link, &founder, Island::new(0, |_| Notes::default())).unwrap();
+        let invite = found(link, &founder, Island::new(0, |_| Notes::<1>::default())).unwrap();
         Self { founder, invite }
     }
 
@@ -103,6 +133,10 @@ impl Host {
 
     pub(crate) fn folder_of(&self, world: &World) -> PathBuf {
         self.folder.path().join("reflector/islands").join(world.invite.island.to_string())
+    }
+
+    pub(crate) fn assets_of(&self, world: &World) -> Vec<PathBuf> {
+        files_in(self.folder_of(world).join("assets"))
     }
 
     pub(crate) fn stop(&mut self) {
@@ -167,6 +201,24 @@ impl Person {
     pub(crate) fn write(&self, note: &[u8]) {
         self.client.send(&note.to_vec()).unwrap();
         self.client.sync().unwrap();
+    }
+
+    /// Adds an asset and names it, and waits until both are saved.
+    pub(crate) fn import(&self, content: &Bytes) -> AssetHash {
+        let hash = self.client.assets().add(content.clone()).unwrap();
+        self.write(hash.to_string().as_bytes());
+        hash
+    }
+
+    /// Gives up, and doesn't hang, if the asset never comes.
+    pub(crate) fn get(&self, hash: AssetHash) -> Result<Bytes, Error> {
+        let until = Instant::now() + Duration::from_secs(90);
+        self.client.assets().get(hash, || Instant::now() < until)
+    }
+
+    /// Whether the asset can be had with the reflector stopped.
+    pub(crate) fn has_cached(&self, hash: AssetHash) -> bool {
+        self.client.assets().get(hash, || false).is_ok()
     }
 
     pub(crate) fn notes(&self) -> Vec<Vec<u8>> {

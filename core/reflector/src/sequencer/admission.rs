@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use tulgey_teatime::Role;
 use tulgey_teatime::protocol::*;
+use tulgey_teatime::{Role, Sender};
 
 use super::{ConnectionId, Guest, Output, Sequencer, Stage};
 
@@ -23,6 +23,12 @@ impl Sequencer {
             }
             Err(farewell) => self.close(id, farewell),
         }
+    }
+
+    /// The role of a sender that is connected.
+    pub fn role_of(&self, sender: Sender) -> Option<Role> {
+        let is_here = self.guests.values().any(|guest| guest.sender == sender);
+        self.roster.role_of_device(&sender.device()).filter(|_| is_here)
     }
 
     fn greet(&self, hello: &Hello, binding: &Binding) -> Result<Guest, Farewell> {

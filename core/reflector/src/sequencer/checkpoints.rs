@@ -1,6 +1,7 @@
 //! Takes a checkpoint from marker to disk: replicas agree on its hash, and one of them uploads it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -52,6 +53,7 @@ struct Marker {
     /// The hash that was chosen, once one has been.
     chosen: Option<Comparable>,
     step: Step,
+    assets: Option<Arc<BTreeSet<AssetName>>>,
     give_up_at: Duration,
 }
 
@@ -145,7 +147,8 @@ impl Sequencer {
         self.append(Happening::Marker);
         let others = self.ledger.seats.len().saturating_sub(1) as u32;
         let (ledger, give_up_at) = (self.ledger.clone(), self.now + GIVE_UP);
-        let marker = Marker { kind, ledger, poll, chosen: None, step: Step::Voting, give_up_at };
+        let (chosen, step, assets) = (None, Step::Voting, None);
+        let marker = Marker { kind, ledger, poll, chosen, step, assets, give_up_at };
         self.checkpoints.marker = Some(marker);
         self.checkpoints.wanted = None;
         self.checkpoints.not_before = self.now + SPACING_FOR_EACH_OTHER * others;
@@ -228,6 +231,16 @@ impl Sequencer {
         }
     }
 
+    /// It is given this before the checkpoint that it belongs to.
+    pub(super) fn take_needs(&mut self, from: ConnectionId, at: Seq, assets: Vec<AssetName>) {
+        if let Some(marker) = &mut self.checkpoints.marker
+            && matches!(marker.step, Step::Uploading { uploader } if uploader == from)
+            && marker.ledger.seq == at
+        {
+            marker.assets = Some(Arc::new(assets.into_iter().collect()));
+        }
+    }
+
     pub(super) fn take_checkpoint(&mut self, from: ConnectionId, checkpoint: Checkpoint) {
         let provisional = self.role(from) < Role::Editor;
         if let Some(marker) = &mut self.checkpoints.marker
@@ -238,7 +251,8 @@ impl Sequencer {
                 Simulation { version: self.guests[&from].version, ..self.simulation.clone() };
             let ledger = marker.ledger.clone();
             let grants = self.roster.grants()[..ledger.grants as usize].to_vec();
-            let kept = Kept { simulation, ledger, grants, provisional, checkpoint };
+            let assets = marker.assets.take();
+            let kept = Kept { simulation, ledger, grants, provisional, checkpoint, assets };
             marker.step = Step::Uploaded(Arc::new(kept));
         }
     }

@@ -17,7 +17,7 @@ use bytes::Bytes;
 use tulgey_teatime::protocol::*;
 use tulgey_teatime::{IslandId, PublicKey, Role, Sender};
 
-use crate::history::History;
+use crate::history::{History, Needed};
 use checkpoints::Checkpoints;
 use clock::Clock;
 use door::Door;
@@ -161,6 +161,7 @@ impl Sequencer {
             (_, Up::Reload { unreadable }) => self.reload(from, unreadable),
             (_, Up::AskCheckpoint { after }) => self.ask_checkpoint(from, after),
             (_, Up::Checkpoint(checkpoint)) => self.take_checkpoint(from, *checkpoint),
+            (_, Up::Needs { at, assets }) => self.take_needs(from, at, assets),
             (_, Up::Door(up)) => self.take_door(from, stage, up),
         }
         self.settle();
@@ -232,6 +233,16 @@ impl Sequencer {
 
     pub fn poll_output(&mut self) -> Option<(ConnectionId, Output)> {
         self.outputs.pop_front()
+    }
+
+    /// The journal's last entry.
+    pub fn last_entry(&self) -> Seq {
+        self.ledger.seq
+    }
+
+    /// The assets that must stay, if that is known.
+    pub fn needed(&self) -> Option<Needed> {
+        self.history.needed()
     }
 
     /// Whether nobody is connected and all is saved.

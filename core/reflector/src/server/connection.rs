@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
-use quinn::{Connection, Incoming, RecvStream, SendStream};
+use quinn::{Connecting, Connection, RecvStream, SendStream};
 use serde::de::DeserializeOwned;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -13,7 +13,7 @@ use tulgey_teatime::protocol::*;
 
 use super::island::{self, Input};
 use super::strangers::Stranger;
-use super::{Server, lock};
+use super::{Server, lock, side};
 use crate::history::Kept;
 use crate::sequencer::{ConnectionId, Output};
 use crate::store::{Folder, Store, sync_folder};
@@ -21,6 +21,7 @@ use crate::store::{Folder, Store, sync_folder};
 /// A connection that has not said what it wants by then is dropped.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REQUEST_BYTES: usize = 1024;
+const MAX_NEEDS_BYTES: usize = 2 * MAX_ISLAND_ASSETS * size_of::<AssetName>();
 /// A reader this far behind is dropped, to come back through a checkpoint. What it is sent on
 /// starting doesn't count, as that may be larger.
 const MAX_BACKLOG_BYTES: usize = 8 << 20;
@@ -52,7 +53,7 @@ fn weight(bytes: &Bytes) -> usize {
     bytes.len().min(MAX_BACKLOG_BYTES / 4) + size_of::<Bytes>()
 }
 
-fn close(connection: &Connection, farewell: &Farewell) {
+pub(super) fn close(connection: &Connection, farewell: &Farewell) {
     connection.close(0_u32.into(), &encode(farewell));
 }
 
@@ -62,7 +63,7 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    fn new(stream: RecvStream) -> Self {
+    pub(super) fn new(stream: RecvStream) -> Self {
         Self { stream, deframer: Deframer::default() }
     }
 
@@ -77,12 +78,32 @@ impl Frames {
             self.deframer.push(&chunk.ok_or(Farewell::Retry)?.bytes);
         }
     }
+
+    /// The next frame, however slowly it comes, unless nothing at all does for `patience`.
+    pub(super) async fn next_within<T: DeserializeOwned>(
+        &mut self,
+        limit: usize,
+        patience: Duration,
+    ) -> Option<T> {
+        loop {
+            if let Some(frame) = self.deframer.pop(limit).ok()? {
+                return Some(frame);
+            }
+            let chunk = timeout(patience, self.stream.read_chunk(usize::MAX, true)).await;
+            self.deframer.push(&chunk.ok()?.ok()??.bytes);
+        }
+    }
 }
 
-pub(super) async fn serve(server: Arc<Server>, incoming: Incoming, id: ConnectionId) {
-    let greeted = server.until_stopped(timeout(GREETING_TIMEOUT, incoming)).await;
+pub(super) async fn serve(
+    server: Arc<Server>,
+    connecting: Connecting,
+    id: ConnectionId,
+    is_side: bool,
+) {
+    let greeted = server.until_stopped(timeout(GREETING_TIMEOUT, connecting)).await;
     if let Some(Ok(Ok(connection))) = greeted {
-        let (Ok(farewell) | Err(farewell)) = converse(&server, &connection, id).await;
+        let (Ok(farewell) | Err(farewell)) = converse(&server, &connection, id, is_side).await;
         close(&connection, &farewell);
     }
 }
@@ -91,6 +112,7 @@ async fn converse(
     server: &Arc<Server>,
     connection: &Connection,
     id: ConnectionId,
+    is_side: bool,
 ) -> Result<Farewell, Farewell> {
     let greeting = timeout(GREETING_TIMEOUT, greet(connection)).await;
     let (send, mut frames, request) = greeting.map_err(|_| Farewell::Retry)??;
@@ -99,6 +121,8 @@ async fn converse(
         .export_keying_material(&mut binding, BINDING_LABEL, &[])
         .map_err(|_| Farewell::Retry)?;
     let hello = match request {
+        // An island must not be started on the side thread.
+        Request::Join(_) if is_side => return Err(Farewell::Malformed),
         Request::Join(hello) => hello,
         Request::Found(proof) if proof.proven(&binding) == Some(server.link_key) => {
             return found(server, frames.next(MAX_BULK_BYTES).await?).await;
@@ -108,7 +132,10 @@ async fn converse(
         Request::Knock { island, ring, proof } if proof.proven(&binding) == Some(ring.device) => {
             return Stranger { id, connection, send, frames }.knock(server, island, ring).await;
         }
-        Request::Knock { .. } => return Err(Farewell::Malformed),
+        Request::Side(hello) if is_side => {
+            return side::serve(server, connection, send, &hello, &binding).await;
+        }
+        Request::Knock { .. } | Request::Side(_) => return Err(Farewell::Malformed),
     };
     if lock(&server.deleted).contains(&hello.island) {
         return Err(Farewell::Deleted);
@@ -131,10 +158,15 @@ async fn converse(
     let bulk = async {
         is_answered.await.map_err(|_| Farewell::Retry)?;
         while let Ok(stream) = connection.accept_uni().await {
-            match Frames::new(stream).next(MAX_BULK_BYTES).await? {
-                up @ Up::Checkpoint(_) => tell(Input::Frame(id, up)).await?,
-                _ => return Err(Farewell::Malformed),
+            let mut frames = Frames::new(stream);
+            let checkpoint @ Up::Checkpoint(_) = frames.next(MAX_BULK_BYTES).await? else {
+                return Err(Farewell::Malformed);
+            };
+            // A client that knows nothing of assets sends no list.
+            if let Ok(needs @ Up::Needs { .. }) = frames.next(MAX_NEEDS_BYTES).await {
+                tell(Input::Frame(id, needs)).await?;
             }
+            tell(Input::Frame(id, checkpoint)).await?;
         }
         Ok(Farewell::Retry)
     };

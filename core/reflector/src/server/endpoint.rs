@@ -8,17 +8,23 @@ use quinn::crypto::rustls::QuicServerConfig;
 use quinn::crypto::{CryptoError, HmacKey};
 use quinn::{AckFrequencyConfig, Endpoint, EndpointConfig, ServerConfig, TransportConfig};
 use rustls::pki_types::PrivatePkcs8KeyDer;
-use tulgey_teatime::protocol::{ALPN, IDLE_TIMEOUT};
+use tulgey_teatime::protocol::{ALPN, IDLE_TIMEOUT, SIDE_IDLE_TIMEOUT};
 
 use super::identity::Identity;
+use crate::background::Yielding;
 
 /// Presence that has waited behind more than this is stale, and quinn drops the oldest.
 const DATAGRAM_BUFFER_BYTES: usize = 64 << 10;
+/// How many assets and casts one connection may have under way, once its sender is known.
+pub(super) const SIDE_STREAMS: u32 = 160;
+/// What one side connection may have waiting in memory, in either direction.
+const SIDE_BUFFER_BYTES: u32 = 8 << 20;
 
+/// Also gives the settings for side connections.
 pub(super) fn open(
     socket: UdpSocket,
     identity: &Identity,
-) -> Result<Endpoint, Box<dyn std::error::Error>> {
+) -> Result<(Endpoint, Arc<ServerConfig>), Box<dyn std::error::Error>> {
     let key = PrivatePkcs8KeyDer::from(identity.private_key.clone()).into();
     #[allow(
         deprecated,
@@ -45,6 +51,17 @@ pub(super) fn open(
     let mut server = ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
     server.transport_config(Arc::new(transport));
 
+    let (mut side, mut transport) = (server.clone(), TransportConfig::default());
+    transport
+        .max_idle_timeout(Some(SIDE_IDLE_TIMEOUT.try_into()?))
+        .max_concurrent_bidi_streams(1_u32.into())
+        .max_concurrent_uni_streams(0_u32.into())
+        .datagram_receive_buffer_size(None)
+        .receive_window(SIDE_BUFFER_BYTES.into())
+        .send_window(SIDE_BUFFER_BYTES.into())
+        .congestion_controller_factory(Arc::new(Yielding));
+    side.transport_config(Arc::new(transport));
+
     // With the same keys after a restart, the first packet of a dead connection is answered with a
     // reset, and its client connects again at once.
     let reset = blake3::derive_key("tulgey 1 stateless reset", &identity.private_key);
@@ -52,7 +69,7 @@ pub(super) fn open(
     let ids = u64::from_le_bytes(std::array::from_fn(|index| ids[index]));
     let mut config = EndpointConfig::new(Arc::new(ResetKey(reset)));
     config.cid_generator(move || Box::new(quinn_proto::HashedConnectionIdGenerator::from_key(ids)));
-    Ok(crate::udp::endpoint(config, Some(server), socket)?)
+    Ok((crate::udp::endpoint(config, Some(server), socket)?, Arc::new(side)))
 }
 
 struct ResetKey([u8; 32]);
@@ -112,7 +129,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let identity = Identity::load_or_create(folder.path()).unwrap();
         let bind = || UdpSocket::bind("127.0.0.1:0").unwrap();
-        let server = open(bind(), &identity).unwrap();
+        let (server, _) = open(bind(), &identity).unwrap();
         let client = crate::udp::endpoint(EndpointConfig::default(), None, bind()).unwrap();
 
         let mut roots = rustls::RootCertStore::empty();

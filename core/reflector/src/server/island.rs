@@ -6,16 +6,19 @@ use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use bytes::Bytes;
+use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, sleep_until};
-use tulgey_teatime::IslandId;
-use tulgey_teatime::protocol::{Binding, Digest, Entropy, Farewell, Hello, Ring, Up};
+use tulgey_teatime::protocol::{Binding, Digest, Entropy, Farewell, Hello, Ring, Seq, Up};
+use tulgey_teatime::{IslandId, Role, Sender};
 
 use super::connection::Peer;
+use super::side::Annex;
 use super::{Server, lock, random};
 use crate::sequencer::{ConnectionId, Output, Sequencer, Word};
-use crate::store::{Folder, Store, StoreError};
+use crate::store::{Folder, Store, StoreError, Write};
+use crate::vault::Vault;
 
 /// Beyond this many waiting inputs, streams are held back and datagrams are dropped.
 const QUEUE: usize = 1024;
@@ -39,6 +42,8 @@ pub(super) enum Input {
     },
     Reveal(ConnectionId, Digest),
     Withdraw(ConnectionId),
+    /// Answered only for a sender that has joined.
+    Vouch(Sender, oneshot::Sender<(Role, Arc<Annex>)>),
     /// The sender is dropped once the island has let go of its folder.
     Delete(oneshot::Sender<()>),
 }
@@ -66,8 +71,8 @@ async fn run(server: Arc<Server>, id: IslandId, mut inputs: mpsc::Receiver<Input
     let folder = Folder(server.folder.join(id.to_string()));
     let Ok(opened) = spawn_blocking(move || open(id, folder)).await else { return };
     match opened {
-        Ok((sequencer, store)) => {
-            let mut island = Open::new(sequencer, store);
+        Ok((sequencer, store, vault)) => {
+            let mut island = Open::new(sequencer, store, vault, server.side.clone());
             server.until_stopped(island.serve(&server, id, &mut inputs)).await;
             if island.deletion.is_some() { island.abandon().await } else { island.finish().await }
         }
@@ -82,21 +87,22 @@ async fn run(server: Arc<Server>, id: IslandId, mut inputs: mpsc::Receiver<Input
     }
 }
 
-fn open(id: IslandId, folder: Folder) -> Result<(Sequencer, Store<Folder>), Farewell> {
+fn open(id: IslandId, folder: Folder) -> Result<(Sequencer, Store<Folder>, Vault), Farewell> {
     let unusable = |why: String| {
         log::error!("The world {id} can't be opened: {why}.");
         Farewell::Storage(why)
     };
+    let path = folder.0.clone();
     let (store, history) = Store::open(folder).map_err(|error| match error {
         StoreError::Missing => Farewell::UnknownIsland,
         StoreError::Io(error) if error.kind() == io::ErrorKind::NotFound => Farewell::UnknownIsland,
         error => unusable(error.to_string()),
     })?;
     let sequencer = Sequencer::open(id, history, Entropy::new(random()), Duration::ZERO);
-    Ok((
-        sequencer.map_err(|error| unusable(format!("a stored role is not valid, as {error}")))?,
-        store,
-    ))
+    let sequencer =
+        sequencer.map_err(|error| unusable(format!("a stored role is not valid, as {error}")))?;
+    let vault = Vault::open(path, sequencer.last_entry());
+    Ok((sequencer, store, vault.map_err(|error| unusable(error.to_string()))?))
 }
 
 struct Open {
@@ -107,11 +113,15 @@ struct Open {
     /// Away while a write is in progress.
     store: Option<Store<Folder>>,
     writing: JoinSet<(Store<Folder>, io::Result<()>)>,
+    annex: Arc<Annex>,
+    side: Handle,
+    /// The oldest checkpoint when assets were last cleared.
+    cleared_since: Seq,
     started: Instant,
 }
 
 impl Open {
-    fn new(sequencer: Sequencer, store: Store<Folder>) -> Self {
+    fn new(sequencer: Sequencer, store: Store<Folder>, vault: Vault, side: Handle) -> Self {
         Self {
             sequencer,
             peers: HashMap::new(),
@@ -119,6 +129,9 @@ impl Open {
             deletion: None,
             store: Some(store),
             writing: JoinSet::new(),
+            annex: Arc::new(Annex::new(vault)),
+            side,
+            cleared_since: Seq::default(),
             started: Instant::now(),
         }
     }
@@ -191,6 +204,11 @@ impl Open {
                 self.knockers.remove(&id);
                 self.sequencer.withdraw(id);
             }
+            Input::Vouch(sender, answer) => {
+                if let Some(role) = self.sequencer.role_of(sender) {
+                    _ = answer.send((role, self.annex.clone()));
+                }
+            }
             Input::Delete(letting_go) => self.deletion = Some(letting_go),
         }
     }
@@ -202,9 +220,16 @@ impl Open {
         let (store, result) = written.expect("a write doesn't panic");
         self.store = Some(store);
         self.sequencer.written(result.map_err(|error| error.to_string()), self.started.elapsed());
+        if let Some(needed) = self.sequencer.needed().filter(|it| it.since > self.cleared_since) {
+            self.cleared_since = needed.since;
+            let vault = self.annex.vault.clone();
+            // From a task, so that a new thread for it inherits the side thread's priority.
+            self.side.spawn(async { spawn_blocking(move || vault.clear(&needed)).await });
+        }
     }
 
     fn flush(&mut self) {
+        self.annex.vault.set_head(self.sequencer.last_entry());
         while let Some((to, output)) = self.sequencer.poll_output() {
             if let Some(peer) = self.peers.get(&to) {
                 peer.deliver(output);
@@ -218,8 +243,15 @@ impl Open {
         if let Some(write) = self.sequencer.poll_write(self.started.elapsed())
             && let Some(mut store) = self.store.take()
         {
+            let vault = self.annex.vault.clone();
             self.writing.spawn_blocking(move || {
-                let result = store.write(&write);
+                let kept = match &write {
+                    Write::Checkpoint { keep, upgrade: true } => {
+                        keep.last().map_or(Ok(()), |new| vault.keep_before(new.simulation.version))
+                    }
+                    _ => Ok(()),
+                };
+                let result = kept.and_then(|()| store.write(&write));
                 (store, result)
             });
         }

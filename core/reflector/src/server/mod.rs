@@ -1,4 +1,5 @@
-//! The QUIC server: many islands on one UDP port, all on one thread, with the disk on others.
+//! The QUIC server: many islands on one UDP port, all on one thread, with the disk on others and
+//! assets and casts on one more.
 
 mod announcement;
 mod connection;
@@ -6,6 +7,7 @@ mod endpoint;
 mod identity;
 mod island;
 mod shelf;
+mod side;
 mod strangers;
 
 use std::collections::{HashMap, HashSet};
@@ -16,9 +18,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use quinn::Endpoint;
-use tokio::sync::{mpsc, watch};
-use tulgey_teatime::protocol::{DEFAULT_PORT, Farewell, Fingerprint, Reach, Secret, encode};
+use quinn::{Endpoint, Incoming, ServerConfig};
+use tokio::runtime::Handle;
+use tokio::sync::{mpsc, oneshot, watch};
+use tulgey_teatime::protocol::{
+    DEFAULT_PORT, Farewell, Fingerprint, Reach, SIDE_MARK, Secret, encode,
+};
 use tulgey_teatime::{IslandId, PublicKey, ReflectorLink};
 
 use crate::directory::Directory;
@@ -83,6 +88,8 @@ struct Server {
     /// Since this reflector started.
     deleted: Mutex<HashSet<IslandId>>,
     directory: Mutex<Directory>,
+    side: Handle,
+    side_config: Arc<ServerConfig>,
     started: Instant,
     stopping: watch::Receiver<bool>,
     /// Never sent on. Its channel closes when the last island has let go of the server.
@@ -117,7 +124,10 @@ impl Reflector {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| other(&error))?;
         let endpoint = runtime.block_on(async { endpoint::open(socket, &identity) });
-        let endpoint = endpoint.map_err(|error| other(&error))?;
+        let (endpoint, side_config) = endpoint.map_err(|error| other(&error))?;
+        let (serving, served) = oneshot::channel::<()>();
+        let side = crate::background::start("reflector-side", async { _ = served.await });
+        let (side, side_thread) = side.map_err(|error| other(&error))?;
 
         let (stop, stopping) = watch::channel(false);
         let (deletions, to_delete) = mpsc::unbounded_channel();
@@ -128,12 +138,16 @@ impl Reflector {
             open: Mutex::default(),
             deleted: Mutex::default(),
             directory: Mutex::new(directory),
+            side,
+            side_config,
             started: Instant::now(),
             stopping,
             _running,
         };
         let thread = std::thread::Builder::new().name("reflector".into()).spawn(move || {
             runtime.block_on(serve(endpoint, server.into(), to_delete, finished));
+            drop(serving);
+            _ = side_thread.join();
             drop((runtime, lock));
         });
         let thread = Some(thread.map_err(|error| other(&error))?);
@@ -189,7 +203,7 @@ async fn serve(
     let accept = async {
         for id in (0..).map(ConnectionId) {
             let Some(incoming) = endpoint.accept().await else { break };
-            tokio::spawn(connection::serve(server.clone(), incoming, id));
+            accept(&server, incoming, id);
         }
     };
     server.until_stopped(async { tokio::join!(accept, delete) }).await;
@@ -197,6 +211,16 @@ async fn serve(
     drop(server);
     finished.recv().await;
     _ = tokio::time::timeout(LINGER, endpoint.wait_idle()).await;
+}
+
+/// QUIC does a connection's work on the runtime that accepts it.
+fn accept(server: &Arc<Server>, incoming: Incoming, id: ConnectionId) {
+    let is_side = incoming.orig_dst_cid().starts_with(SIDE_MARK);
+    let _runtime = is_side.then(|| server.side.enter());
+    let config = server.side_config.clone();
+    if let Ok(connecting) = if is_side { incoming.accept_with(config) } else { incoming.accept() } {
+        tokio::spawn(connection::serve(server.clone(), connecting, id, is_side));
+    }
 }
 
 impl Server {

@@ -9,7 +9,7 @@ use tulgey_teatime::protocol::{Entry, decode, encode};
 const MAGIC: [u8; 6] = *b"tulgey";
 const VERSION: u16 = 1;
 /// A length, its complement, and the start of a BLAKE3 hash.
-const PREFIX_BYTES: usize = 4 + 4 + 8;
+pub(crate) const PREFIX_BYTES: usize = 4 + 4 + 8;
 
 /// One group of a journal's entries, written and synced together.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -37,10 +37,13 @@ pub(crate) fn heading() -> Vec<u8> {
 }
 
 pub(crate) fn record<T: Serialize>(value: &T) -> Vec<u8> {
-    let body = encode(value);
+    raw_record(&encode(value))
+}
+
+pub(crate) fn raw_record(body: &[u8]) -> Vec<u8> {
     let length = u32::try_from(body.len()).expect("frames and blocks are limited");
-    let hash = blake3::hash(&body);
-    [&length.to_le_bytes()[..], &(!length).to_le_bytes(), &hash.as_bytes()[..8], &body].concat()
+    let hash = blake3::hash(body);
+    [&length.to_le_bytes()[..], &(!length).to_le_bytes(), &hash.as_bytes()[..8], body].concat()
 }
 
 /// The records before the first that is not whole.
@@ -61,7 +64,7 @@ pub(crate) fn read<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<(Vec<T>, End
     Ok((records, Ending::Whole))
 }
 
-fn take<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], Ending> {
+pub(crate) fn take<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], Ending> {
     let (prefix, rest) = bytes.split_first_chunk::<PREFIX_BYTES>().ok_or(Ending::Torn)?;
     let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|index| prefix[at + index]));
     if word(0) != !word(4) {

@@ -187,7 +187,7 @@ fn write_checkpoint(disk: &mut impl Disk, kept: &Kept) -> io::Result<()> {
 }
 
 /// The file appears whole or not at all.
-fn write_whole(disk: &mut impl Disk, name: &str, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_whole(disk: &mut impl Disk, name: &str, bytes: &[u8]) -> io::Result<()> {
     let written = disk.write_at(UNFINISHED, 0, bytes).and_then(|()| disk.sync(UNFINISHED));
     if written.is_err() {
         // On a full disk, half a checkpoint would take the room that the journal needs.

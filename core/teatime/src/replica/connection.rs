@@ -65,7 +65,7 @@ impl<M: Model> Replica<M> {
                 self.outbox.mark_saved(counter);
                 self.standing.saved = Ticket(self.outbox.saved());
             }
-            (Link::Following, Down::Trouble(trouble)) => self.standing.trouble = trouble,
+            (Link::Following, Down::Trouble(trouble)) => self.set_journal_trouble(trouble),
             (Link::Following, Down::Replay { outvoted }) => self.repair(outvoted),
             (Link::Following, Down::Verdict { at, agreed }) => self.take_verdict(at, agreed),
             (Link::Following, Down::Upload(at)) => self.upload(at),
@@ -127,7 +127,7 @@ impl<M: Model> Replica<M> {
         if self.link == Link::AwaitingStart {
             self.link = Link::Following;
             self.standing.connected = true;
-            self.standing.trouble = None;
+            self.set_journal_trouble(None);
             for _ in 0..self.outbox.rewind(accepted) {
                 if !self.is_watching()
                     && let Some(up) = self.outbox.send_next()

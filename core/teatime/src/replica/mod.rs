@@ -61,6 +61,13 @@ struct Access {
     keys: Keyring,
 }
 
+/// Why things are not being saved.
+#[derive(Default)]
+struct Troubles {
+    journal: Option<String>,
+    assets: Option<String>,
+}
+
 /// An island on its way along the journal.
 struct Run<M: Model> {
     island: Island<M>,
@@ -114,6 +121,7 @@ pub struct Replica<M: Model> {
     paced: Option<(Duration, Duration)>,
     standing: Standing,
     reported: Standing,
+    troubles: Troubles,
     transmits: VecDeque<(Lane, Bytes)>,
     events: Vec<Event<M>>,
     self_check: bool,
@@ -146,6 +154,7 @@ impl<M: Model> Replica<M> {
             paced: None,
             standing: Standing::default(),
             reported: Standing::default(),
+            troubles: Troubles::default(),
             transmits: VecDeque::new(),
             events: Vec::new(),
             self_check: false,
@@ -163,6 +172,22 @@ impl<M: Model> Replica<M> {
 
     pub fn standing(&self) -> &Standing {
         &self.standing
+    }
+
+    /// The newest roles and keys, once the reflector has sent any.
+    pub fn access(&self) -> Option<(&Roster, &Keyring)> {
+        self.access.as_ref().map(|access| (&access.roster, &access.keys))
+    }
+
+    /// Has the standing show why an asset is not being saved.
+    pub fn set_asset_trouble(&mut self, trouble: Option<String>) {
+        self.troubles.assets = trouble;
+        self.set_journal_trouble(self.troubles.journal.clone());
+    }
+
+    fn set_journal_trouble(&mut self, trouble: Option<String>) {
+        self.standing.trouble = trouble.clone().or_else(|| self.troubles.assets.clone());
+        self.troubles.journal = trouble;
     }
 
     /// The island to show, once there has been a live one.
@@ -262,8 +287,7 @@ impl<M: Model> Replica<M> {
 
     fn post(&mut self, up: &Up) {
         if self.link != Link::Offline {
-            let lane = if matches!(up, Up::Checkpoint(_)) { Lane::Bulk } else { Lane::Ordered };
-            self.transmits.push_back((lane, frame(up)));
+            self.transmits.push_back((Lane::Ordered, frame(up)));
         }
     }
 

@@ -1,11 +1,11 @@
 //! Comparing with other replicas, repair, and a replica's part in checkpoints.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
-use super::{Failure, Replica, Stage};
+use super::{Failure, Lane, Replica, Stage};
 use crate::ids::Seq;
-use crate::wire::{Comparable, Heartbeat, Point, Up};
+use crate::wire::{Comparable, Heartbeat, Point, Up, frame};
 use crate::{Island, Model, Role, Time, checkpoint};
 
 /// Seconds further behind than this go unreported: the others have stopped waiting.
@@ -198,7 +198,7 @@ impl<M: Model> Replica<M> {
     /// Gives the place that [`Replica::checkpoint`] will pass when it is stored.
     pub fn ask_for_last_checkpoint(&mut self) -> Option<Seq> {
         let alone = self.seats.values().eq([&self.sender]);
-        let wanted = alone && self.verifier.changed && self.standing.trouble.is_none();
+        let wanted = alone && self.verifier.changed && self.troubles.journal.is_none();
         (wanted && self.standing.connected).then(|| {
             self.post(&Up::AskCheckpoint { after: self.received });
             self.received
@@ -215,8 +215,19 @@ impl<M: Model> Replica<M> {
             && let Some(access) = &self.access
         {
             let island = Island::<M>::restore_own(&snapshot);
-            match island.and_then(|it| checkpoint::pack(&it, &access.keys, &mut self.entropy)) {
-                Ok(checkpoint) => self.post(&Up::Checkpoint(Box::new(checkpoint))),
+            let packed = island.and_then(|island| {
+                let checkpoint = checkpoint::pack(&island, &access.keys, &mut self.entropy)?;
+                Ok((checkpoint, island.model().assets()))
+            });
+            match packed {
+                Ok((checkpoint, hashes)) => {
+                    // In the order of their names, which tells nothing of the model's own.
+                    let names = hashes.into_iter().map(|hash| access.keys.asset_name(hash));
+                    let assets = Vec::from_iter(names.collect::<BTreeSet<_>>());
+                    let mut frames = Vec::from(frame(&Up::Checkpoint(Box::new(checkpoint))));
+                    frames.extend_from_slice(&frame(&Up::Needs { at, assets }));
+                    self.transmits.push_back((Lane::Bulk, frames.into()));
+                }
                 Err(error) => log::error!("No checkpoint can be made, as {error}."),
             }
         }

@@ -41,13 +41,16 @@ pub(crate) enum Purpose {
     PreviousKey = 4,
     Comparison = 5,
     Commitment = 6,
+    AssetName = 7,
+    Chunk = 8,
+    Cast = 9,
 }
 
 #[derive(Clone)]
 pub(crate) struct WorldKey(pub(crate) [u8; 32]);
 
 impl WorldKey {
-    fn subkey(&self, purpose: Purpose) -> [u8; 32] {
+    pub(super) fn subkey(&self, purpose: Purpose) -> [u8; 32] {
         blake3::keyed_hash(&self.0, &[purpose as u8]).into()
     }
 
@@ -60,12 +63,18 @@ impl WorldKey {
         to.wrap(&self.0, entropy)
     }
 
-    fn seal(&self, purpose: Purpose, nonce: [u8; 24], aad: &[u8], msg: &[u8]) -> Bytes {
+    pub(super) fn seal(&self, purpose: Purpose, nonce: [u8; 24], aad: &[u8], msg: &[u8]) -> Bytes {
         let cipher = XChaCha20Poly1305::new(&self.subkey(purpose).into());
         cipher.encrypt(&nonce.into(), Payload { msg, aad }).expect("under 256 GiB").into()
     }
 
-    fn open(&self, purpose: Purpose, nonce: [u8; 24], aad: &[u8], msg: &[u8]) -> Option<Vec<u8>> {
+    pub(super) fn open(
+        &self,
+        purpose: Purpose,
+        nonce: [u8; 24],
+        aad: &[u8],
+        msg: &[u8],
+    ) -> Option<Vec<u8>> {
         let cipher = XChaCha20Poly1305::new(&self.subkey(purpose).into());
         cipher.decrypt(&nonce.into(), Payload { msg, aad }).ok()
     }
@@ -74,8 +83,8 @@ impl WorldKey {
 /// All of an island's world keys.
 #[derive(Clone)]
 pub struct Keyring {
-    island: IslandId,
-    keys: Vec<WorldKey>,
+    pub(super) island: IslandId,
+    pub(super) keys: Vec<WorldKey>,
 }
 
 impl Keyring {
@@ -97,7 +106,7 @@ impl Keyring {
         Some(Self { island: roster.island(), keys })
     }
 
-    fn newest(&self) -> (KeyNumber, &WorldKey) {
+    pub(super) fn newest(&self) -> (KeyNumber, &WorldKey) {
         let last = self.keys.len() - 1;
         (KeyNumber(last as u32), &self.keys[last])
     }
@@ -156,7 +165,7 @@ impl Keyring {
     }
 }
 
-fn nonce(sender: SenderId, counter: Counter) -> [u8; 24] {
+pub(super) fn nonce(sender: SenderId, counter: Counter) -> [u8; 24] {
     let mut nonce = [0; 24];
     nonce[..16].copy_from_slice(&sender.0);
     nonce[16..].copy_from_slice(&counter.0.to_le_bytes());
