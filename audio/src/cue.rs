@@ -3,9 +3,11 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
+use glam::Vec3;
 use rtrb::{Consumer, Producer, RingBuffer};
-use tulgey_scene::{Ambience, Impact, Panning, Pose, Soundscape, Talker, TalkerId};
+use tulgey_scene::{Ambience, Clip, Impact, Panning, Playing, Pose, Soundscape, Talker, TalkerId};
 
+use crate::recordings::MAX_PLAYING;
 use crate::voice::Packet;
 use crate::{BLOCK, RATE, Stereo, lock};
 
@@ -18,15 +20,15 @@ const MOST_PACKETS: usize = 1024;
 /// Half a second.
 const MOST_PLAYED_BLOCKS: usize = RATE as usize / 2 / BLOCK;
 
-#[derive(Clone, Copy)]
 pub(crate) enum Cue {
-    /// Every talker there is follows it.
+    /// Every talker there is follows it, and every recording that is to be heard.
     Listener {
         space_from_head: Pose,
         ambience: Ambience,
         panning: Panning,
     },
     Talker(Talker),
+    Playing(Playing),
     Impact(Impact),
 }
 
@@ -39,28 +41,65 @@ impl Cue {
                 (position + ambience.sea_at + levels).is_finite() && rotation.is_finite()
             }
             Self::Talker(talker) => (talker.at + talker.gain).is_finite(),
+            Self::Playing(it) => (it.at + it.gain).is_finite() && it.position_s.is_finite(),
             Self::Impact(impact) => (impact.at + impact.speed + impact.size).is_finite(),
         }
     }
 }
 
 /// The frame thread's way to the mixer.
-pub struct Cues(Producer<Cue>);
+pub struct Cues {
+    queue: Producer<Cue>,
+    /// Every clip that the mixer may have, so that it is never the one to free it.
+    held: Vec<Clip>,
+}
 
 impl Cues {
-    /// It never waits or allocates.
+    /// It never waits, and allocates only to keep track of very many clips.
     pub fn send(&mut self, soundscape: &Soundscape) {
-        let &Soundscape { space_from_head, ambience, ref impacts, ref talkers, panning, .. } =
-            soundscape;
+        let &Soundscape {
+            space_from_head,
+            ambience,
+            ref impacts,
+            ref talkers,
+            ref playing,
+            panning,
+        } = soundscape;
+        let nearest = nearest(playing, space_from_head.position).into_iter().flatten();
+        self.held.retain(Clip::is_shared);
+        for Playing { clip, .. } in nearest.clone() {
+            if !self.held.contains(clip) {
+                self.held.push(clip.clone());
+            }
+        }
         let cues = [Cue::Listener { space_from_head, ambience, panning }]
             .into_iter()
             .chain(talkers.iter().copied().map(Cue::Talker))
+            .chain(nearest.cloned().map(Cue::Playing))
             .chain(impacts.iter().copied().map(Cue::Impact));
         // All at once, so that the mixer never sees a listener without the talkers.
-        if let Ok(room) = self.0.write_chunk_uninit(self.0.slots()) {
+        if let Ok(room) = self.queue.write_chunk_uninit(self.queue.slots()) {
             room.fill_from_iter(cues.filter(Cue::is_finite));
         }
     }
+
+    #[cfg(test)]
+    pub(crate) fn clips_held(&self) -> usize {
+        self.held.len()
+    }
+}
+
+/// Nearest first, and none that is turned right down.
+fn nearest(all: &[Playing], head: Vec3) -> [Option<&Playing>; MAX_PLAYING] {
+    let distance = |it: Option<&Playing>| it.map_or(f32::INFINITY, |it| it.at.distance(head));
+    let mut nearest = [None; MAX_PLAYING];
+    for playing in all.iter().filter(|playing| playing.gain > 0.0).map(Some) {
+        if let Some(place) = nearest.iter().position(|&it| distance(playing) < distance(it)) {
+            nearest[place..].rotate_right(1);
+            nearest[place] = playing;
+        }
+    }
+    nearest
 }
 
 /// The network's way to the mixer, which doesn't pass through the frame thread.
@@ -100,7 +139,7 @@ pub(crate) fn queues() -> (Queues, Cues, Ear, Played) {
     let (played, echo) = RingBuffer::new(MOST_PLAYED_BLOCKS);
     (
         Queues { cues, packets, played, is_losing: Arc::default() },
-        Cues(cued),
+        Cues { queue: cued, held: Vec::with_capacity(16 * MAX_PLAYING) },
         Ear(Arc::new(Mutex::new(heard))),
         echo,
     )

@@ -22,7 +22,9 @@ mod limiter;
 mod microphone;
 mod mixer;
 mod panner;
+mod recordings;
 mod reverb;
+mod sinc;
 mod speaker;
 mod strike;
 #[cfg(test)]

@@ -10,6 +10,7 @@ use crate::dsp::Noise;
 use crate::impacts::Impacts;
 use crate::limiter::Limiter;
 use crate::panner::Ears;
+use crate::recordings::Recordings;
 use crate::voice::Voices;
 use crate::{SILENCE, Stereo};
 
@@ -19,6 +20,7 @@ pub struct Mixer {
     ambience: Ambience,
     impacts: Impacts,
     voices: Voices,
+    recordings: Recordings,
     sea: Sea,
     wind: Wind,
     limiter: Limiter,
@@ -39,6 +41,7 @@ impl Mixer {
             ambience: Ambience::default(),
             impacts: Impacts::new(ears.hrtf),
             voices: Voices::new(ears.hrtf),
+            recordings: Recordings::new(ears.hrtf),
             sea: Sea::new(ears.hrtf, &mut noise),
             wind: Wind::new(noise.fork()),
             limiter: Limiter::new(),
@@ -51,6 +54,7 @@ impl Mixer {
         while self.queues.cues.pop().is_ok() {}
         while self.queues.packets.pop().is_ok() {}
         self.voices.forget();
+        self.recordings.forget();
     }
 
     pub(crate) fn is_losing_packets(&self) -> bool {
@@ -65,8 +69,10 @@ impl Mixer {
                     self.ears.head_from_space = space_from_head.inverse();
                     (self.ambience, self.ears.panning) = (ambience, panning);
                     self.voices.clear_talkers();
+                    self.recordings.clear_list();
                 }
                 Cue::Talker(talker) => self.voices.add_talker(talker),
+                Cue::Playing(playing) => self.recordings.list(playing),
                 Cue::Impact(impact) => self.impacts.start(&impact, self.ears.head_from_space),
             }
         }
@@ -77,6 +83,7 @@ impl Mixer {
         let mut out = SILENCE;
         self.impacts.add(&self.ears, &mut out);
         self.voices.add(&self.ears, &mut out);
+        self.recordings.add(&self.ears, &mut out);
         self.sea.add(&self.ears, sea, self.ears.head_from_space * sea_at, &mut out);
         self.wind.add(wind, &mut out);
         let out = self.limiter.pass(out);
@@ -89,8 +96,10 @@ impl Mixer {
     /// for their echo for some 10 s. So it is spared those, unless loudspeakers are known to play.
     fn tell_canceller(&mut self, block: Stereo) {
         let has_voices = self.voices.are_sounding();
-        let matters =
-            has_voices || self.impacts.are_ringing() || self.ears.panning == Panning::Stereo;
+        let matters = has_voices
+            || self.recordings.are_sounding()
+            || self.impacts.are_ringing()
+            || self.ears.panning == Panning::Stereo;
         // It is full whenever the microphone is closed.
         _ = self
             .queues

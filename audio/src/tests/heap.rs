@@ -8,6 +8,7 @@ use std::cell::Cell;
 use glam::Quat;
 use tulgey_scene::{Panning, TalkerId};
 
+use super::recordings::{playing, tone};
 use super::speech::{SECOND, man, over_link, sent_expecting_loss, talker};
 use super::world::{pile, shore};
 use super::*;
@@ -70,4 +71,30 @@ fn neither_the_callback_nor_the_frame_thread_touches_the_heap() {
         assert_eq!(HEAP_CALLS.get(), before);
         assert!(out.iter().any(|&sample| sample.abs() > 2000), "voices are louder than the sea");
     }
+}
+
+#[test]
+fn the_callback_never_frees_a_clip_and_the_frame_thread_lets_go_of_it() {
+    let Listener { mut cues, mut mixer, .. } = Listener::new();
+    let (mut in_callback, mut loudest) = (0, 0.0_f32);
+    let first = tone(0.0, 0.1);
+    cues.send(&Soundscape { playing: vec![playing(0, &first, 0.0, AHEAD)], ..shore(0.0, 0.0) });
+    for frame in 0..60 {
+        // New clips in every frame, which nothing here outlives, with seeks and changes of cast.
+        let position_s = f64::from(frame % 20) * 5.0 * f64::from(BLOCK_SECONDS);
+        let clip = || tone(position_s, position_s + 0.05);
+        let ids = (0..6).map(|id| id + frame as u64 / 7).filter(|_| frame < 50);
+        let playing = ids.map(|id| playing(id, &clip(), position_s, AHEAD)).collect();
+        let before = HEAP_CALLS.get();
+        for _ in 0..5 {
+            loudest = loudest.max(crate::dsp::peak(&mixer.next_block()[0]));
+        }
+        in_callback += HEAP_CALLS.get() - before;
+        cues.send(&Soundscape { playing, ..Soundscape::default() });
+    }
+    assert_eq!(in_callback, 0);
+    assert!(loudest > 0.1);
+    drop(first);
+    cues.send(&Soundscape::default());
+    assert_eq!(cues.clips_held(), 0);
 }

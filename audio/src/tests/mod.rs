@@ -3,6 +3,7 @@
 mod call;
 mod heap;
 mod microphone;
+mod recordings;
 mod speech;
 mod world;
 

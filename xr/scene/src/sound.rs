@@ -83,6 +83,11 @@ impl Clip {
         self.first_sample
     }
 
+    /// Whether another clone exists. If not, dropping this one frees the samples.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.samples) > 1
+    }
+
     pub fn start_s(&self) -> f64 {
         self.first_sample as f64 / f64::from(self.rate_hz)
     }
