@@ -134,7 +134,7 @@ impl Cast {
 }
 
 impl Reception {
-    /// The next slot that has changed, and its part, in the order in which they were set.
+    /// The next slot that has changed, and its part. Slots come in no particular order.
     /// Nothing, once the watching has ended.
     pub async fn part(&self) -> Option<(u32, Vec<u8>)> {
         self.parts.lock().await.recv().await
@@ -229,9 +229,9 @@ impl Line {
         loop {
             let Stream { mut up, mut down, .. } = self.open(&errand).await?;
             let give = async {
-                let mut turn = 0;
+                let mut read = Bookmark::default();
                 loop {
-                    let next = parts.borrow_and_update().next(&mut turn).cloned();
+                    let next = parts.borrow_and_update().next(&mut read);
                     match next {
                         Some((slot, part)) => {
                             let sealed = self.seal(Some(slot), &part);
@@ -262,7 +262,7 @@ impl Line {
         arrived: mpsc::Sender<(u32, Vec<u8>)>,
         mut waiting: mpsc::Receiver<(Instant, Vec<u8>)>,
     ) -> Result<(), Error> {
-        let mut last = Counter::default();
+        let mut counters = vec![Counter::default(); MAX_PARTS as usize];
         loop {
             let Stream { mut up, mut down, .. } = self.open(&SideUp::Watch(self.id)).await?;
             let take = async {
@@ -270,8 +270,8 @@ impl Line {
                     // Room comes first, so that no part is counted and then dropped.
                     let room = arrived.reserve().await.ok()?;
                     let SideDown::Part { slot, sealed } = down.hear().await? else { return None };
-                    if let Some(part) = self.unseal(Some(slot), self.id.caster, &sealed, &mut last)
-                    {
+                    let last = counters.get_mut(slot as usize)?;
+                    if let Some(part) = self.unseal(Some(slot), self.id.caster, &sealed, last) {
                         room.send((slot, part));
                     }
                 }

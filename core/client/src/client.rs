@@ -45,6 +45,8 @@ pub struct Client<M: Model> {
     sender: Sender,
     assets: Assets,
     casts: Casts,
+    /// Keeps an ephemeral device's cache.
+    _device: Device,
 }
 
 impl<M: Model> Client<M> {
@@ -68,7 +70,7 @@ impl<M: Model> Client<M> {
         let side =
             Arc::new(Side::new(Caller { island, fingerprint, device: device.key.clone(), sender }));
         let told = shared.clone();
-        let assets = Assets::new(side.clone(), device.cache.clone(), move |uploads| {
+        let assets = Assets::new(side.clone(), device.cache.unowned(), move |uploads| {
             told.update(|state| state.uploads = uploads);
             _ = told.commands.send(Command::Uploads);
         });
@@ -76,8 +78,8 @@ impl<M: Model> Client<M> {
         let driver = Driver::new(replica, reach, shared.clone(), side.clone(), Box::new(on_event));
         driver::spawn(driver, queued, assets.clone())?;
         shared.wait_for(|state| state.joined)?;
-        let client =
-            Self { shared, invite: invite.clone(), sender, assets, casts: Casts::new(side) };
+        let (invite, casts) = (invite.clone(), Casts::new(side));
+        let client = Self { shared, invite, sender, assets, casts, _device: device.clone() };
         client.assets.resume(|| client.read(|island| island.model().assets()))?;
         Ok(client)
     }

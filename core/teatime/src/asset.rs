@@ -65,3 +65,20 @@ impl<'de> Deserialize<'de> for AssetHash {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hash_is_plain_blake3_in_hexadecimal_for_people_and_raw_otherwise() {
+        let (hash, hex) = (
+            AssetHash::of(b""),
+            "af1349b9f5f9a1a6a0404dea36dcc9499bcb25c9adc112b7cc9a93cae41f3262",
+        );
+        assert_eq!(serde_json::to_value(hash).unwrap(), hex);
+        assert_eq!(serde_json::from_value::<AssetHash>(hex.into()).unwrap(), hash);
+        assert_eq!(crate::wire::encode(&hash), hash.0);
+        assert_eq!(hex[1..].parse::<AssetHash>(), Err(AssetHashError));
+    }
+}

@@ -4,7 +4,7 @@
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
@@ -21,16 +21,19 @@ const PART: &str = "part";
 /// An unsent asset that its island doesn't name may be another program's import, until this age.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
 
+type Made = OnceLock<Option<TempDir>>;
+
 #[derive(Clone)]
 enum Place {
     Folder(PathBuf),
-    /// Made when it is first needed, and removed with the device.
-    Temporary(Arc<OnceLock<Option<TempDir>>>),
+    /// Made when it is first needed, and removed with the last [`Cache`] that owns it.
+    Temporary(Weak<Made>),
 }
 
 #[derive(Clone)]
 pub(crate) struct Cache {
     place: Place,
+    _owned: Option<Arc<Made>>,
     pub(crate) limit_bytes: u64,
 }
 
@@ -42,25 +45,32 @@ pub(super) struct Shelf {
 
 impl Cache {
     pub(crate) fn in_folder(folder: PathBuf) -> Self {
-        Self { place: Place::Folder(folder), limit_bytes: DEFAULT_LIMIT_BYTES }
+        Self { place: Place::Folder(folder), _owned: None, limit_bytes: DEFAULT_LIMIT_BYTES }
     }
 
     pub(crate) fn temporary() -> Self {
-        Self { place: Place::Temporary(Arc::default()), limit_bytes: DEFAULT_LIMIT_BYTES }
+        let made = Arc::default();
+        let place = Place::Temporary(Arc::downgrade(&made));
+        Self { place, _owned: Some(made), limit_bytes: DEFAULT_LIMIT_BYTES }
+    }
+
+    /// For other threads, which the program may not wait for as it exits.
+    pub(crate) fn unowned(&self) -> Self {
+        Self { _owned: None, ..self.clone() }
     }
 
     /// The folder, which may not exist yet.
-    fn folder(&self) -> Option<&Path> {
+    fn folder(&self) -> Option<PathBuf> {
         match &self.place {
-            Place::Folder(folder) => Some(folder),
-            Place::Temporary(made) => made.get()?.as_ref().map(TempDir::path),
+            Place::Folder(folder) => Some(folder.clone()),
+            Place::Temporary(made) => Some(made.upgrade()?.get()?.as_ref()?.path().to_owned()),
         }
     }
 
-    fn make_folder(&self) -> Option<&Path> {
+    fn make_folder(&self) -> Option<PathBuf> {
         match &self.place {
             Place::Folder(folder) => fs::create_dir_all(folder).ok()?,
-            Place::Temporary(made) => _ = made.get_or_init(|| tempfile::tempdir().ok()),
+            Place::Temporary(made) => _ = made.upgrade()?.get_or_init(|| tempfile::tempdir().ok()),
         }
         self.folder()
     }

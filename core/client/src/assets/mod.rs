@@ -169,7 +169,7 @@ impl Assets {
         let (cancel, cancelled) = oneshot::channel::<()>();
         let mut cancel = Some(cancel);
         let get = || download::get(&self.0, hash, cancelled);
-        giving_way(get, || _ = cancel.take_if(|_| !keep_going()))?
+        giving_way(get, move || _ = cancel.take_if(|_| !keep_going()))?
     }
 
     /// It waits for neither disk nor network.
@@ -239,7 +239,7 @@ fn giving_way<T: Send>(
     mut meanwhile: impl FnMut(),
 ) -> Result<T, Error> {
     use std::sync::mpsc::{RecvTimeoutError, channel};
-    std::thread::scope(|scope| {
+    std::thread::scope(move |scope| {
         let (done, result) = channel();
         std::thread::Builder::new().name("asset".into()).spawn_scoped(scope, move || {
             background::give_way();

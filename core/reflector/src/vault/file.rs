@@ -99,3 +99,28 @@ impl AssetFile {
         self.file.sync_data()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RELEASED: &str = "\
+        07000000f8ffffff62b71831346bb7a774756c6765790129000000d6ffffffc8b55e127aa1dcf60002000000\
+        0000000003030303030303030303030303030303030303030303030303030303030303032e000000d1ffffff\
+        76fb27fe3fd7896b070707070707070707070707070707070707070707070707070707070707070707070707\
+        07070707070707070707";
+
+    #[test]
+    fn a_file_has_the_bytes_that_were_released() {
+        let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+        let (size, chunk) = (AssetSize::try_from(2).unwrap(), [7; 2 + CHUNK_SEAL_BYTES]);
+        AssetFile::create(&path, size, decode(&[3; 32]).unwrap())
+            .unwrap()
+            .write(0, &chunk)
+            .unwrap();
+        let bytes = std::fs::read(&path).unwrap();
+        assert_eq!(bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>(), RELEASED);
+        assert_eq!(bytes.len() as u64, length(size));
+        assert_eq!(AssetFile::open(&path, false).unwrap().read(0).unwrap(), chunk[..]);
+    }
+}

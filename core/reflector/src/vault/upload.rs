@@ -175,3 +175,14 @@ fn check_room(folder: &Path, bytes: u64) -> io::Result<()> {
 fn check_room(_: &Path, _: u64) -> io::Result<()> {
     Ok(())
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_would_not_fit_is_refused_as_a_full_disk_would() {
+        let room = |bytes| check_room(&std::env::temp_dir(), bytes).map_err(|error| error.kind());
+        assert_eq!([room(1), room(1 << 60)], [Ok(()), Err(io::ErrorKind::StorageFull)]);
+    }
+}

@@ -3,5 +3,5 @@
 mod parts;
 mod wire;
 
-pub use parts::{MAX_CAST_BYTES, MAX_PART_BYTES, MAX_PARTS, Parts};
+pub use parts::{Bookmark, MAX_CAST_BYTES, MAX_PART_BYTES, MAX_PARTS, Parts};
 pub use wire::*;

@@ -88,9 +88,9 @@ pub(super) async fn watch(
     _ = send.set_priority(1);
     say(send, &SideDown::Ready).await?;
     let give = async {
-        let mut turn = 0;
+        let mut read = Bookmark::default();
         loop {
-            let next = parts.borrow_and_update().next(&mut turn).cloned();
+            let next = parts.borrow_and_update().next(&mut read);
             match next {
                 Some((slot, sealed)) => say(send, &SideDown::Part { slot, sealed }).await?,
                 None => parts.changed().await.ok()?,
