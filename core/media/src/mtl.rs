@@ -9,12 +9,16 @@ use crate::model::{Image, MAX_MATERIALS, Material, Slot, Swatch};
 use crate::reference::Neighbours;
 use crate::{Error, Warnings, text};
 
+/// All of a model's libraries together. The most materials, at 250 bytes each.
+const MAX_BYTES: usize = 16 << 20;
+
 #[derive(Default)]
 pub(crate) struct Library {
     materials: HashMap<String, Material>,
     images: Vec<Image>,
     image_at: HashMap<String, usize>,
     loaded: HashSet<String>,
+    loaded_bytes: usize,
     lacks_a_file: bool,
 }
 
@@ -40,6 +44,14 @@ impl Library {
         }
         for (path, bytes) in files {
             if self.loaded.insert(path.clone()) {
+                self.loaded_bytes += bytes.len();
+                if self.loaded_bytes > MAX_BYTES {
+                    return Err(Error::too_large(
+                        MAX_BYTES >> 20,
+                        "MiB of MTL",
+                        "Export it as GLB",
+                    ));
+                }
                 self.parse(&path, &bytes, folder, warnings)?;
             }
         }

@@ -37,15 +37,16 @@ fn corners(rest: &str) -> impl Iterator<Item = &str> {
 /// Checks the limits before anything is kept, and gives what follows each `mtllib`.
 fn survey(bytes: &[u8]) -> Result<Vec<String>, Error> {
     const MAX_LIBRARIES: usize = 256;
-    let (mut libraries, mut triangles, mut points) = (Vec::new(), 0, 0);
+    let (mut libraries, mut triangles, mut points) = (Vec::new(), 0, [0; 3]);
     text::statements(bytes, |word, rest, _| match word {
         "f" => {
             triangles += corners(rest).count().saturating_sub(2) as u64;
             check_triangles(triangles)
         }
-        "v" => {
-            points += 1;
-            check_vertices(points)
+        "v" | "vt" | "vn" => {
+            let count = &mut points[usize::from(word != "v") + usize::from(word == "vn")];
+            *count += 1;
+            check_vertices(*count)
         }
         "mtllib" if libraries.len() < MAX_LIBRARIES => {
             libraries.push(rest.chars().take(4096).collect());

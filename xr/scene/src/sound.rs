@@ -93,7 +93,7 @@ impl Clip {
     }
 
     pub fn end_s(&self) -> f64 {
-        self.start_s() + self.samples.len() as f64 / f64::from(self.rate_hz)
+        (self.first_sample + self.samples.len() as u64) as f64 / f64::from(self.rate_hz)
     }
 }
 

@@ -7,6 +7,9 @@ use super::split::move_to_front;
 
 /// A leaf holds from half this many things up to this many, unless there are fewer in all.
 const LEAF: usize = 16;
+/// A ray looks at about a hundred boxes. Among a heap of triangles all in one place, it settles
+/// for what it has met in this many, rather than hold up a frame.
+const MAX_VISITS: u32 = 4000;
 
 #[derive(Debug)]
 struct Node {
@@ -28,6 +31,7 @@ pub(super) struct Ray {
     inverse: Vec3,
     /// Shortened at each hit.
     pub(super) reach: f32,
+    visits: u32,
 }
 
 impl Ray {
@@ -37,6 +41,7 @@ impl Ray {
             origin,
             inverse: direction.recip().clamp(Vec3::splat(-1e20), Vec3::splat(1e20)),
             reach,
+            visits: 0,
         }
     }
 
@@ -107,9 +112,10 @@ impl Bvh {
         ray: &mut Ray,
         meet: &mut impl FnMut(&mut Ray, usize),
     ) {
-        if entry > ray.reach || entry == f32::INFINITY {
+        if entry > ray.reach || entry == f32::INFINITY || ray.visits == MAX_VISITS {
             return;
         }
+        ray.visits += 1;
         let (index, count) = (self.nodes[at].index as usize, self.nodes[at].count as usize);
         if count > 0 {
             return self.order[index..][..count].iter().for_each(|&it| meet(ray, it as usize));

@@ -19,6 +19,9 @@ const WEIGHTS: [f32; 8] = [0.25, 0.25, 0.25, 0.5, 0.5, 0.5, 0.5, 0.5];
 const MAX_ERROR: f32 = 0.1;
 /// A chunk may miss its target, but not have more than this.
 const MAX_TRIANGLES: usize = LEAF_TRIANGLES * 5 / 4;
+/// Collapsing edges takes time by the square of the count of triangles at each position. This is
+/// the most for all of a chunk's together: about thirty times the usual.
+const MAX_CROWDING: u64 = 30_000_000;
 
 fn attributes(corner: &Corner) -> [f32; 8] {
     let ([x, y, z], [u, v]) = (corner.vertex.normal, corner.vertex.uv);
@@ -26,23 +29,33 @@ fn attributes(corner: &Corner) -> [f32; 8] {
     [x, y, z, u, v, r, g, b]
 }
 
+/// For each corner, the first at its position.
+fn firsts(draft: &Draft) -> Vec<usize> {
+    let mut first_at = HashMap::with_capacity_and_hasher(draft.corners.len(), Default::default());
+    let first = |(at, corner): (usize, &Corner)| {
+        *first_at.entry(bytemuck::cast::<_, [u32; 3]>(corner.vertex.position)).or_insert(at)
+    };
+    draft.corners.iter().enumerate().map(first).collect()
+}
+
+fn is_crowded(draft: &Draft, firsts: &[usize]) -> bool {
+    let mut counts = vec![0_u64; firsts.len()];
+    draft.indices.iter().for_each(|&index| counts[firsts[index as usize]] += 1);
+    counts.iter().map(|count| count * count).sum::<u64>() > MAX_CROWDING
+}
+
 /// Locks the positions that triangles outside `items` touch, and protects the seams across which
 /// it makes no sense to blend.
-fn locks(draft: &Draft, items: &Range<usize>, palette: &Palette) -> Vec<u8> {
-    let mut first_at = HashMap::with_capacity_and_hasher(draft.corners.len(), Default::default());
+fn locks(draft: &Draft, firsts: &[usize], items: &Range<usize>, palette: &Palette) -> Vec<u8> {
     let mut is_seam = vec![false; draft.corners.len()];
-    let mut firsts = Vec::with_capacity(draft.corners.len());
-    for (at, corner) in draft.corners.iter().enumerate() {
-        let position: [u32; 3] = bytemuck::cast(corner.vertex.position);
-        let first = *first_at.entry(position).or_insert(at);
+    for (corner, &first) in draft.corners.iter().zip(firsts) {
         let other = &draft.corners[first];
         let is_textured = palette.group(corner.group).flattened.is_some();
         is_seam[first] |= corner.group != other.group
             || corner.binding != other.binding
             || (is_textured && corner.vertex.uv != other.vertex.uv);
-        firsts.push(first);
     }
-    let lock = |(corner, first): (&Corner, usize)| {
+    let lock = |(corner, &first): (&Corner, &usize)| {
         let is_inside = corner.span.iter().all(|&item| items.contains(&(item as usize)));
         (if is_inside { 0 } else { SIMPLIFY_VERTEX_LOCK })
             | (if is_seam[first] { SIMPLIFY_VERTEX_PROTECT } else { 0 })
@@ -71,16 +84,24 @@ pub(super) fn simplify(
     });
     let attributes =
         Attributes { data: values.as_flattened(), stride: 32, weights: &weights, count: 8 };
-    let locks = locks(draft, items, palette);
+    let firsts = firsts(draft);
+    let locks = locks(draft, &firsts, items, palette);
 
-    let target = SimplifyTarget {
-        target_index_count: 3 * triangles,
-        target_error: MAX_ERROR * extent,
-        options: SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PERMISSIVE | SIMPLIFY_PRUNE,
+    let (from, mut kept) = (&draft.indices, draft.indices.clone());
+    let mut collapse = |options: u32| {
+        let target = SimplifyTarget {
+            target_index_count: 3 * triangles,
+            target_error: MAX_ERROR * extent,
+            options: options | SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PERMISSIVE,
+        };
+        simplify_with_attributes(&mut kept, from, &vertices, &attributes, Some(&locks), &target)
     };
-    let (from, mut kept) = (&draft.indices, vec![0; draft.indices.len()]);
     let (mut count, mut size) =
-        simplify_with_attributes(&mut kept, from, &vertices, &attributes, Some(&locks), &target);
+        if is_crowded(draft, &firsts) { (from.len(), 0.0) } else { collapse(SIMPLIFY_PRUNE) };
+    // Pruning takes all the small things of one size at once, and they may be all that there is.
+    if count < triangles {
+        (count, size) = collapse(0);
+    }
     // Tangled triangles can't be collapsed, but can be snapped to a grid. If the border alone is
     // too long, cracks are better than a chunk that can never be drawn.
     for locks in [Some(&locks[..]), None] {

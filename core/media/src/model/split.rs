@@ -1,6 +1,6 @@
-//! Divides a model's triangles into a tree of neighbourhoods.
+//! Divides a model's triangles into a tree of neighbourhoods, or of materials.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use foldhash::{HashMap, HashSet};
 use glam::Vec3;
@@ -10,8 +10,13 @@ use super::{Bounds, Palette, Soup};
 /// With three vertices of its own for each, a leaf's mesh is 1.6 MB.
 pub(super) const LEAF_TRIANGLES: usize = 12_000;
 /// Each group takes a draw.
-const LEAF_GROUPS: usize = 24;
+const LEAF_GROUPS: usize = 12;
 const CHILDREN: usize = 4;
+/// Cutting space cuts every group into many draws. So a model with this many groups, and light
+/// enough to be drawn nearly whole, is divided by group first. With more it couldn't be drawn that
+/// way either, and with fewer there is little to gain.
+const SORTED_GROUPS: RangeInclusive<usize> = 4..=80;
+const SORTED_TRIANGLES: usize = 1_500_000;
 
 /// A triangle, and the place that decides which chunks hold it.
 #[derive(Clone, Copy)]
@@ -42,7 +47,14 @@ impl Split {
         let mut items = items(soup, &places, count);
         let group =
             |item: &Item| palette.coat(soup.triangles[item.triangle as usize].material).group;
-        let root = divide(&mut items, 0, &group);
+        let is_sorted =
+            items.len() <= SORTED_TRIANGLES && SORTED_GROUPS.contains(&groups(&items, &group));
+        let root = if is_sorted {
+            items.sort_by_cached_key(group);
+            divide_sorted(&mut items, 0, &group)
+        } else {
+            divide(&mut items, 0, &group)
+        };
         let mut spans = vec![[u32::MAX, 0]; count];
         for (at, item) in (0..).zip(&items) {
             for corner in soup.triangles[item.triangle as usize].corners {
@@ -104,6 +116,31 @@ fn items(soup: &Soup, places: &[u32], count: usize) -> Vec<Item> {
     items
 }
 
+fn groups(items: &[Item], group: &impl Fn(&Item) -> u32) -> usize {
+    let mut groups = HashSet::default();
+    items.iter().for_each(|item| _ = groups.insert(group(item)));
+    groups.len()
+}
+
+/// Between groups, which are in order, until each is alone or they fit in a leaf.
+fn divide_sorted(items: &mut [Item], first: usize, group: &impl Fn(&Item) -> u32) -> Cell {
+    let runs: Vec<_> = items.chunk_by(|a, b| group(a) == group(b)).map(<[_]>::len).collect();
+    if runs.len() == 1 || (items.len() <= LEAF_TRIANGLES && runs.len() <= LEAF_GROUPS) {
+        return divide(items, first, group);
+    }
+    let share = items.len() / items.len().div_ceil(LEAF_TRIANGLES).clamp(2, CHILDREN);
+    let (mut children, mut start, mut end) = (Vec::new(), 0, 0);
+    for run in runs {
+        if end > start && end - start + run > share {
+            children.push(divide_sorted(&mut items[start..end], first + start, group));
+            start = end;
+        }
+        end += run;
+    }
+    children.push(divide_sorted(&mut items[start..], first + start, group));
+    Cell { items: first..first + items.len(), children }
+}
+
 fn divide(items: &mut [Item], first: usize, group: &impl Fn(&Item) -> u32) -> Cell {
     let range = first..first + items.len();
     let count = if items.len() > LEAF_TRIANGLES {
@@ -114,7 +151,7 @@ fn divide(items: &mut [Item], first: usize, group: &impl Fn(&Item) -> u32) -> Ce
             capacity *= CHILDREN;
         }
         items.len().div_ceil(capacity)
-    } else if items.iter().map(group).collect::<HashSet<_>>().len() > LEAF_GROUPS {
+    } else if groups(items, group) > LEAF_GROUPS {
         CHILDREN
     } else {
         // The file's order suits the vertex cache, and is the one that blending was made for.

@@ -15,6 +15,8 @@ const MAX_BETWEEN_BYTES: u64 = 32 << 20;
 /// All streams together may come to this, and [`MAX_RATIO`] times the file's size.
 const SPARE_BYTES: u64 = 1 << 30;
 const MAX_RATIO: u64 = 20;
+/// Making a decoder takes about as long as unpacking this much.
+const SETTING_UP_BYTES: u64 = 4096;
 const MAX_FILTERS: usize = 4;
 const MAX_IMAGE_PIXELS: f64 = 1.5e8;
 
@@ -54,7 +56,7 @@ impl Total {
         let limit = self.0.min(if keep { MAX_BETWEEN_BYTES } else { MAX_STREAM_BYTES });
         let mut meter = Meter { left: limit, is_over: false, kept: keep.then(Vec::new) };
         unpack(&mut meter).ok();
-        self.0 -= limit - meter.left;
+        self.0 = self.0.checked_sub(limit - meter.left + SETTING_UP_BYTES).ok_or(Error::Bomb)?;
         if meter.is_over { Err(Error::Bomb) } else { Ok(meter.kept.unwrap_or_default()) }
     }
 }
@@ -67,12 +69,8 @@ fn is_zlib(bytes: &[u8]) -> bool {
 /// [`check_parsed`]. They are found by their keyword, and unpacked while they look like zlib.
 pub(super) fn check_unparsed(bytes: &[u8]) -> Result<(), Error> {
     let mut total = Total::for_file(bytes.len());
-    let mut starts = memchr::memmem::find_iter(bytes, b"endstream").chain([bytes.len()]);
-    let mut from = 0;
-    while let Some(end) = starts.next().filter(|&end| end >= from) {
-        let Some(at) = memchr::memmem::find(&bytes[from..end], b"stream") else { continue };
-        let data = bytes[from + at + b"stream".len()..].trim_ascii_start();
-        from = (end + b"endstream".len()).min(bytes.len());
+    for at in memchr::memmem::find_iter(bytes, b"stream") {
+        let data = bytes[at + b"stream".len()..].trim_ascii_start();
         if is_zlib(data) {
             total.measure(false, |meter| {
                 let mut reader: Box<dyn BufRead> = Box::new(data);

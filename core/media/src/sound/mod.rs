@@ -25,6 +25,7 @@ const LEAD_S: f64 = 0.25;
 /// After a seek, a decoder needs this long to sound as it would have without one.
 const SETTLING_S: f64 = 0.5;
 const MAX_HOURS: u64 = 24;
+const OGG_PAGE: &[u8] = b"OggS\0";
 
 const UNSUPPORTED: Error = Error::Unsupported {
     format: "this kind of sound",
@@ -49,6 +50,14 @@ fn refusal(fault: Fault) -> Error {
         Fault::Unsupported(_) => UNSUPPORTED,
         other => Error::damaged(other),
     }
+}
+
+/// Ogg states no length, so this is the only sign that a file was cut short.
+fn ends_with_a_whole_page(bytes: &[u8]) -> bool {
+    let page = &bytes[memchr::memmem::rfind(bytes, OGG_PAGE).unwrap_or(0)..];
+    let segments = page.get(26).and_then(|&count| page[27..].split_at_checked(count.into()));
+    segments
+        .is_some_and(|(sizes, data)| data.len() >= sizes.iter().map(|&it| usize::from(it)).sum())
 }
 
 /// A file's first track of sound. Its timestamps count samples.
@@ -85,6 +94,9 @@ impl Reader {
 
 impl Sound {
     pub(crate) fn read(bytes: &Bytes) -> Result<Self, Error> {
+        if bytes.starts_with(OGG_PAGE) && !ends_with_a_whole_page(bytes) {
+            return Err(Error::Truncated);
+        }
         let mut reader = Reader::new(bytes)?;
         let rate_hz = reader.parameters.sample_rate.filter(|it| (1000..=384_000).contains(it));
         let rate_hz = rate_hz.ok_or(UNSUPPORTED)?;
@@ -107,6 +119,12 @@ impl Sound {
         if samples == 0 || samples.saturating_add(u64::from(rate_hz) / 5) < stated {
             return Err(Error::Truncated);
         }
+        // An encoder pads the last packet.
+        let samples = if stated + u64::from(rate_hz) > samples && stated > 0 {
+            samples.min(stated)
+        } else {
+            samples
+        };
         if samples > MAX_HOURS * 3600 * u64::from(rate_hz) {
             return Err(Error::too_large(MAX_HOURS, "hours of sound", "Shorten it"));
         }

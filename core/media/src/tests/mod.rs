@@ -1,13 +1,64 @@
 //! Tests through the public interface, on files that they make themselves.
 
+#[path = "../../examples/building.rs"]
+mod building;
+mod detail;
+mod documents;
+mod files;
+mod gltf;
+mod maker;
+mod meshes;
+mod motion;
+mod pictures;
 mod samples;
+mod sounds;
+
+use std::io::{Cursor, Write};
 
 use glam::Vec3;
-use tulgey_scene::Vertex;
+use image::{DynamicImage, ImageFormat, RgbaImage};
+use tulgey_scene::{Texture, Vertex};
 
 use crate::*;
 
 const PLENTY: Allowance = Allowance { memory_bytes: 1 << 30 };
+
+fn try_file(name: &str, bytes: impl AsRef<[u8]>, allowance: Allowance) -> Result<Decoded, Error> {
+    decode(&Parcel { name: name.into(), bytes: bytes.as_ref().to_vec().into() }, allowance)
+}
+
+#[track_caller]
+fn file(name: &str, bytes: impl AsRef<[u8]>) -> Decoded {
+    try_file(name, bytes, PLENTY).unwrap()
+}
+
+#[track_caller]
+fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> Error {
+    try_file(name, bytes, PLENTY).map(|it| it.warnings).unwrap_err()
+}
+
+fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+fn png(side: u32, color: [u8; 4]) -> Vec<u8> {
+    encode(RgbaImage::from_pixel(side, side, color.into()), ImageFormat::Png)
+}
+
+fn texel(texture: &Texture, [x, y]: [u32; 2]) -> [u8; 4] {
+    texture.data().bytes.as_chunks().0[(y * texture.data().size[0] + x) as usize]
+}
 
 impl Decoded {
     fn model(self) -> Model {

@@ -81,7 +81,7 @@ fn difference(one: &[u8], other: &[u8]) -> usize {
 }
 
 #[test]
-fn both_kinds_of_ktx2_show_the_same_picture() {
+fn both_kinds_of_ktx2_show_their_lettering() {
     let Some(etc1s) = sample("images/2d_etc1s.ktx2").map(Decoded::picture) else { return };
     let uastc = sample("images/2d_uastc.ktx2").unwrap().picture();
     let [etc1s, uastc] = [&etc1s, &uastc].map(|it| &it.frame_at(0.0).data().bytes);
