@@ -86,7 +86,7 @@ fn text_that_a_second_person_types_appears_for_a_third_but_only_once_it_is_allow
     let sharing = room.share(desktop.port, None);
     let [(ben, _ben), (cleo, _cleo)] = [Role::Visitor, Role::Viewer].map(|role| room.watch(role));
     wait_for_blank_xterm(&desktop, &cleo);
-    assert_eq!(sharing.state(), State::Live { pixels: [640, 400] });
+    wait_until("the sharer's picture", || sharing.state() == State::Live { pixels: [640, 400] });
 
     let refused = typing("forbidden\n").map(|input| ben.input(input)).count() as u64;
     wait_until("the refusals", || sharing.refused() == refused);

@@ -34,14 +34,14 @@ fn links_are_as_released() {
 
 /// Names and bytes, in the order of the fixture.
 #[derive(Default)]
-struct Samples(Vec<String>);
+pub(super) struct Samples(Vec<String>);
 
 impl Samples {
-    fn bytes(&mut self, name: &str, bytes: &[u8]) {
+    pub(super) fn bytes(&mut self, name: &str, bytes: &[u8]) {
         self.0.push(format!("{name} {}", HEXLOWER.encode(bytes)));
     }
 
-    fn each<T: Serialize + DeserializeOwned + PartialEq + Debug>(
+    pub(super) fn each<T: Serialize + DeserializeOwned + PartialEq + Debug>(
         &mut self,
         kind: &str,
         values: impl IntoIterator<Item = T>,
@@ -262,6 +262,7 @@ fn every_type_has_the_bytes_that_were_released() {
     wire_samples(&mut samples);
     stored_samples(&mut samples);
     discovery_samples(&mut samples);
+    super::golden_side::samples(&mut samples);
     let released: Vec<_> = include_str!("../../fixtures/wire.txt").lines().collect();
     for (now, released) in samples.0.iter().zip(&released) {
         assert_eq!(now, released);
