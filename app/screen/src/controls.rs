@@ -82,7 +82,7 @@ mod tests {
     use super::*;
 
     fn watcher(number: u8) -> Who {
-        Who::Watcher(Origin::pretend(number.into(), Role::Visitor, 1).sender)
+        Who::Watcher(Origin::pretend(number, Role::Visitor, 1).sender)
     }
 
     fn key(keysym: u32, is_down: bool) -> Input {
