@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use serde_json::json;
+
+use super::maker::Glb;
 use super::*;
 
 fn parcel(path: &str) -> Option<Parcel> {
@@ -87,6 +90,28 @@ fn both_kinds_of_ktx2_show_their_lettering() {
     let [etc1s, uastc] = [&etc1s, &uastc].map(|it| &it.frame_at(0.0).data().bytes);
     assert!(difference(etc1s, uastc) < 12);
     assert!(uastc.as_chunks::<4>().0.iter().any(|texel| texel[..3] != uastc[..3]));
+}
+
+#[test]
+fn a_model_can_use_ktx2() {
+    let Some(ktx2) = parcel("images/2d_uastc.ktx2") else { return };
+    let mut glb = Glb::triangle();
+    let pbr = json!({"baseColorTexture": glb.texture(&ktx2.bytes)});
+    glb.json["textures"][0] = json!({"extensions": {"KHR_texture_basisu": {"source": 0}}});
+    glb.json["extensionsRequired"] = json!(["KHR_texture_basisu"]);
+    let model = glb.with_material(json!({"pbrMetallicRoughness": pbr})).model();
+    let map = finest(&model)[0].finish.data().color_map.as_ref().unwrap();
+    let picture = decode(&ktx2, PLENTY).unwrap().picture();
+    assert_eq!(map.texture.data().bytes, picture.frame_at(0.0).data().bytes);
+}
+
+#[test]
+fn draco_may_not_hold_more_than_the_json_states() {
+    let Some(draco) = parcel("models/Box_Draco.glb") else { return };
+    let mut bytes = draco.bytes.to_vec();
+    let count = memchr::memmem::find(&bytes, b" 36,").unwrap();
+    bytes[count..][..4].copy_from_slice(b"  3,");
+    assert_eq!(refusal("a.glb", bytes), Error::Bomb);
 }
 
 #[test]
