@@ -12,10 +12,12 @@ use crate::edit::{Blueprint, Edit, History};
 use crate::object::{FARTHEST_M, FASTEST, within};
 use crate::space::{EARTH, Space};
 use crate::{
-    Color, Grip, Kind, ObjectId, Person, PersonId, Property, Remark, Setting, SpaceId, World,
+    Color, Files, Fit, Grip, Kind, ObjectId, Person, PersonId, Playback, Property, Remark, Section,
+    Setting, SpaceId, Tour, World,
 };
 
-const VERSION: u32 = 1;
+/// Version 2 only added fields and kinds.
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,6 +36,8 @@ pub(crate) struct Document {
     history: History,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     chat: Vec<Remark>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tour: Option<Tour>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +69,18 @@ struct StoredObject {
     spin: Option<Vec3>,
     #[serde(skip_serializing_if = "Option::is_none")]
     home: Option<Vec3>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    files: Option<Files>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    playback: Option<Playback>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fit: Option<Fit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    section: Option<Section>,
 }
 
 fn unless<T: PartialEq>(value: T, usual: T) -> Option<T> {
@@ -75,6 +91,7 @@ impl Document {
     pub(crate) fn of(world: &World) -> Self {
         let space = |it: &Space| StoredSpace { setting: it.setting, gravity: Some(it.gravity) };
         let objects = world.tree.iter().map(|(id, object)| {
+            let content = object.content();
             let stored = StoredObject {
                 kind: object.kind,
                 name: unless(object.name.clone(), String::new()),
@@ -88,6 +105,12 @@ impl Document {
                 velocity: unless(object.velocity, Vec3::ZERO),
                 spin: unless(object.spin, Vec3::ZERO),
                 home: unless(object.home, object.placement.at),
+                files: content.files.clone(),
+                text: unless(content.text.clone(), String::new()),
+                page: unless(content.page, 0),
+                playback: unless(content.playback, Playback::default()),
+                fit: unless(content.fit, Fit::default()),
+                section: content.section,
             };
             (id, stored)
         });
@@ -100,6 +123,7 @@ impl Document {
             next_step_us: world.next_step,
             history: world.history.clone(),
             chat: world.chat.clone(),
+            tour: world.tour,
         }
     }
 
@@ -116,6 +140,9 @@ impl Document {
             let gravity = within(space.gravity.unwrap_or(EARTH), FASTEST);
             let gravity =
                 gravity.ok_or_else(|| format!("space {id}: its gravity is over {FASTEST}"))?;
+            if matches!(space.setting, Setting::Inside { origin, .. } if !origin.is_finite()) {
+                return Err(format!("space {id}: its origin is out of range"));
+            }
             world.spaces.insert(id, Space::new(space.setting, gravity));
         }
         let mut links = Vec::new();
@@ -135,6 +162,9 @@ impl Document {
             let target = world.tree.find(id).and(grip.target.checked()).map_err(about(id))?;
             world.grips.insert(id, Grip { target, ..grip });
         }
+        world.tour = self.tour.filter(|tour| {
+            world.spaces.contains_key(&tour.space()) && within(tour.spot, FARTHEST_M).is_some()
+        });
         let too_many = self.chat.len().saturating_sub(MOST_REMARKS);
         for (number, remark) in (1..).zip(self.chat).skip(too_many) {
             let about =
@@ -162,6 +192,12 @@ impl StoredObject {
             self.physics.map(Property::Physics),
             self.velocity.map(Property::Velocity),
             self.spin.map(Property::Spin),
+            self.files.map(|files| Property::Files(Some(files))),
+            self.text.map(Property::Text),
+            self.page.map(Property::Page),
+            self.playback.map(Property::Playback),
+            self.fit.map(Property::Fit),
+            self.section.map(|section| Property::Section(Some(section))),
         ];
         let space = self.space.unwrap_or(SpaceId::HOME);
         Blueprint {

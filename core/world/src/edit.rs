@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
-use tulgey_teatime::{Context, Origin, Role, Time};
+use tulgey_teatime::{AssetHash, Context, Origin, Role, Time};
 
 use crate::ids::DeviceId;
-use crate::{Kind, Object, ObjectId, PersonId, Property, Signal, SpaceId, World};
+use crate::{Files, Kind, Object, ObjectId, PersonId, Property, Signal, SpaceId, World};
 
 const STEPS_KEPT: usize = 100;
 const DEVICES_KEPT: usize = 64;
@@ -44,6 +44,20 @@ pub(crate) struct Steps {
 }
 
 impl History {
+    /// The files that undoing could bring back.
+    pub(crate) fn assets(&self) -> impl Iterator<Item = AssetHash> {
+        let lists = self.0.values().flat_map(|steps| &steps.undo).flat_map(|edit| match edit {
+            Edit::Insert(blueprints) => blueprints.iter().map(|it| &it.properties).collect(),
+            Edit::Set { properties, .. } => vec![properties],
+            Edit::Remove(_) => Vec::new(),
+        });
+        let files = lists.flatten().filter_map(|property| match property {
+            Property::Files(files) => files.as_ref(),
+            _ => None,
+        });
+        files.flat_map(Files::hashes)
+    }
+
     fn record(&mut self, device: DeviceId, inverse: Edit, now: Time) {
         if !self.0.contains_key(&device) && self.0.len() >= DEVICES_KEPT {
             let idlest = self.0.iter().min_by_key(|(_, steps)| steps.last_us).map(|(id, _)| *id);

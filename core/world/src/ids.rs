@@ -65,6 +65,10 @@ impl ObjectId {
         Self::derived(&sender.digest(), ticket.number())
     }
 
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
     pub(crate) fn derived(maker: &[u8], number: u64) -> Self {
         let hash = blake3::Hasher::new().update(maker).update(&number.to_le_bytes()).finalize();
         Self(first_word(hash.as_bytes()))

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, ObjectId, Placement, Property, SpaceId};
+use crate::{Adjustment, Kind, ObjectId, Placement, Property, SpaceId};
 
 /// Journals keep these, and newer code replays them: variants are only ever added, at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +52,23 @@ pub enum Message {
     Say {
         text: String,
     },
+    Adjust {
+        id: ObjectId,
+        how: Adjustment,
+    },
+    /// Takes everyone to this point of a model's file, at true scale.
+    StepInside {
+        id: ObjectId,
+        spot: Vec3,
+    },
+    StepOut,
+    /// Shows the sender's live screen in this window, open to others' input or not. With neither,
+    /// it stops.
+    Share {
+        id: ObjectId,
+        channel: u64,
+        is_open: Option<bool>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,7 +84,7 @@ pub enum Signal {
     Changed(ObjectId),
     /// Only this root's placement has changed, in a step.
     Moved(ObjectId),
-    /// Who is here, what they point at or what they hold has changed.
+    /// Who is here and in which space, or what they point at, hold or share, has changed.
     People,
     Impact(Impact),
     /// Someone has written in the chat.

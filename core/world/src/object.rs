@@ -4,18 +4,19 @@ use std::fmt;
 use std::mem::replace;
 use std::ops::Mul;
 use std::str::FromStr;
+use std::sync::{Arc, LazyLock};
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{ObjectId, SpaceId};
+use crate::{Content, Files, Fit, ObjectId, Playback, Section, SpaceId};
 
 /// Further out than this, 32-bit positions are coarser than a millimetre.
 pub(crate) const FARTHEST_M: f32 = 10_000.0;
-const SIZES_M: [f32; 2] = [0.001, 1000.0];
+pub(crate) const SIZES_M: [f32; 2] = [0.001, 1000.0];
 /// In metres or radians a second.
 pub(crate) const FASTEST: f32 = 100.0;
-const MAX_NAME_CHARS: usize = 200;
+pub(crate) const MAX_NAME_CHARS: usize = 200;
 
 /// Part of messages and documents, so it only gains variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +28,20 @@ pub enum Kind {
     Cylinder,
     /// Has no shape of its own, and holds its parts together.
     Group,
+    Model,
+    Picture,
+    Pdf,
+    Sound,
+    Note,
+    /// Shows a live screen while somebody shares one there.
+    Screen,
+}
+
+impl Kind {
+    /// Whether it is flat content in a frame, which faces +z.
+    pub fn is_window(self) -> bool {
+        matches!(self, Self::Picture | Self::Pdf | Self::Sound | Self::Note | Self::Screen)
+    }
 }
 
 /// sRGB. People write it as `#rrggbb`.
@@ -105,6 +120,12 @@ pub enum Property {
     Velocity(Vec3),
     Spin(Vec3),
     Kind(Kind),
+    Files(Option<Files>),
+    Text(String),
+    Page(u32),
+    Playback(Playback),
+    Fit(Fit),
+    Section(Option<Section>),
 }
 
 impl Property {
@@ -125,15 +146,23 @@ impl Property {
             }
             Self::Velocity(velocity) => Self::Velocity(speed(velocity)?),
             Self::Spin(spin) => Self::Spin(speed(spin)?),
-            Self::Name(_) | Self::Color(_) | Self::Physics(_) | Self::Parent(_) | Self::Kind(_) => {
-                self
-            }
+            Self::Files(files) => Self::Files(files.map(Files::checked).transpose()?),
+            Self::Text(text) => Self::Text(Content::checked_text(text)?),
+            Self::Fit(fit) => Self::Fit(fit.checked()?),
+            Self::Section(section) => Self::Section(section.map(Section::checked).transpose()?),
+            Self::Name(_)
+            | Self::Color(_)
+            | Self::Physics(_)
+            | Self::Parent(_)
+            | Self::Kind(_)
+            | Self::Page(_)
+            | Self::Playback(_) => self,
         })
     }
 
     /// Whether rapier has to hear of a change to it.
     pub(crate) fn is_physical(&self) -> bool {
-        !matches!(self, Self::Name(_) | Self::Color(_))
+        !matches!(self, Self::Name(_) | Self::Color(_) | Self::Text(_))
     }
 }
 
@@ -142,7 +171,7 @@ pub(crate) fn within(vector: Vec3, limit: f32) -> Option<Vec3> {
     vector.to_array().iter().all(|part| part.abs() <= limit).then(|| vector + Vec3::ZERO)
 }
 
-fn position(at: Vec3) -> Result<Vec3, String> {
+pub(crate) fn position(at: Vec3) -> Result<Vec3, String> {
     within(at, FARTHEST_M)
         .ok_or_else(|| format!("A position must be within {FARTHEST_M} m of the origin."))
 }
@@ -180,24 +209,42 @@ pub struct Object {
     pub spin: Vec3,
     /// Where it was last put by an edit. It comes back there if it is lost at sea.
     pub(crate) home: Vec3,
+    /// Absent while it is all as in a new object, which keeps a plain shape small.
+    pub(crate) content: Option<Arc<Content>>,
 }
 
 impl Object {
     pub(crate) fn new(space: SpaceId, kind: Kind) -> Self {
-        let at = Vec3::new(0.0, 0.25, 0.0);
+        let (at, size, color) = match kind {
+            Kind::Note => (Vec3::Y * 1.4, Vec3::new(0.4, 0.4, 0.02), [0xff, 0xf0, 0xa8]),
+            _ if kind.is_window() => (Vec3::Y * 1.4, Vec3::new(1.2, 0.8, 0.02), [0xff; 3]),
+            _ => (Vec3::Y * 0.25, Vec3::splat(0.5), [0xce, 0x9a, 0x60]),
+        };
         Self {
             space,
             kind,
             name: String::new(),
             parent: None,
             placement: Placement { at, rotation: Quat::IDENTITY },
-            size: Vec3::splat(0.5),
-            color: Color([0xce, 0x9a, 0x60]),
+            size,
+            color: Color(color),
             physics: false,
             velocity: Vec3::ZERO,
             spin: Vec3::ZERO,
             home: at,
+            content: None,
         }
+    }
+
+    pub fn content(&self) -> &Arc<Content> {
+        static EMPTY: LazyLock<Arc<Content>> = LazyLock::new(Arc::default);
+        self.content.as_ref().unwrap_or(&EMPTY)
+    }
+
+    fn swap<T>(&mut self, field: impl FnOnce(&mut Content) -> &mut T, value: T) -> T {
+        let before = replace(field(Arc::make_mut(self.content.get_or_insert_default())), value);
+        self.content.take_if(|content| **content == Content::default());
+        before
     }
 
     /// Sets a checked value, and gives the one before.
@@ -220,12 +267,18 @@ impl Object {
             }
             Property::Kind(kind) => Property::Kind(replace(&mut self.kind, kind)),
             Property::Spin(spin) => Property::Spin(replace(&mut self.spin, spin)),
+            Property::Files(files) => Property::Files(self.swap(|it| &mut it.files, files)),
+            Property::Text(text) => Property::Text(self.swap(|it| &mut it.text, text)),
+            Property::Page(page) => Property::Page(self.swap(|it| &mut it.page, page)),
+            Property::Playback(now) => Property::Playback(self.swap(|it| &mut it.playback, now)),
+            Property::Fit(fit) => Property::Fit(self.swap(|it| &mut it.fit, fit)),
+            Property::Section(cut) => Property::Section(self.swap(|it| &mut it.section, cut)),
         }
     }
 
     /// All that is needed to make it again.
     pub(crate) fn properties(&self) -> Vec<Property> {
-        vec![
+        let mut all = vec![
             Property::Name(self.name.clone()),
             Property::Parent(self.parent),
             Property::At(self.placement.at),
@@ -235,6 +288,17 @@ impl Object {
             Property::Physics(self.physics),
             Property::Velocity(self.velocity),
             Property::Spin(self.spin),
-        ]
+        ];
+        if let Some(content) = &self.content {
+            all.extend([
+                Property::Files(content.files.clone()),
+                Property::Text(content.text.clone()),
+                Property::Page(content.page),
+                Property::Playback(content.playback),
+                Property::Fit(content.fit),
+                Property::Section(content.section),
+            ]);
+        }
+        all
     }
 }

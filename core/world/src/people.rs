@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::Context;
 
-use crate::{ObjectId, PersonId, Signal, SpaceId, World};
+use crate::{ObjectId, PersonId, Setting, Signal, SpaceId, World};
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -42,10 +42,19 @@ impl World {
         cx: &mut Context<Self>,
     ) -> Result<(), String> {
         self.require_space(space)?;
+        if matches!(self.spaces[&space].setting, Setting::Inside { .. })
+            && self.tour.is_none_or(|tour| tour.space() != space)
+        {
+            return Err("Nobody is inside that model.".into());
+        }
         let name = Person::check_name(name)?;
         let taken =
             |number| self.people.iter().any(|(id, other)| *id != me && other.number == number);
-        let kept = self.people.get(&me).map(|person| person.number);
+        let present = self.people.get(&me);
+        // A newcomer joins the group, and someone who only changes their name stays where they are.
+        let usual = present.map(|person| person.space).or(self.tour.map(|tour| tour.space()));
+        let space = usual.filter(|_| space == SpaceId::HOME).unwrap_or(space);
+        let kept = present.map(|person| person.number);
         let number = kept.or_else(|| (0..).find(|number| !taken(*number))).unwrap_or_default();
         self.people.insert(me, Person { name, number, space, hovering: [None; 2] });
         cx.signal(Signal::People);

@@ -1,9 +1,9 @@
 //! The world as a TeaTime model.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use tulgey_teatime::{Context, Model, Origin, Sender, Time};
+use tulgey_teatime::{AssetHash, Context, Model, Origin, Sender, Time};
 
 use crate::document::Document;
 use crate::edit::{Blueprint, Edit, History};
@@ -11,7 +11,8 @@ use crate::space::Space;
 use crate::step::Future;
 use crate::tree::Tree;
 use crate::{
-    Grip, Message, Object, ObjectId, Person, PersonId, Placement, Remark, Setting, Signal, SpaceId,
+    Files, Grip, Kind, Message, Object, ObjectId, Person, PersonId, Placement, Playback, Property,
+    Remark, Setting, Share, Signal, SpaceId, Tour,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -23,6 +24,8 @@ pub struct World {
     pub(crate) history: History,
     pub(crate) spaces: BTreeMap<SpaceId, Space>,
     pub(crate) chat: Vec<Remark>,
+    pub(crate) tour: Option<Tour>,
+    pub(crate) shares: BTreeMap<ObjectId, Share>,
 }
 
 impl World {
@@ -57,6 +60,15 @@ impl World {
         &self.chat
     }
 
+    pub fn tour(&self) -> Option<Tour> {
+        self.tour
+    }
+
+    /// By their windows.
+    pub fn shares(&self) -> &BTreeMap<ObjectId, Share> {
+        &self.shares
+    }
+
     /// Whether steps are running.
     pub fn is_awake(&self) -> bool {
         self.next_step.is_some()
@@ -69,7 +81,7 @@ impl World {
 
 impl Model for World {
     const NAME: &'static str = "tulgey";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
     type Message = Message;
     type Future = Future;
     type Signal = Signal;
@@ -83,7 +95,10 @@ impl Model for World {
         let me = PersonId::of(&from.sender);
         let outcome = match message {
             Message::Enter { space, name } => self.enter(me, space, &name, cx),
-            Message::Create { space, kind, properties } => {
+            Message::Create { space, kind, mut properties } => {
+                if kind == Kind::Sound {
+                    properties.insert(0, Property::Playback(Playback::new(false, 0, cx.now())));
+                }
                 let id = ObjectId::made_by(&from.sender, from.ticket);
                 self.edit(from, Edit::Insert(vec![Blueprint { id, space, kind, properties }]), cx)
             }
@@ -98,7 +113,13 @@ impl Model for World {
             }
             Message::Release { id, throw } => self.release(from, id, throw, cx),
             Message::Say { text } => self.say(me, &text, cx),
+            Message::Adjust { id, how } => self.adjust(from, id, how, cx),
+            Message::StepInside { id, spot } => self.step_inside(from, id, spot, cx),
+            Message::StepOut => self.step_out(from, cx),
+            Message::Share { id, channel, is_open } => self.share(from, id, channel, is_open, cx),
         };
+        self.tidy_tour(cx);
+        self.tidy_shares(None, cx);
         self.keep_stepping(cx);
         outcome
     }
@@ -111,7 +132,15 @@ impl Model for World {
 
     fn departed(&mut self, sender: &Sender, cx: &mut Context<Self>) {
         self.leave(PersonId::of(sender), cx);
+        self.tidy_tour(cx);
+        self.tidy_shares(Some(sender), cx);
         self.keep_stepping(cx);
+    }
+
+    fn assets(&self) -> Vec<AssetHash> {
+        let files = self.tree.iter().filter_map(|(_, object)| object.content().files.as_ref());
+        let all: BTreeSet<_> = files.flat_map(Files::hashes).chain(self.history.assets()).collect();
+        all.into_iter().collect()
     }
 
     /// Leaves out the undo history, older chat, and rapier's contacts and trees, which are most of a snapshot.
@@ -121,7 +150,8 @@ impl Model for World {
             .iter()
             .map(|(id, it)| (id, it.setting, it.gravity, it.physics.digest()))
             .collect();
-        (&self.tree, &self.people, &self.grips, self.next_step, spaces, self.chat.last())
+        let company = (&self.people, &self.grips, self.tour, &self.shares);
+        (&self.tree, company, self.next_step, spaces, self.chat.last())
     }
 
     fn write_document<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -17,9 +17,9 @@ const SWEEPS: usize = 5;
 fn solid(part: &Object) -> (f32, Vec3) {
     let (volume, divisors) = match part.kind {
         Kind::Group => (0.0, Vec3::ONE),
-        Kind::Box => (8.0, Vec3::splat(3.0)),
         Kind::Sphere => (PI * 4.0 / 3.0, Vec3::splat(5.0)),
         Kind::Cylinder => (PI * 2.0, Vec3::new(4.0, 3.0, 4.0)),
+        _ => (8.0, Vec3::splat(3.0)),
     };
     let half = part.size / 2.0;
     (DENSITY * volume * half.element_product(), half * half / divisors)

@@ -7,6 +7,7 @@ use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::*;
 
 use super::mass;
+use crate::fit::{LARGEST_THING_M, longest};
 use crate::landscape::{GRID_POINTS, GRID_SIZE, Landscape, SolidShape};
 use crate::{Kind, Object, Placement, Setting};
 
@@ -26,6 +27,9 @@ fn surface(builder: ColliderBuilder, kind: Kind) -> Collider {
 
 /// One part of a fixed thing.
 pub(super) fn fixed(part: &Object, placement: Placement) -> Option<Collider> {
+    if part.kind == Kind::Model && longest(part.size) > LARGEST_THING_M {
+        return None;
+    }
     Some(surface(shape(part.kind, part.size / 2.0)?.position(pose(placement)), part.kind))
 }
 
@@ -46,7 +50,6 @@ fn shape(kind: Kind, half: Vec3) -> Option<ColliderBuilder> {
     let cuboid = || ColliderBuilder::cuboid(half.x, half.y, half.z);
     Some(match kind {
         Kind::Group => return None,
-        Kind::Box => cuboid(),
         Kind::Sphere if half.x == half.y && half.y == half.z => ColliderBuilder::ball(half.x),
         Kind::Cylinder if half.x == half.z => ColliderBuilder::cylinder(half.y, half.x),
         Kind::Sphere => {
@@ -54,6 +57,7 @@ fn shape(kind: Kind, half: Vec3) -> Option<ColliderBuilder> {
                 .unwrap_or_else(cuboid)
         }
         Kind::Cylinder => hull(&[(-1.0, 1.0), (1.0, 1.0)], half).unwrap_or_else(cuboid),
+        _ => cuboid(),
     })
 }
 

@@ -2,6 +2,7 @@ mod building;
 mod chatting;
 mod documents;
 mod holding;
+mod importing;
 mod motion;
 
 use std::time::Duration;

@@ -3,6 +3,7 @@
 mod documents;
 mod edits;
 mod hands;
+mod imports;
 mod islands;
 mod sea;
 mod shapes;
@@ -20,4 +21,5 @@ pub(crate) const CHAPTERS: &[(&str, Chapter)] = &[
     ("edits", edits::play),
     ("sea", sea::play),
     ("documents", documents::play),
+    ("imports", imports::play),
 ];
