@@ -7,7 +7,7 @@ use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 /// WGSL has no imports, so the files are joined in this order.
-const SOURCES: [&str; 5] = ["common", "lit", "sea", "sky", "flat"];
+const SOURCES: [&str; 6] = ["common", "lit", "finish", "sea", "sky", "flat"];
 
 fn main() {
     println!("cargo::rerun-if-changed=shaders");

@@ -23,6 +23,7 @@ struct View {
     max_sway_m: f32,
     horizon: vec3f,
     haze_per_m: f32,
+    mirrored: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -22,6 +22,7 @@ pub(crate) struct Frame {
     pub acquired: Owned<vk::Semaphore>,
     /// The plan's views, followed by its instances.
     pub buffer: Buffer,
+    joints: Buffer,
     pub view_set: Set,
     /// Things to drop once this frame, and so every earlier one, is finished.
     retired: Vec<Box<dyn Any>>,
@@ -34,6 +35,7 @@ pub(crate) struct Frame {
 impl Frame {
     pub(crate) fn new(device: &Rc<Device>, layouts: &Layouts) -> Result<Self> {
         let buffer = frame_buffer(device, FIRST_BUFFER_BYTES)?;
+        let joints = frame_buffer(device, FIRST_BUFFER_BYTES)?;
         let pool = vk::CommandPoolCreateInfo::default()
             .queue_family_index(device.abilities.queue_family)
             .flags(vk::CommandPoolCreateFlags::TRANSIENT);
@@ -46,8 +48,9 @@ impl Frame {
             Ok(Self {
                 commands: device.raw.allocate_command_buffers(&request)?[0],
                 acquired: Owned::new(device, &vk::SemaphoreCreateInfo::default())?,
-                view_set: layouts.view_set(*buffer.raw)?,
+                view_set: layouts.view_set(*buffer.raw, *joints.raw)?,
                 buffer,
+                joints,
                 retired: Vec::new(),
                 pool,
                 fence: Owned::new(device, &vk::FenceCreateInfo::default())?,
@@ -92,12 +95,17 @@ impl Frame {
         let views: &[u8] = bytemuck::cast_slice(&plan.views);
         let instances: &[u8] = bytemuck::cast_slice(&plan.instances);
         let len = views.len() + instances.len();
+        let joints: &[u8] = bytemuck::cast_slice(&plan.joints);
         // The instances' offset has to lie inside the buffer even when there are none.
-        if len >= self.buffer.len {
-            let buffer = frame_buffer(&self.device, (len + 1).next_power_of_two())?;
-            self.view_set = layouts.view_set(*buffer.raw)?;
-            self.buffer = buffer;
+        if len >= self.buffer.len || joints.len() > self.joints.len {
+            let grown = |old: &Buffer, len: usize| {
+                frame_buffer(&self.device, old.len.max((len + 1).next_power_of_two()))
+            };
+            let new = (grown(&self.buffer, len)?, grown(&self.joints, joints.len())?);
+            self.view_set = layouts.view_set(*new.0.raw, *new.1.raw)?;
+            (self.buffer, self.joints) = new;
         }
+        self.joints.bytes()[..joints.len()].copy_from_slice(joints);
         let bytes = self.buffer.bytes();
         bytes[..views.len()].copy_from_slice(views);
         bytes[views.len()..len].copy_from_slice(instances);
@@ -128,6 +136,8 @@ impl Frame {
 }
 
 fn frame_buffer(device: &Rc<Device>, len: usize) -> Result<Buffer> {
-    let usage = vk::BufferUsageFlags::UNIFORM_BUFFER | vk::BufferUsageFlags::VERTEX_BUFFER;
+    let usage = vk::BufferUsageFlags::UNIFORM_BUFFER
+        | vk::BufferUsageFlags::STORAGE_BUFFER
+        | vk::BufferUsageFlags::VERTEX_BUFFER;
     Buffer::new(device, len, usage, MemoryLocation::CpuToGpu)
 }

@@ -10,6 +10,7 @@ mod canvas;
 mod device;
 mod error;
 mod frame;
+mod layer;
 mod layouts;
 mod memory;
 mod owned;

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::rc::Rc;
 
 use ash::vk::{self, CompareOp, CullModeFlags, StencilOp};
-use tulgey_scene::Vertex;
+use tulgey_scene::{Binding, Vertex};
 
 use crate::canvas::SAMPLES;
 use crate::device::Device;
@@ -20,6 +20,10 @@ pub(crate) enum Program {
         textured: bool,
         mirrored: bool,
     },
+    /// An opaque finish, without the faces on this side.
+    Finish(CullModeFlags),
+    Holed,
+    Blended,
     Grid,
     Sea,
     Sky,
@@ -32,6 +36,7 @@ pub(crate) enum Program {
     /// Lowers the stencil again, and leaves the opening's own depth.
     Close,
     Shadow,
+    Silhouette,
 }
 
 struct Shader {
@@ -77,11 +82,16 @@ impl Spec {
 
 impl Program {
     /// Those that draw in the main pass.
-    pub(crate) const MAIN: [Self; 12] = [
+    pub(crate) const MAIN: [Self; 17] = [
         Self::Lit { textured: false, mirrored: false },
         Self::Lit { textured: false, mirrored: true },
         Self::Lit { textured: true, mirrored: false },
         Self::Lit { textured: true, mirrored: true },
+        Self::Finish(CullModeFlags::NONE),
+        Self::Finish(CullModeFlags::BACK),
+        Self::Finish(CullModeFlags::FRONT),
+        Self::Holed,
+        Self::Blended,
         Self::Grid,
         Self::Sea,
         Self::Sky,
@@ -91,6 +101,11 @@ impl Program {
         Self::Deepen,
         Self::Close,
     ];
+
+    /// Whether its meshes may be jointed, and its instances are packed for a finish.
+    pub(crate) fn has_joints(self) -> bool {
+        matches!(self, Self::Finish(_) | Self::Holed | Self::Blended | Self::Silhouette)
+    }
 
     fn spec(self) -> Spec {
         match self {
@@ -102,6 +117,19 @@ impl Program {
                     Spec::new(shader!("lit_vertex"), Some(shader!("lit_fragment")))
                 }
             },
+            Self::Finish(cull) => Spec {
+                cull,
+                ..Spec::new(shader!("finish_vertex"), Some(shader!("finish_fragment")))
+            },
+            Self::Holed => Spec::new(shader!("finish_vertex"), Some(shader!("holed_fragment"))),
+            Self::Blended => Spec {
+                blend: true,
+                depth_write: false,
+                ..Spec::new(shader!("finish_vertex"), Some(shader!("blended_fragment")))
+            },
+            Self::Silhouette => {
+                Spec { vertex: shader!("silhouette_vertex"), ..Self::Shadow.spec() }
+            }
             Self::Grid => Spec::new(shader!("grid_vertex"), Some(shader!("grid_fragment"))),
             Self::Sea => Spec {
                 blend: true,
@@ -148,7 +176,7 @@ fn module(device: &Rc<Device>, shader: &Shader) -> Result<Owned<vk::ShaderModule
     unsafe { Owned::new(device, &vk::ShaderModuleCreateInfo::default().code(&words)) }
 }
 
-/// `pass` is the shadow pass for [`Program::Shadow`], and a main pass for the others.
+/// `pass` is the shadow pass for shadows and silhouettes, and a main pass for the others.
 pub(crate) fn create(
     device: &Rc<Device>,
     layouts: &Layouts,
@@ -156,7 +184,7 @@ pub(crate) fn create(
     program: Program,
 ) -> Result<Owned<vk::Pipeline>> {
     let spec = program.spec();
-    let is_shadow = program == Program::Shadow;
+    let is_shadow = matches!(program, Program::Shadow | Program::Silhouette);
 
     let (mut modules, mut stages) = (Vec::new(), Vec::new());
     for (stage, shader) in [
@@ -178,9 +206,12 @@ pub(crate) fn create(
     let bindings = [
         binding(0, size_of::<Vertex>(), vk::VertexInputRate::VERTEX),
         binding(1, size_of::<PackedInstance>(), vk::VertexInputRate::INSTANCE),
+        binding(2, size_of::<Binding>(), vk::VertexInputRate::VERTEX),
     ];
+    let bindings = &bindings[..if program.has_joints() { 3 } else { 2 }];
     let attributes: Vec<_> = (0..)
         .zip(ATTRIBUTES)
+        .filter(|(_, (binding, ..))| (*binding as usize) < bindings.len())
         .map(|(location, (binding, format, offset))| vk::VertexInputAttributeDescription {
             location,
             binding,
@@ -191,7 +222,7 @@ pub(crate) fn create(
     let mut input = vk::PipelineVertexInputStateCreateInfo::default();
     if spec.has_mesh {
         input =
-            input.vertex_binding_descriptions(&bindings).vertex_attribute_descriptions(&attributes);
+            input.vertex_binding_descriptions(bindings).vertex_attribute_descriptions(&attributes);
     }
 
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()

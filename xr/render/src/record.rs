@@ -6,7 +6,7 @@ use tulgey_scene::Shadow;
 use crate::assets::Assets;
 use crate::canvas::Canvas;
 use crate::frame::Frame;
-use crate::layouts::{Layouts, SHADOW_SET, TEXTURE_SET, VIEW_SET};
+use crate::layouts::{FINISH_SET, Layouts, SHADOW_SET, TEXTURE_SET, VIEW_SET};
 use crate::memory::extent;
 use crate::pipelines::Program;
 use crate::plan::{Draw, Plan, State};
@@ -39,7 +39,7 @@ impl Recorder<'_> {
                 let maps = self.maps(pass.space);
                 let map = if pass.map == Shadow::Fixed { &maps.fixed } else { &maps.moving };
                 self.begin(*self.shadows.pass, *map.framebuffer, [map.side; 2], &[depth(1.0)]);
-                self.draw_all(&self.plan.draws[pass.draws.clone()], |_| *self.shadows.pipeline);
+                self.draw_all(&self.plan.draws[pass.draws.clone()], |p| self.shadows.pipeline(p));
                 self.device.cmd_end_render_pass(commands);
             }
             let framebuffer = *canvas.framebuffers[image];
@@ -97,11 +97,17 @@ impl Recorder<'_> {
                 if last.is_none_or(|last| last.texture != draw.texture) {
                     self.bind(TEXTURE_SET, self.assets.texture_set(draw.texture), &[]);
                 }
+                if let Some(id) = draw.finish {
+                    self.bind(FINISH_SET, self.assets.finish_set(id), &[]);
+                }
                 if let Some(id) = draw.mesh {
                     let mesh = self.assets.mesh(id);
                     let (buffer, kind) = (*mesh.buffer.raw, vk::IndexType::UINT32);
                     let (first, count) = (draw.instances.start, draw.instances.len() as u32);
                     device.cmd_bind_vertex_buffers(commands, 0, &[buffer], &[0]);
+                    if draw.program.has_joints() {
+                        device.cmd_bind_vertex_buffers(commands, 2, &[buffer], &[mesh.bindings_at]);
+                    }
                     device.cmd_bind_index_buffer(commands, buffer, mesh.indices_at, kind);
                     device.cmd_draw_indexed(commands, mesh.index_count, count, 0, 0, first);
                 } else {

@@ -115,7 +115,8 @@ pub(crate) struct SpaceShadows {
 
 pub(crate) struct Shadows {
     pub pass: Owned<vk::RenderPass>,
-    pub pipeline: Owned<vk::Pipeline>,
+    /// For a plain mesh, and for a silhouette.
+    pipelines: [Owned<vk::Pipeline>; 2],
     /// By the space's index in the scene.
     pub spaces: Vec<Option<SpaceShadows>>,
     device: Rc<Device>,
@@ -155,8 +156,13 @@ impl Shadows {
             .dependencies(&dependencies);
         // SAFETY: the one subpass refers to the one attachment.
         let pass = unsafe { Owned::new(device, &info) }?;
-        let pipeline = pipelines::create(device, layouts, *pass, Program::Shadow)?;
-        Ok(Self { pass, pipeline, spaces: Vec::new(), device: Rc::clone(device) })
+        let pipeline = |program| pipelines::create(device, layouts, *pass, program);
+        let pipelines = [pipeline(Program::Shadow)?, pipeline(Program::Silhouette)?];
+        Ok(Self { pass, pipelines, spaces: Vec::new(), device: Rc::clone(device) })
+    }
+
+    pub(crate) fn pipeline(&self, program: Program) -> vk::Pipeline {
+        *self.pipelines[usize::from(program == Program::Silhouette)]
     }
 
     /// The maps of the space at `index`, which are made when it is first shown.

@@ -5,8 +5,8 @@ use std::mem::offset_of;
 
 use ash::vk::Format;
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec4};
-use tulgey_scene::{Color, Instance, Light, Vertex};
+use glam::{Affine2, Affine3A, Mat4, Vec4};
+use tulgey_scene::{Binding, Color, FinishData, Instance, Light, Opacity, Vertex};
 
 use crate::camera::Camera;
 use crate::shadows::SunView;
@@ -37,8 +37,9 @@ pub(crate) struct View {
     max_sway_m: f32,
     horizon: [f32; 3],
     haze_per_m: f32,
+    mirrored: [u32; 4],
     /// Up to a multiple of 256 bytes, the strictest alignment that a device may ask for.
-    padding: [[f32; 4]; 15],
+    padding: [[f32; 4]; 14],
 }
 
 const _: () = assert!(size_of::<View>().is_multiple_of(256));
@@ -79,6 +80,7 @@ impl View {
             max_sway_m: Vertex::MAX_SWAY_M,
             horizon: rgb(light.horizon),
             haze_per_m: light.haze_m.recip(),
+            mirrored: [camera.mirrored.into(), 0, 0, 0],
             padding: Zeroable::zeroed(),
         }
     }
@@ -91,18 +93,33 @@ fn rgb(color: Color) -> [f32; 3] {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct PackedInstance {
-    rows: [[f32; 4]; 3],
+    rows: Rows,
     color: [f32; 4],
     glow: [f32; 3],
     rounding: f32,
     region: [f32; 4],
 }
 
+pub(crate) type Rows = [[f32; 4]; 3];
+
+pub(crate) fn rows(transform: &Affine3A) -> Rows {
+    let [x, y, z, w] = transform.to_cols_array_2d();
+    [0, 1, 2].map(|row| [x[row], y[row], z[row], w[row]])
+}
+
+impl PackedInstance {
+    /// A finish has no rounding or region, so its joints and its section go in their places.
+    /// `joints_at` is where its space's joints begin, if its mesh has any.
+    pub(crate) fn finished(instance: &Instance, joints_at: Option<u32>) -> Self {
+        let rounding = joints_at.map_or(-1.0, |at| (at + instance.first_joint) as f32);
+        Self { rounding, region: instance.kept.into(), ..instance.into() }
+    }
+}
+
 impl From<&Instance> for PackedInstance {
     fn from(instance: &Instance) -> Self {
-        let [x, y, z, w] = instance.space_from_model.to_cols_array_2d();
         Self {
-            rows: [0, 1, 2].map(|row| [x[row], y[row], z[row], w[row]]),
+            rows: rows(&instance.space_from_model),
             color: instance.color.to_array(),
             glow: rgb(instance.glow),
             rounding: instance.rounding,
@@ -111,8 +128,46 @@ impl From<&Instance> for PackedInstance {
     }
 }
 
+/// As in shaders/finish.wgsl.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct PackedFinish {
+    color: [f32; 4],
+    emission: [f32; 3],
+    cutoff: f32,
+    metal: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    rows: [[[f32; 4]; 2]; FinishData::MAPS],
+    flags: [u32; 4],
+}
+
+impl From<&FinishData> for PackedFinish {
+    fn from(finish: &FinishData) -> Self {
+        let maps = finish.maps();
+        let flags = maps.map(|map| map.is_some()).into_iter();
+        let flags = flags.chain([finish.is_unlit, finish.is_two_sided]);
+        Self {
+            color: finish.color.to_array(),
+            emission: rgb(finish.emission),
+            cutoff: if let Opacity::Cutoff(least) = finish.opacity { least } else { 0.0 },
+            metal: finish.metal,
+            roughness: finish.roughness,
+            normal_scale: finish.normal_scale,
+            occlusion_strength: finish.occlusion_strength,
+            rows: maps.map(|map| {
+                let [u, v, w] =
+                    map.map_or(Affine2::IDENTITY, |it| it.texture_from_uv).to_cols_array_2d();
+                [0, 1].map(|row| [u[row], v[row], w[row], 0.0])
+            }),
+            flags: [(0..).zip(flags).map(|(bit, is_set)| u32::from(is_set) << bit).sum(), 0, 0, 0],
+        }
+    }
+}
+
 /// The binding, format and offset of each of the shaders' inputs, by location.
-pub(crate) const ATTRIBUTES: [(u32, Format, usize); 11] = [
+pub(crate) const ATTRIBUTES: [(u32, Format, usize); 13] = [
     (0, Format::R32G32B32_SFLOAT, offset_of!(Vertex, position)),
     (0, Format::R32G32B32_SFLOAT, offset_of!(Vertex, normal)),
     (0, Format::R32G32_SFLOAT, offset_of!(Vertex, uv)),
@@ -124,4 +179,6 @@ pub(crate) const ATTRIBUTES: [(u32, Format, usize); 11] = [
     (1, Format::R32G32B32A32_SFLOAT, offset_of!(PackedInstance, color)),
     (1, Format::R32G32B32A32_SFLOAT, offset_of!(PackedInstance, glow)),
     (1, Format::R32G32B32A32_SFLOAT, offset_of!(PackedInstance, region)),
+    (2, Format::R16G16B16A16_UINT, offset_of!(Binding, joints)),
+    (2, Format::R8G8B8A8_UNORM, offset_of!(Binding, weights)),
 ];

@@ -2,7 +2,7 @@
 //!
 //! A renderer uploads one when it first draws it, and frees its copy after the last clone is gone.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
@@ -16,23 +16,50 @@ pub struct AssetId(u64);
 #[derive(Debug)]
 pub struct Asset<T> {
     id: AssetId,
-    data: Arc<T>,
+    shared: Arc<Shared<T>>,
 }
 
-/// Tells when every handle to an asset has been dropped.
 #[derive(Debug)]
-pub struct AssetWatch<T>(Weak<T>);
+struct Shared<T> {
+    data: T,
+    whole_copies: AtomicU32,
+}
 
-impl<T> AssetWatch<T> {
+/// Stands for a renderer's copy of an asset, and doesn't keep the asset alive.
+#[derive(Debug)]
+pub struct AssetCopy<T> {
+    of: Weak<Shared<T>>,
+    is_whole: bool,
+}
+
+impl<T> AssetCopy<T> {
+    /// Whether every handle to the asset has been dropped.
     pub fn is_dropped(&self) -> bool {
-        self.0.strong_count() == 0
+        self.of.strong_count() == 0
+    }
+
+    /// All of it has been uploaded.
+    pub fn complete(&mut self) {
+        if let (false, Some(shared)) = (self.is_whole, self.of.upgrade()) {
+            shared.whole_copies.fetch_add(1, Ordering::Relaxed);
+            self.is_whole = true;
+        }
+    }
+}
+
+impl<T> Drop for AssetCopy<T> {
+    fn drop(&mut self) {
+        if let (true, Some(shared)) = (self.is_whole, self.of.upgrade()) {
+            shared.whole_copies.fetch_sub(1, Ordering::Relaxed);
+        }
     }
 }
 
 impl<T> Asset<T> {
     pub(crate) fn share(data: T) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self { id: AssetId(NEXT.fetch_add(1, Ordering::Relaxed)), data: Arc::new(data) }
+        let shared = Arc::new(Shared { data, whole_copies: AtomicU32::new(0) });
+        Self { id: AssetId(NEXT.fetch_add(1, Ordering::Relaxed)), shared }
     }
 
     pub fn id(&self) -> AssetId {
@@ -40,17 +67,22 @@ impl<T> Asset<T> {
     }
 
     pub fn data(&self) -> &T {
-        &self.data
+        &self.shared.data
     }
 
-    pub fn watch(&self) -> AssetWatch<T> {
-        AssetWatch(Arc::downgrade(&self.data))
+    pub fn copy(&self) -> AssetCopy<T> {
+        AssetCopy { of: Arc::downgrade(&self.shared), is_whole: false }
+    }
+
+    /// Whether a renderer has all of it, so that drawing it costs no upload.
+    pub fn is_uploaded(&self) -> bool {
+        self.shared.whole_copies.load(Ordering::Relaxed) > 0
     }
 }
 
 impl<T> Clone for Asset<T> {
     fn clone(&self) -> Self {
-        Self { id: self.id, data: Arc::clone(&self.data) }
+        Self { id: self.id, shared: Arc::clone(&self.shared) }
     }
 }
 

@@ -1,14 +1,19 @@
 //! Things to draw, gathered so that all copies of a model take one draw.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec4};
 
-use crate::{Color, Mesh, Texture};
+use crate::{Color, Finish, Mesh, Texture};
 
-/// How a surface is shaded. A pass draws the materials in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a surface is shaded. A pass draws the materials in this order, but for a blended finish,
+/// which follows the sea.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Material {
     /// Opaque, matt and one-sided, under the sun and the sky.
     Lit,
+    /// An imported surface. Only fixed shadows fall on it.
+    Finished(Finish),
+    /// Unseen, but for its shadow: a coarse mesh casts that of a fine one.
+    Silhouette,
     /// Level ground with a line at every metre of the space.
     Grid,
     /// Water with waves and surf. A vertex's `uv[0]` is the depth beneath it in metres.
@@ -17,6 +22,12 @@ pub enum Material {
     Panel,
     /// Unlit, two-sided and blended in the order added. It hides nothing that is drawn later.
     Unlit,
+}
+
+impl Material {
+    pub fn finish(&self) -> Option<&Finish> {
+        if let Self::Finished(finish) = self { Some(finish) } else { None }
+    }
 }
 
 /// The shadow that a model casts.
@@ -42,6 +53,13 @@ impl Model {
     pub fn new(mesh: Mesh, material: Material, shadow: Shadow) -> Self {
         Self { mesh, material, texture: None, shadow }
     }
+
+    /// Whether it can be drawn without holding up the frame.
+    pub fn is_uploaded(&self) -> bool {
+        (self.mesh.is_uploaded() || self.mesh.data().indices.is_empty())
+            && self.texture.as_ref().is_none_or(Texture::is_uploaded)
+            && self.material.finish().is_none_or(Finish::is_uploaded)
+    }
 }
 
 /// One copy of a model.
@@ -58,12 +76,23 @@ pub struct Instance {
     pub region: [f32; 4],
     /// Where a jointed mesh's joints begin in [`Space::joints`](crate::Space::joints).
     pub first_joint: u32,
+    /// Of a finish, only the points of the space for which `kept.dot(point.extend(1.0))` is
+    /// positive are drawn.
+    pub kept: Vec4,
 }
 
 impl Instance {
     pub const fn new(space_from_model: Affine3A, color: Color) -> Self {
         let region = [0.0, 0.0, 1.0, 1.0];
-        Self { space_from_model, color, glow: Color::BLACK, rounding: 0.0, region, first_joint: 0 }
+        Self {
+            space_from_model,
+            color,
+            glow: Color::BLACK,
+            rounding: 0.0,
+            region,
+            first_joint: 0,
+            kept: Vec4::W,
+        }
     }
 }
 

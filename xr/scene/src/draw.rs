@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3, Vec4};
 
-use crate::{Batches, Color, Mesh, Pose};
+use crate::{Batches, Color, Mesh, Model, Pose};
 
 /// A space's sun and sky.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,6 +93,8 @@ pub struct Scene {
     /// Panels and unlit things over a desktop window, in pixels with +y up from its bottom left.
     /// Headsets and pictures leave it out.
     pub overlay: Batches,
+    /// What is waiting to be drawn, most wanted first. Each frame uploads a little more of it.
+    pub coming: Vec<Model>,
 }
 
 impl Scene {
@@ -107,6 +109,7 @@ impl Scene {
         }
         self.passes.clear();
         self.overlay.clear();
+        self.coming.clear();
     }
 
     /// The space at `index`, which is made if need be. Keep a space's index from frame to frame,

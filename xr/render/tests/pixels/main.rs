@@ -1,5 +1,7 @@
 //! Scenes that take a picture. They need a Vulkan driver; lavapipe will do.
 
+mod finishes;
+
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
@@ -227,7 +229,7 @@ fn a_texture_is_upright_up_close_and_averaged_far_away() {
         shoot(&mut renderer, &scene)
     };
     for material in [Material::Lit, Material::Unlit] {
-        let halves = shoot_rows(material, |row| row < 128, 1.0);
+        let halves = shoot_rows(material.clone(), |row| row < 128, 1.0);
         assert_near(centroid(&halves, 0, 0), [32.0, 24.0]);
         let grey = pixel(&shoot_rows(material, |row| row % 4 == 0, 0.25), 32, 32)[0];
         assert!((125..=145).contains(&grey), "a quarter of white came out as {grey}");
