@@ -3,6 +3,7 @@
 //! Tests in `rig` need root and namespaces. The others listen on loopback alone.
 
 mod agent;
+mod importing;
 mod keeping;
 mod library;
 mod mistakes;
@@ -10,6 +11,7 @@ mod programs;
 mod released;
 mod rig;
 mod sharing;
+mod specimens;
 mod support;
 
 use std::path::{Path, PathBuf};

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
-use tulgey_client::{Client, Device, Error, Event, Invite, Island, Options, ReflectorLink, Role};
+use tulgey_client::{Client, Device, Error, Event, Invite, Options, ReflectorLink, Role};
 use tulgey_reflector::Reflector;
 use tulgey_view::Mailbox;
 use tulgey_world::World;
 
+use crate::export::Seed;
 use crate::visit::Visit;
 use crate::worlds::{Known, Shelf};
 
@@ -71,11 +72,11 @@ impl Home {
         self.reflector.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 
-    /// The hosted world of this name, or the home world. One that is new starts as `island`.
+    /// The hosted world of this name, or the home world. One that is new starts as `seed`.
     pub(crate) fn hosted(
         &self,
         name: Option<&str>,
-        island: impl FnOnce() -> Result<Island<World>>,
+        seed: impl FnOnce() -> Result<Seed>,
     ) -> Result<Known> {
         // Holding the folder's lock first keeps two programs from both creating it.
         self.with_reflector(|_| ())?;
@@ -86,7 +87,7 @@ impl Home {
             (Some(known), _) => Ok(known.clone()),
             // It may be the one that can't be read, and would seem to have started afresh.
             (None, Some(fault)) => Err(fault),
-            (None, None) => self.found(name, island()?, None),
+            (None, None) => self.found(name, seed()?, None),
         }
     }
 
@@ -94,7 +95,7 @@ impl Home {
     pub(crate) fn found(
         &self,
         name: &str,
-        island: Island<World>,
+        Seed { island, cargo }: Seed,
         reflector: Option<&ReflectorLink>,
     ) -> Result<Known> {
         let (name, hosted) = (checked_name(name)?, reflector.is_none());
@@ -102,6 +103,10 @@ impl Home {
             reflector.cloned().map_or_else(|| self.with_reflector(Reflector::local_link), Ok)?;
         self.mine.prepare()?;
         let invite = tulgey_client::found(&link, &self.device, island)?;
+        // Until its record is written, a world that lacks some of its files is nobody's.
+        if !cargo.is_empty() {
+            cargo.unload(&Client::join(&invite, &self.device, Options::default(), |_, _| {})?)?;
+        }
         let shared = Some(self.device.invite(&invite, Role::Editor));
         let known =
             Known { name, hosted, invite, shared, unlisted: false, home: false, is_new: true };
@@ -159,16 +164,16 @@ impl Home {
             log_refusals,
         );
         let (visit, mailbox) = begun.map_err(|why| self.explain(&known, why))?;
-        let standing = visit.0.standing();
+        let standing = visit.client.standing();
         if known.hosted {
-            visit.0.list_as((!known.unlisted).then(|| title(&known, name)).as_deref())?;
+            visit.client.list_as((!known.unlisted).then(|| title(&known, name)).as_deref())?;
         } else if let Ok(Some(mine)) = self.mine.get(known.id()) {
             // An owner's invite is not for passing on, so the editor's is offered at the same address.
             known.shared =
                 mine.shared.map(|shared| Invite { reach: known.invite.reach.clone(), ..shared });
             known.name = mine.name;
         } else {
-            known.invite = visit.0.invite();
+            known.invite = visit.client.invite();
             known.name = standing.listing.unwrap_or(known.name);
             known.shared.take_if(|_| standing.role == Some(Role::Owner));
             self.visited.put(&known).unwrap_or_else(|why| log::warn!("{why}"));

@@ -3,16 +3,21 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(target_os = "android", allow(dead_code, reason = "only the desktop uses some of it"))]
 
+mod background;
 #[cfg(not(target_os = "android"))]
 mod desktop;
+mod export;
 mod files;
 mod fonts;
 mod headset;
 mod home;
+mod import;
 mod lobby;
+mod screens;
 mod settings;
 mod standalone;
 mod stay;
+mod stock;
 mod visit;
 mod worlds;
 

@@ -6,14 +6,25 @@ use std::time::Duration;
 use anyhow::Result;
 use tulgey_audio::{Ear, Equipment};
 use tulgey_client::{Client, Device, Event, Invite, Island, Options, SendError, Ticket};
-use tulgey_view::{Mailbox, Post, speech_datagram, speech_in, talker_of};
-use tulgey_world::{Message, PersonId, SpaceId, World};
+use tulgey_view::{
+    Frame, Mailbox, Operation, Post, Supplied, Supply, speech_datagram, speech_in, talker_of,
+};
+use tulgey_world::{File, Message, ObjectId, PersonId, Share, SpaceId, World};
+
+use crate::background;
+use crate::screens::Screens;
+use crate::stock::Stock;
 
 /// How long someone who quits waits for their last changes to be saved.
 const PATIENCE: Duration = Duration::from_secs(4);
 
 #[derive(Clone)]
-pub(crate) struct Visit(pub(crate) Arc<Client<World>>, Listener);
+pub(crate) struct Visit {
+    pub(crate) client: Arc<Client<World>>,
+    pub(crate) stock: Arc<Stock>,
+    pub(crate) screens: Arc<Screens>,
+    listener: Listener,
+}
 
 /// Where voices go, while this is the world that the person is in.
 #[derive(Clone, Default)]
@@ -52,13 +63,15 @@ impl Visit {
                 courier.hear(island, &event);
                 also(event);
             })?;
-        let visit = Self(Arc::new(client), listener);
+        let client = Arc::new(client);
+        let (stock, screens) = (Stock::new(client.assets()), Screens::new(&client));
+        let visit = Self { client, stock, screens, listener };
         visit.appear(name)?;
         Ok((visit, mailbox))
     }
 
     pub(crate) fn appear(&self, name: String) -> Result<()> {
-        match self.0.greet(&Message::Enter { space: SpaceId::HOME, name }) {
+        match self.client.greet(&Message::Enter { space: SpaceId::HOME, name }) {
             Ok(_) | Err(SendError::Watching) => Ok(()),
             Err(error) => Err(error.into()),
         }
@@ -66,28 +79,30 @@ impl Visit {
 
     /// Voices pass straight between the network and the devices, however slow the frames are.
     pub(crate) fn talk_through(&self, equipment: &Equipment) {
-        let client = self.0.clone();
+        let client = self.client.clone();
         equipment.speak_into(move |packet| client.present(speech_datagram(packet)));
-        self.1.set(Some(equipment.ear()));
+        self.listener.set(Some(equipment.ear()));
     }
 
-    pub(crate) fn stop_listening(&self) {
-        self.1.set(None);
+    /// The person has gone to another world.
+    pub(crate) fn turn_away(&self) {
+        self.screens.stop_all();
+        self.listener.set(None);
     }
 
     pub(crate) fn me(&self) -> PersonId {
-        PersonId::of(&self.0.sender())
+        PersonId::of(&self.client.sender())
     }
 
     /// Fails once the reflector has ended the visit for good.
     pub(crate) fn check(&self) -> Result<()> {
-        self.0.ended().map_or(Ok(()), |error| Err(error.into()))
+        self.client.ended().map_or(Ok(()), |error| Err(error.into()))
     }
 
     /// Quitting is no failure even if the reflector is away, but what that costs is said.
     pub(crate) fn end(&self) {
-        if self.0.ended().is_none()
-            && let Err(error) = self.0.leave(PATIENCE)
+        if self.client.ended().is_none()
+            && let Err(error) = self.client.leave(PATIENCE)
         {
             log::warn!("{error}");
         }
@@ -96,10 +111,32 @@ impl Visit {
 
 impl Post for Visit {
     fn send(&self, message: &Message) -> Result<Ticket, String> {
-        self.0.send(message).map_err(|error| error.to_string())
+        self.client.send(message).map_err(|error| error.to_string())
     }
 
     fn present(&self, bytes: Vec<u8>) {
-        self.0.present(bytes);
+        self.client.present(bytes);
+    }
+}
+
+impl Supply for Visit {
+    fn file(&self, file: &File, looks: f32) -> Supplied {
+        self.stock.ask(file, looks)
+    }
+
+    fn is_sending(&self) -> bool {
+        self.client.assets().unsaved() > 0
+    }
+
+    fn later(&self, work: Box<dyn FnOnce() + Send>) {
+        background::spawn(work);
+    }
+
+    fn screen(&self, window: ObjectId, share: &Share) -> Option<Frame> {
+        self.screens.frame(window, share)
+    }
+
+    fn operate(&self, window: ObjectId, operation: Operation) {
+        self.screens.operate(window, operation);
     }
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
-use tulgey_client::{Invite, Island, IslandId};
-use tulgey_world::{Template, World};
+use tulgey_client::{Invite, IslandId};
+use tulgey_world::Template;
 
+use crate::export::Seed;
 use crate::files;
 
 const VERSION: u32 = 1;
-const MAX_EXPORT_MIB: u64 = 256;
 
 /// This type is stored.
 #[derive(Serialize, Deserialize)]
@@ -105,7 +105,8 @@ impl Shelf {
     /// Those that can be read, the last to be put there first, and what is wrong with any other.
     pub(crate) fn survey(&self) -> (Vec<Known>, Option<anyhow::Error>) {
         let mut fault = None;
-        let paths = files::json_in(&self.0).map_err(|error| fault = Some(self.unusable(error)));
+        let paths =
+            files::found_in(&self.0, &["json"]).map_err(|error| fault = Some(self.unusable(error)));
         let read = paths.unwrap_or_default().into_iter().map(|path| read(&path));
         (read.filter_map(|known| known.map_err(|why| fault = Some(why)).ok()).collect(), fault)
     }
@@ -136,11 +137,6 @@ fn read(path: &Path) -> Result<Known> {
     Ok(Known { name, hosted, invite, shared, unlisted, home, is_new: false })
 }
 
-pub(crate) fn begin(template: Template) -> Result<Island<World>> {
-    Ok(template.begin(getrandom::u32().map_err(|error| anyhow!("{error}"))?))
-}
-
-pub(crate) fn import(file: &Path) -> Result<Island<World>> {
-    Island::import(&files::read_text(file, MAX_EXPORT_MIB)?)
-        .map_err(|why| anyhow!("The file {file:?} can't be opened, as {why}."))
+pub(crate) fn begin(template: Template) -> Result<Seed> {
+    Ok(template.begin(getrandom::u32().map_err(|error| anyhow!("{error}"))?).into())
 }

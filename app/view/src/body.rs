@@ -8,8 +8,10 @@ use crate::motion::approach;
 
 /// A slow frame is walked in pieces no longer than this, so that it can't pass through a post.
 const PACE_M: f32 = 0.15;
+/// Keeps the eyes above the ground.
+const LOWEST_FLIGHT_M: f32 = -1.0;
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Body {
     /// Under the stage's origin, at the height of the ground that the person stands on.
     feet: Vec3,
@@ -18,6 +20,7 @@ pub(crate) struct Body {
     heading: f32,
     /// How far a seated person is raised.
     pub(crate) lift: f32,
+    pub(crate) is_flying: bool,
 }
 
 impl Body {
@@ -46,6 +49,11 @@ impl Body {
     pub(crate) fn walk(&mut self, velocity: Vec3, head: Vec3, dt: f32, ground: &Ground) {
         let turned = self.space_from_stage().rotation;
         let (journey, under_head) = (turned * velocity * dt, turned * head.with_y(0.0));
+        if self.is_flying {
+            self.feet += journey;
+            self.feet.y = self.feet.y.max(LOWEST_FLIGHT_M);
+            return;
+        }
         let paces = (journey.length() / PACE_M).ceil();
         for _ in 0..paces as u32 {
             let veer = |angle: f32| Quat::from_rotation_y(angle) * journey * angle.cos() / paces;
@@ -57,6 +65,17 @@ impl Body {
             let escape = || ground.footing(here).is_none().then(|| here + veer(0.0));
             self.feet = next.or_else(escape).unwrap_or(here) - under_head;
         }
+    }
+
+    /// Comes down, or up, to this height.
+    pub(crate) fn land(&mut self, floor: f32) {
+        self.feet.y = floor;
+    }
+
+    /// Turns the stage so that `ahead` in it is `direction` in the space, seen from above.
+    pub(crate) fn face(&mut self, direction: Vec3, ahead: Vec3) {
+        let heading = |way: Vec3| (-way.x).atan2(-way.z);
+        self.heading = heading(direction) - heading(ahead);
     }
 
     pub(crate) fn settle(&mut self, dt: f32) {

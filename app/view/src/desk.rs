@@ -5,14 +5,13 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Quat, Vec2, Vec3};
 use tulgey_scene::{Eye, Fov, Pose};
 
-use crate::pointer::Pointer;
+use crate::pointer::{PUSH_A_NOTCH, Pointer};
+use crate::supply::Operation;
 
 const EYE_HEIGHT_M: f32 = 1.6;
 const VERTICAL_FOV: f32 = 60_f32.to_radians();
 /// A window that is very wide shows less above and below, rather than stretch its edges.
 const WIDEST_FOV: f32 = 110_f32.to_radians();
-/// Each notch of the wheel moves a held thing by about an eighth of its distance.
-const PUSH_A_NOTCH: f32 = 0.12;
 
 const WALK_M_S: f32 = 2.6;
 const RUN_M_S: f32 = 5.5;
@@ -21,7 +20,7 @@ const STEER_RADIANS_S: f32 = 2.0;
 /// The share of the way from the centre within which the cursor steers nowhere.
 const STEER_DEAD_ZONE: f32 = 0.08;
 
-pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 10] {
+pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 11] {
     let right = match steer_by_cursor {
         true => ("Right button", "steer toward the cursor"),
         false => ("Right drag", "look around (or the arrow keys)"),
@@ -33,6 +32,7 @@ pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 10] 
         ("Let go moving", "throw"),
         ("Wheel", "push away, pull near"),
         ("Q E", "turn what you hold"),
+        ("Drop, Ctrl V", "bring in a file"),
         ("M", "mute, unmute"),
         ("Enter", "chat"),
         ("Esc", "worlds, invite and settings"),
@@ -67,6 +67,8 @@ pub struct Desk {
     /// For the panels, with positions in the window's points.
     pub events: Vec<egui::Event>,
     pub modifiers: egui::Modifiers,
+    /// Every key as it went down and up, for a live screen.
+    pub keys: Vec<Operation>,
 }
 
 impl Desk {
@@ -98,6 +100,15 @@ pub(crate) struct Seat {
 }
 
 impl Seat {
+    pub(crate) fn look_along(&mut self, direction: Vec3) {
+        self.pitch = direction.normalize_or_zero().y.asin();
+    }
+
+    /// Tilts a velocity in the stage so that ahead is where the person looks.
+    pub(crate) fn tilted(&self, velocity: Vec3) -> Vec3 {
+        Quat::from_rotation_x(self.pitch) * velocity
+    }
+
     pub(crate) fn eye(&mut self, desk: &Desk) -> Eye {
         self.pitch = (self.pitch - desk.look.y).clamp(-FRAC_PI_2 + 0.05, FRAC_PI_2 - 0.05);
         let aspect = desk.pixels().x / desk.pixels().y;

@@ -28,7 +28,7 @@ pub(crate) fn things_and_people(visit: &Visit, grabbers: &[Grabber], painter: &m
     let here = visit.space();
     for (id, shown) in visit.things.iter().filter(|(_, shown)| shown.thing.space == here) {
         let highlight = highlight(*id, visit, grabbers);
-        for part in &shown.thing.parts {
+        for part in shown.thing.parts.iter().filter(|part| part.exhibit.is_none()) {
             let pose = shown.pose * part.thing_from_part;
             painter.object(&Object {
                 shape: part.shape,
@@ -84,7 +84,7 @@ pub(crate) fn things_and_people(visit: &Visit, grabbers: &[Grabber], painter: &m
     }
 }
 
-fn highlight(id: ObjectId, visit: &Visit, grabbers: &[Grabber]) -> Option<Highlight> {
+pub(crate) fn highlight(id: ObjectId, visit: &Visit, grabbers: &[Grabber]) -> Option<Highlight> {
     let mut others = visit.company.people.iter().filter(|(person, _)| **person != visit.me);
     if grabbers.iter().any(|grabber| grabber.held().is_some_and(|(held, _)| held == id)) {
         Some(Highlight::HeldByMe)

@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use glam::{Quat, Vec3};
 use tulgey_scene::Pose;
-use tulgey_teatime::{Role, Ticket};
-use tulgey_world::{Message, ObjectId, Placement, STALL, STEP, Throw};
+use tulgey_teatime::Ticket;
+use tulgey_world::{Kind, Message, ObjectId, Placement, Property, STALL, STEP, Throw};
 
+use crate::handling::Handling;
 use crate::motion::Swing;
 use crate::pointer::Pointer;
 use crate::visit::Visit;
+use crate::window::Zone;
 
 pub(crate) const RAY_M: f32 = 40.0;
 const TOUCH_M: f32 = 0.06;
@@ -28,19 +30,49 @@ pub(crate) struct Target {
     pub(crate) id: Option<ObjectId>,
     /// How far along the ray the thing or the scenery is. Absent when the hand itself touches.
     pub(crate) distance: Option<f32>,
+    /// The model or window that it is on, and which part of a window.
+    pub(crate) exhibit: Option<(ObjectId, Option<Zone>)>,
 }
 
 impl Target {
     fn of(pointer: &Pointer, visit: &Visit) -> Self {
-        if let Some(id) = pointer.touch.and_then(|touch| visit.touch(touch.reach, TOUCH_M)) {
-            return Self { id: Some(id), distance: None };
+        let on = |id, distance: Option<f32>, point| {
+            let exhibit = visit.things[&id].exhibit_at(point).map(|(exhibit, window)| {
+                // From behind, all of a window is something to carry it by.
+                let zone =
+                    |it| pointer.on(&it, distance.is_none()).map_or(Zone::Bar, |at| it.zone(at));
+                (exhibit.id, window.map(zone))
+            });
+            Self { id: Some(id), distance, exhibit }
+        };
+        if let Some(reach) = pointer.touch.map(|touch| touch.reach)
+            && let Some(id) = visit.touch(reach, TOUCH_M)
+        {
+            return on(id, None, reach);
         }
         let (origin, direction) = (pointer.aim.position, pointer.aim.forward());
         let scenery = visit.ground().and_then(|ground| ground.cast(origin, direction, RAY_M));
-        let thing = visit.cast(origin, direction, scenery.unwrap_or(RAY_M));
-        Self {
-            id: thing.map(|(id, _)| id),
-            distance: Some(thing.map(|it| it.1).or(scenery).unwrap_or(RAY_M)),
+        match visit.cast(origin, direction, scenery.unwrap_or(RAY_M)) {
+            Some((id, distance)) => on(id, Some(distance), pointer.along(distance)),
+            None => Self { distance: scenery.or(Some(RAY_M)), ..Self::default() },
+        }
+    }
+
+    /// What a press does with the thing, unless it is for a button or a live screen.
+    fn handling(&self, pointer: &Pointer, visit: &Visit) -> Option<Handling> {
+        let (shown, distance) = (visit.things.get(&self.id?)?, self.distance);
+        let carry = Handling::carry(shown.pose, self.exhibit.is_some(), pointer, distance);
+        let Some((id, zone)) = self.exhibit else { return Some(carry) };
+        let point = distance.map(|it| pointer.along(it)).or(pointer.touch.map(|it| it.reach))?;
+        let (exhibit, window) = shown.exhibit_at(point)?;
+        match (zone, window.filter(|_| Some(id) == self.id)) {
+            (Some(Zone::Button(_)), _) => None,
+            (Some(Zone::Surface), _) if matches!(exhibit.kind, Kind::Screen | Kind::Sound) => None,
+            // A visitor presses it to select it, and needn't be told that they can't move it.
+            (None | Some(Zone::Surface), _) if !shown.thing.loose && !visit.can_edit() => None,
+            (Some(Zone::Side), Some(window)) => Some(Handling::turn(window, pointer, distance)),
+            (Some(Zone::Corner), Some(window)) => Handling::resize(window, pointer, distance),
+            _ => Some(carry),
         }
     }
 }
@@ -49,7 +81,7 @@ struct Hold {
     id: ObjectId,
     asked: Ticket,
     distance: Option<f32>,
-    hand_from_thing: Pose,
+    handling: Handling,
     pose: Pose,
     /// What the world was last told, and when.
     told: (Pose, Duration),
@@ -74,18 +106,12 @@ pub(crate) struct Grabber {
     hold: Option<Hold>,
     swing: Swing,
     flight: Option<Flight>,
+    /// A window's new size, and the message that sets it once it has been let go.
+    stretch: Option<(ObjectId, Vec3, Option<Ticket>)>,
     /// When the target last changed, and what the world has been told that it is.
     hover: (Duration, Option<ObjectId>),
     /// How hard the hand should buzz in this frame, from 0 to 1.
     pub(crate) pulse: f32,
-}
-
-/// The frame that a held thing is fixed in.
-fn carrier(pointer: &Pointer, distance: Option<f32>) -> Pose {
-    match (distance, pointer.touch) {
-        (None, Some(touch)) => touch.grip,
-        (distance, _) => Pose::new(pointer.along(distance.unwrap_or_default()), pointer.turn),
-    }
 }
 
 fn placement(pose: Pose) -> Placement {
@@ -152,8 +178,13 @@ impl Grabber {
         if !pressed {
             self.release(pointer.is_some(), visit, now);
         }
+        self.stretch
+            .take_if(|(.., set)| set.map_or(self.hold.is_none(), |set| visit.executed >= set));
+        if let Some((id, size, _)) = self.stretch {
+            visit.things.entry(id).and_modify(|shown| shown.stretch(size));
+        }
         let target = match &self.hold {
-            Some(hold) => Target { id: Some(hold.id), distance: hold.distance },
+            Some(hold) => Target { id: Some(hold.id), distance: hold.distance, ..self.target },
             None => pointer.map(|pointer| Target::of(pointer, visit)).unwrap_or_default(),
         };
         self.point_at(index, target, visit, now);
@@ -178,15 +209,14 @@ impl Grabber {
     }
 
     fn grab(&mut self, pointer: &Pointer, visit: &mut Visit, now: Duration) -> Option<ObjectId> {
-        let Target { id, distance } = self.target;
+        let (Target { id, distance, .. }, handling) =
+            (self.target, self.target.handling(pointer, visit)?);
         let (id, shown) = (id?, visit.things.get(&id?)?);
-        let (pose, allowed) =
-            (shown.pose, shown.thing.loose || visit.standing.role >= Some(Role::Editor));
+        let (pose, allowed) = (shown.pose, shown.thing.loose || visit.can_edit());
         let taken = visit.company.grips.get(&id).is_some_and(|grip| grip.by != visit.me);
         // Sent even when it will be refused, as the world's answer says why.
         let asked = visit.send(&Message::Grab { id }).filter(|_| allowed && !taken)?;
-        let hand_from_thing = carrier(pointer, distance).inverse() * pose;
-        self.hold = Some(Hold { id, asked, distance, hand_from_thing, pose, told: (pose, now) });
+        self.hold = Some(Hold { id, asked, distance, handling, pose, told: (pose, now) });
         self.flight = None;
         self.swing.clear();
         self.swing.push(now, pose);
@@ -202,7 +232,10 @@ impl Grabber {
             // Reeling a thing in is not throwing it.
             self.swing.clear();
         }
-        let mut pose = carrier(pointer, hold.distance) * hold.hand_from_thing;
+        let mut pose = hold.handling.pose(pointer, hold.distance).unwrap_or(hold.pose);
+        if let Some(size) = hold.handling.size(pointer, hold.distance) {
+            self.stretch = Some((hold.id, size, None));
+        }
         if let (Some(ground), Some(shown)) = (visit.ground(), visit.things.get(&hold.id)) {
             let floor =
                 ground.floor(pose.position.with_y(pose.position.y.max(hold.pose.position.y)));
@@ -232,6 +265,9 @@ impl Grabber {
         let rates =
             Some(self.swing.rates()).filter(|(velocity, _)| velocity.length() > SLOWEST_THROW);
         let (velocity, spin) = rates.filter(|_| tracked && loose).unwrap_or_default();
+        if let Some((id, size, set @ None)) = &mut self.stretch {
+            *set = visit.send(&Message::Set { id: *id, properties: vec![Property::Size(*size)] });
+        }
         let throw = Some(Throw { placement: placement(pose), velocity, spin });
         let released = visit.send(&Message::Release { id, throw });
         self.flight = released.map(|released| Flight {

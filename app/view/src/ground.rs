@@ -1,12 +1,15 @@
 //! A space's scenery as something to stand on, bump into and point at.
 
-use glam::Vec3;
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{Quat, Vec3};
 use tulgey_scene::{Ambience, Pose};
 use tulgey_world::Setting;
 use tulgey_world::landscape::{Landscape, SEA_LEVEL, SolidShape};
 
 use crate::look::{Scenery, Shape};
 use crate::pick::Solid;
+use crate::relief::Relief;
 
 /// The highest step that a person takes in their stride.
 pub(crate) const STRIDE_M: f32 = 0.45;
@@ -18,6 +21,8 @@ pub(crate) struct Ground {
     pub(crate) scenery: Scenery,
     landscape: Option<Landscape>,
     solids: Vec<Solid>,
+    /// The models that are large enough to walk on.
+    pub(crate) reliefs: Vec<Relief>,
 }
 
 impl Ground {
@@ -28,6 +33,7 @@ impl Ground {
                 scenery: Scenery::empty(),
                 landscape: None,
                 solids: Vec::new(),
+                reliefs: Vec::new(),
             };
         };
         let landscape = Landscape::new(seed.into());
@@ -40,6 +46,7 @@ impl Ground {
             setting,
             scenery: Scenery::island(&landscape),
             solids: solids.collect(),
+            reliefs: Vec::new(),
             landscape: Some(landscape),
         }
     }
@@ -61,16 +68,33 @@ impl Ground {
     /// The height of the ground, or of the highest solid that is under `at`.
     pub(crate) fn floor(&self, at: Vec3) -> f32 {
         let tops = self.solids.iter().filter_map(|solid| Some(at.y - solid.cast(at, Vec3::NEG_Y)?));
-        tops.fold(self.terrain(at), f32::max)
+        // A foot has some width, and doesn't slip between a stair's treads or through a seam.
+        let sole = [Vec3::ZERO, Vec3::new(0.05, 0.0, 0.04), Vec3::new(-0.04, 0.0, -0.05)];
+        let floors = sole.into_iter().filter_map(|it| self.meets_model(at + it, Vec3::NEG_Y, 1e4));
+        tops.chain(floors.map(|fall| at.y - fall)).fold(self.terrain(at), f32::max)
+    }
+
+    fn meets_model(&self, origin: Vec3, direction: Vec3, limit: f32) -> Option<f32> {
+        let hits = self.reliefs.iter().filter_map(|relief| relief.cast(origin, direction, limit));
+        hits.map(|(distance, _)| distance).reduce(f32::min)
     }
 
     /// Where someone's feet come to if they go to `feet`, unless that is deep water or inside a solid.
     pub(crate) fn footing(&self, feet: Vec3) -> Option<Vec3> {
-        let feet = feet.with_y(self.floor(feet + Vec3::Y * STRIDE_M));
+        let (came_from, feet) = (feet.y, feet.with_y(self.floor(feet + Vec3::Y * STRIDE_M)));
         let heights = [STRIDE_M + BODY_RADIUS_M + 0.02, 1.1, 1.5];
         let in_the_way = |solid: &Solid| {
             heights.iter().any(|up| solid.distance(feet + Vec3::Y * *up) < BODY_RADIUS_M)
         };
+        // They feel for walls at the height that they come from, so that nobody drops out through a wall.
+        let feelers = (0..8).flat_map(|eighth| {
+            let way = Quat::from_rotation_y(eighth as f32 * FRAC_PI_4) * Vec3::X;
+            heights.map(|up| (feet.with_y(feet.y.max(came_from)) + Vec3::Y * up, way))
+        });
+        let mut feelers = feelers.take(if self.reliefs.is_empty() { 0 } else { usize::MAX });
+        if feelers.any(|(from, way)| self.meets_model(from, way, BODY_RADIUS_M).is_some()) {
+            return None;
+        }
         let dry = self.landscape.is_none() || feet.y > SEA_LEVEL - WADING_M;
         (dry && !self.solids.iter().any(in_the_way)).then_some(feet)
     }
@@ -81,6 +105,7 @@ impl Ground {
             .solids
             .iter()
             .filter_map(|solid| solid.cast(origin, direction))
+            .chain(self.meets_model(origin, direction, limit))
             .fold(limit, f32::min);
         let under = |t: f32| Some(origin + direction * t).is_some_and(|at| at.y < self.terrain(at));
         let count = (solid * direction.length() / 0.4).ceil().max(1.0);

@@ -8,12 +8,14 @@ use glam::Vec3;
 use tulgey_scene::Pose;
 use tulgey_teatime::{Event, Island, Sender, Standing, Ticket, Time};
 use tulgey_world::{
-    Grip, Impact, Kind, ObjectId, Person, PersonId, Placement, Remark, Setting, Signal, SpaceId,
-    World,
+    Grip, Impact, Kind, ObjectId, Person, PersonId, Placement, Remark, Setting, Share, Signal,
+    SpaceId, Tour, World,
 };
 
+use crate::gallery::Exhibit;
 use crate::look::Shape;
 use crate::motion::Track;
+use crate::pick::Solid;
 use crate::presence::{Presence, speech_in};
 
 /// A view that isn't looking, as when a headset is off, is left only this many impacts and outcomes.
@@ -29,6 +31,20 @@ pub(crate) struct Part {
     pub(crate) thing_from_part: Pose,
     pub(crate) size: Vec3,
     pub(crate) color: [u8; 3],
+    /// What it shows in place of its box.
+    pub(crate) exhibit: Option<Arc<Exhibit>>,
+}
+
+impl Part {
+    /// A window's includes its frame.
+    pub(crate) fn solid(&self, space_from_thing: Pose) -> Solid {
+        let (pose, size) = (space_from_thing * self.thing_from_part, self.size);
+        let whole = self.exhibit.as_ref().and_then(|it| it.window(pose, size)).map(|it| it.whole());
+        let (pose, size) = whole.map_or((pose, size), |whole| {
+            (pose * Pose::at(whole.centre.extend(0.0)), whole.size.extend(size.z))
+        });
+        Solid { shape: self.shape, pose, size }
+    }
 }
 
 /// A root object with all of its parts.
@@ -44,22 +60,26 @@ pub(crate) struct Thing {
 impl Thing {
     fn of(island: &Island<World>, id: ObjectId) -> Option<Self> {
         let root = island.model().object(id).filter(|object| object.parent.is_none())?;
-        let parts = island.model().branch(id).into_iter().filter_map(|(_, part, placement)| {
+        let parts = island.model().branch(id).into_iter().filter_map(|(id, part, placement)| {
             let shape = match part.kind {
-                Kind::Box => Shape::Box,
                 Kind::Sphere => Shape::Sphere,
                 Kind::Cylinder => Shape::Cylinder,
                 Kind::Group => return None,
+                _ => Shape::Box,
             };
             Some(Part {
                 shape,
                 thing_from_part: pose(placement),
                 size: part.size,
                 color: part.color.0,
+                exhibit: Exhibit::of(id, part),
             })
         });
         let parts: Vec<_> = parts.collect();
-        let reach = |part: &Part| part.thing_from_part.position.length() + part.size.length() / 2.0;
+        let reach = |part: &Part| {
+            let solid = part.solid(Pose::IDENTITY);
+            solid.pose.position.length() + solid.size.length() / 2.0
+        };
         let radius = parts.iter().map(reach).fold(0.0, f32::max);
         let track = Track::new(island.now(), pose(root.placement));
         Some(Self { space: root.space, loose: root.physics, parts, radius, track })
@@ -70,13 +90,27 @@ impl Thing {
 pub(crate) struct Company {
     pub(crate) people: BTreeMap<PersonId, Person>,
     pub(crate) grips: BTreeMap<ObjectId, Grip>,
+    pub(crate) shares: BTreeMap<ObjectId, Share>,
+    pub(crate) tour: Option<Tour>,
+    /// The one that people arrive in, and those that they are in.
+    pub(crate) spaces: Vec<(SpaceId, Setting)>,
+}
+
+impl Company {
+    fn of(world: &World) -> Self {
+        let (people, tour) = (world.people().clone(), world.tour());
+        let is_used =
+            |id: &SpaceId| *id == SpaceId::HOME || people.values().any(|it| it.space == *id);
+        let spaces = world.spaces().filter(|(id, _)| is_used(id)).collect();
+        Self { people, grips: world.grips().clone(), shares: world.shares().clone(), tour, spaces }
+    }
 }
 
 /// All that has changed since the view last looked.
 #[derive(Default)]
 pub(crate) struct News {
-    /// Present when the world has been loaded afresh. `things` is then all of them.
-    pub(crate) spaces: Option<Vec<(SpaceId, Setting)>>,
+    /// The world has been loaded afresh. `things` is then all of them.
+    pub(crate) is_afresh: bool,
     pub(crate) time: Option<Time>,
     pub(crate) things: HashMap<ObjectId, Option<Thing>>,
     /// Later than `things`.
@@ -183,14 +217,13 @@ impl Courier {
     fn deliver(&mut self, island: &Island<World>, afresh: bool) {
         let world = island.model();
         let things: Vec<_> = self.changed.iter().map(|id| (*id, Thing::of(island, *id))).collect();
-        let company = std::mem::take(&mut self.company_changed)
-            .then(|| Company { people: world.people().clone(), grips: world.grips().clone() });
+        let company = std::mem::take(&mut self.company_changed).then(|| Company::of(world));
         let chat = std::mem::take(&mut self.chat_changed).then(|| world.chat().to_vec());
 
         let news = &mut *lock(&self.shared);
         news.chat = chat.or(news.chat.take());
         if afresh {
-            news.spaces = Some(world.spaces().collect());
+            news.is_afresh = true;
             news.things.clear();
             news.moves.clear();
         }

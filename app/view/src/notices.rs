@@ -53,6 +53,10 @@ impl Notices {
         self.passing = Some((text, until));
     }
 
+    pub(crate) fn hush(&mut self) {
+        self.passing = None;
+    }
+
     pub(crate) fn update(&mut self, visit: &mut Visit, warning: Option<&str>, now: Duration) {
         self.passing.take_if(|(_, until)| now >= *until);
         if let Some((_, why)) = visit.refusals.drain(..).next() {
@@ -70,6 +74,7 @@ impl Notices {
                 Status::NotSaved,
                 Some(format!("Not saved: {why}. Saving resumes when the host's disk is mended.")),
             ),
+            _ if visit.supply.is_sending() => (Status::Saving, None),
             _ if self.awaited.is_some_and(|(_, since)| now >= since + SLOW_SAVE) => {
                 (Status::Saving, None)
             }

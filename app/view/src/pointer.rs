@@ -1,8 +1,12 @@
 //! The one pointer that mouse, controller and bare hand all become, so that a tool is written once.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use tulgey_scene::{Hand, Pose};
 
+use crate::window::Window;
+
+/// Each notch of a wheel moves a held thing by about an eighth of its distance.
+pub(crate) const PUSH_A_NOTCH: f32 = 0.12;
 /// A stick pushes a held thing away by this factor of its distance each second.
 const PUSH_RATE: f32 = 1.6;
 const STICK_DEAD_ZONE: f32 = 0.25;
@@ -44,6 +48,12 @@ impl Pointer {
             pressed: hand.select || hand.squeeze,
             push,
         }
+    }
+
+    /// Where it is in a window's plane, by its ray or by its touch.
+    pub(crate) fn on(&self, window: &Window, is_touching: bool) -> Option<Vec2> {
+        let touch = self.touch.filter(|_| is_touching);
+        touch.map(|touch| window.under(touch.reach)).or_else(|| window.meets(self.aim))
     }
 
     pub(crate) fn along(&self, distance: f32) -> Vec3 {

@@ -33,6 +33,11 @@ pub fn speech_in(datagram: &[u8]) -> Option<&[u8]> {
     Some(packet)
 }
 
+/// Where a presence has its person's head, if it says.
+pub fn head_in(datagram: &[u8]) -> Option<Pose> {
+    Presence::decode(datagram).map(|presence| presence.head)
+}
+
 /// What a soundscape calls this person.
 pub fn talker_of(person: PersonId) -> TalkerId {
     TalkerId(person.to_bits())

@@ -10,6 +10,8 @@ use crate::preferences::{Movement, Preferences, Turning};
 const SNAP: f32 = 30_f32.to_radians();
 const TURN_RADIANS_S: f32 = 1.6;
 const GLIDE_M_S: f32 = 2.0;
+/// Flying, which goes where the hand points, is this much faster.
+const FLIGHT: f32 = 1.5;
 /// A stick acts beyond the first, and is ready again within the second.
 const STICK: [f32; 2] = [0.7, 0.3];
 /// A pinch on nothing shorter than this is a grab that missed, and goes nowhere.
@@ -97,6 +99,13 @@ impl Travel {
         };
         let pinching = hand.joints.is_some() && hand.select;
         self.gesture = match self.gesture {
+            _ if journey.body.is_flying
+                && !pinching
+                && hand.stick.y.abs() > hand.stick.x.abs().max(STICK[1]) =>
+            {
+                journey.glide(hand.stage_from_aim.forward() * hand.stick.y * FLIGHT);
+                Gesture::Ready
+            }
             _ if pinching => self.pinch(hand, journey),
             _ if hand.stick.length() >= STICK[1] => self.push(hand.stick, strafes, journey),
             // It lands where it was last shown: letting go disturbs the aim.
@@ -126,6 +135,10 @@ impl Travel {
             }
             Gesture::Pinching { seconds, from } if seconds < PINCH_TO_AIM_S => {
                 Gesture::Pinching { seconds: seconds + journey.dt, from }
+            }
+            Gesture::Pinching { .. } | Gesture::Gliding if journey.body.is_flying => {
+                journey.glide(hand.stage_from_aim.forward() * FLIGHT);
+                Gesture::Gliding
             }
             Gesture::Pinching { .. } if chosen.movement == Movement::Teleport => Gesture::Aiming,
             Gesture::Pinching { .. } | Gesture::Gliding => {

@@ -1,18 +1,22 @@
 //! The frame thread's picture of one world, and its way of sending there.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::time::Duration;
 
 use glam::Vec3;
 use tulgey_scene::Pose;
-use tulgey_teatime::{Sender, Standing, Ticket};
+use tulgey_teatime::{Role, Sender, Standing, Ticket};
 use tulgey_world::{Impact, Message, ObjectId, Person, PersonId, Remark, SpaceId};
 
+use crate::gallery::Exhibit;
 use crate::ground::Ground;
 use crate::motion::{Blend, Clock, approach, seconds};
-use crate::news::{Company, Mailbox, News, Thing};
+use crate::news::{Company, Mailbox, News, Part, Thing};
 use crate::pick::Solid;
 use crate::presence::Presence;
+use crate::supply::Supply;
+use crate::window::Window;
 
 /// Presence comes about 25 times a second, and is smoothed over about that long.
 const SMOOTHING_S: f32 = 0.045;
@@ -42,12 +46,26 @@ pub(crate) struct Shown {
 
 impl Shown {
     pub(crate) fn solids(&self, pose: Pose) -> impl Iterator<Item = Solid> {
-        let parts = self.thing.parts.iter();
-        parts.map(move |part| Solid {
-            shape: part.shape,
-            pose: pose * part.thing_from_part,
-            size: part.size,
-        })
+        let is_place = |part: &Part| part.exhibit.as_ref().is_some_and(|it| it.is_place(part.size));
+        self.thing
+            .parts
+            .iter()
+            .filter(move |part| !is_place(part))
+            .map(move |part| part.solid(pose))
+    }
+
+    /// The model or window of it that a point is at, and the window's frame.
+    pub(crate) fn exhibit_at(&self, point: Vec3) -> Option<(&Exhibit, Option<Window>)> {
+        let parts =
+            self.thing.parts.iter().map(|part| (part, part.solid(self.pose).distance(point)));
+        let (part, _) = parts.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let exhibit = part.exhibit.as_deref()?;
+        Some((exhibit, exhibit.window(self.pose * part.thing_from_part, part.size)))
+    }
+
+    /// Shows a window at the size that a hand has given it, ahead of the world.
+    pub(crate) fn stretch(&mut self, size: Vec3) {
+        self.thing.parts.iter_mut().take(1).for_each(|part| part.size = size);
     }
 }
 
@@ -74,7 +92,8 @@ impl Figure {
 
 pub(crate) struct Visit {
     pub(crate) me: PersonId,
-    post: Box<dyn Post>,
+    post: Rc<dyn Post>,
+    pub(crate) supply: Rc<dyn Supply>,
     mailbox: Mailbox,
     news: News,
     pub(crate) clock: Clock,
@@ -93,11 +112,16 @@ pub(crate) struct Visit {
 }
 
 impl Visit {
-    pub(crate) fn new(me: PersonId, mailbox: Mailbox, post: Box<dyn Post>) -> Self {
+    pub(crate) fn new(
+        me: PersonId,
+        mailbox: Mailbox,
+        post: Rc<impl Post + Supply + 'static>,
+    ) -> Self {
         let (news, clock, grounds, things, company, figures, chat) = Default::default();
         let (standing, sent, executed, impacts, refusals, company_changed) = Default::default();
         Self {
             me,
+            supply: post.clone(),
             post,
             mailbox,
             news,
@@ -121,7 +145,20 @@ impl Visit {
     }
 
     pub(crate) fn space(&self) -> SpaceId {
-        self.person().map_or(SpaceId::HOME, |person| person.space)
+        // Someone who only watches goes along with the group.
+        let group = self.company.tour.map_or(SpaceId::HOME, |tour| tour.space());
+        self.person().map_or(group, |person| person.space)
+    }
+
+    pub(crate) fn can_edit(&self) -> bool {
+        self.standing.role >= Some(Role::Editor)
+    }
+
+    /// Whether this person may use the mouse and keyboard of the screen in a window.
+    pub(crate) fn may_operate(&self, window: ObjectId) -> bool {
+        self.company.shares.get(&window).is_some_and(|share| {
+            PersonId::of(&share.by) == self.me || (share.is_open && self.person().is_some())
+        })
     }
 
     pub(crate) fn ground(&self) -> Option<&Ground> {
@@ -155,10 +192,12 @@ impl Visit {
     pub(crate) fn read_news(&mut self, dt: f32, wait: bool) {
         self.mailbox.collect(&mut self.news, wait);
         let news = &mut self.news;
-        if let Some(spaces) = news.spaces.take() {
+        if std::mem::take(&mut news.is_afresh) {
             self.things.retain(|id, _| news.things.contains_key(id));
+        }
+        if let Some(Company { spaces, .. }) = &news.company {
             self.grounds.retain(|id, ground| spaces.contains(&(*id, ground.setting)));
-            for (id, setting) in spaces {
+            for &(id, setting) in spaces {
                 self.grounds.entry(id).or_insert_with(|| Ground::new(setting));
             }
         }

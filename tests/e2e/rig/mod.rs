@@ -1,5 +1,6 @@
 //! Tests that need the rig, or namespaces of their own.
 
+mod bringing;
 mod disks;
 mod lifecycle;
 mod lobby;

@@ -7,12 +7,11 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use tulgey_client::Island;
 use tulgey_reflector::DEFAULT_LISTEN;
 use tulgey_view::Preferences;
-use tulgey_world::World;
 
 use super::screen::Mode;
+use crate::export::{self, Seed};
 use crate::{settings, worlds};
 
 /// A private shared 3D place for headsets and desktops.
@@ -164,9 +163,9 @@ pub(crate) struct Start {
 }
 
 impl Start {
-    pub(crate) fn island(&self) -> Result<Island<World>> {
+    pub(crate) fn seed(&self) -> Result<Seed> {
         match (&self.from, self.template) {
-            (Some(file), _) => worlds::import(file),
+            (Some(file), _) => export::open(file),
             (None, Some(Template::Empty)) => worlds::begin(tulgey_world::Template::Empty),
             (None, Some(Template::Island) | None) => worlds::begin(tulgey_world::Template::Island),
         }

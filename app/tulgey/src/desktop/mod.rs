@@ -2,6 +2,7 @@
 
 mod agent;
 mod cli;
+pub(crate) mod clipboard;
 mod doctor;
 mod screen;
 mod stop;
@@ -16,9 +17,10 @@ use tulgey_client::{Client, Device, Invite, Options};
 use tulgey_reflector::DEFAULT_LISTEN;
 use tulgey_world::World;
 
+use crate::export::Export;
 use crate::home::Home;
+use crate::settings;
 use crate::worlds::Known;
-use crate::{files, settings};
 use cli::{Arguments, Command};
 use screen::Screen;
 use stop::Stop;
@@ -47,7 +49,7 @@ fn run() -> Result<()> {
             let preferences = hosting.presence.preferences(&data)?;
             let screen = Screen::open(&hosting.presence, true)?;
             let home = home(hosting.listen)?;
-            let known = home.hosted(world.as_deref(), || hosting.start.island())?;
+            let known = home.hosted(world.as_deref(), || hosting.start.seed())?;
             if let (Some(file), false) = (&hosting.start.from, known.is_new) {
                 log::warn!(
                     "The world {:?} exists, so it opens as it was left. To open {file:?}, give a new name.",
@@ -80,7 +82,7 @@ fn run() -> Result<()> {
         }
         Command::New { world, reflector, start } => {
             let link = reflector.parse()?;
-            print_line(&home(DEFAULT_LISTEN)?.found(&world, start.island()?, Some(&link))?.invite)
+            print_line(&home(DEFAULT_LISTEN)?.found(&world, start.seed()?, Some(&link))?.invite)
         }
         Command::Agent { invite, name, self_check } => {
             let mut options = Options::default();
@@ -91,7 +93,8 @@ fn run() -> Result<()> {
         Command::Export { invite, file } => {
             let (invite, device) = (invite.parse()?, Device::open(&data)?);
             let client = Client::<World>::join(&invite, &device, Options::watching(), |_, _| {})?;
-            files::write(&file, client.read(|island| island.export())??.as_bytes())
+            Export::of(&client)?.write(&file)?.into_iter().for_each(|lack| log::warn!("{lack}"));
+            Ok(())
         }
         Command::Doctor => doctor::run(&data),
     }

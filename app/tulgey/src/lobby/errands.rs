@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use tulgey_client::{Island, IslandId};
-use tulgey_world::{Template, World};
+use tulgey_client::IslandId;
+use tulgey_world::Template;
 
+use crate::export::{self, Export, Seed};
 use crate::files;
 use crate::home::{Entered, HOME_WORLD, Home, checked_name};
 use crate::worlds::{self, Known};
@@ -23,21 +24,17 @@ fn mine(home: &Home, id: IslandId) -> Result<Known> {
     home.mine.get(id)?.context("That world is no longer on this device.")
 }
 
-fn document(home: &Home, known: Known) -> Result<String> {
-    Ok(home.watch(known)?.read(Island::export)??)
-}
-
 /// `name`, or else the first of "`name` 2", "`name` 3" and so on that isn't taken.
-fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub(super) fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let name: String = name.trim().chars().filter(|it| !it.is_control()).take(90).collect();
     let mut names =
         (1..).map(|number| if number == 1 { name.clone() } else { format!("{name} {number}") });
     names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
-fn found_as(home: &Home, name: &str, island: Island<World>) -> Result<Known> {
+fn found_as(home: &Home, name: &str, seed: Seed) -> Result<Known> {
     let (others, _) = home.mine.survey();
-    home.found(&unused(name, |name| others.iter().any(|it| it.is_called(name))), island, None)
+    home.found(&unused(name, |name| others.iter().any(|it| it.is_called(name))), seed, None)
 }
 
 fn require_unused(home: &Home, name: &str, except: Option<IslandId>) -> Result<()> {
@@ -78,27 +75,28 @@ pub(super) fn rename(home: &Home, id: IslandId, name: &str) -> Result<Done> {
 pub(super) fn duplicate(home: &Home, id: IslandId) -> Result<Done> {
     let known = mine(home, id)?;
     let name = format!("{} copy", known.name);
-    found_as(home, &name, Island::import(&document(home, known)?)?)?;
-    Ok(Done::Nothing)
+    let copy = tempfile::NamedTempFile::new_in(&home.data)?.into_temp_path();
+    let lack = Export::of(&home.watch(known)?)?.write(&copy)?;
+    found_as(home, &name, export::open(&copy)?)?;
+    Ok(lack.map_or(Done::Nothing, Done::Said))
 }
 
 pub(super) fn export(home: &Home, id: IslandId) -> Result<Done> {
     let known = mine(home, id)?;
-    let plain = known.name.replace(|it: char| !it.is_alphanumeric() && !" -_'".contains(it), "_");
-    // Any file system takes this many letters, in any script.
-    let plain: String = plain.chars().take(60).collect();
-    let path = |name: &str| home.files.join(format!("{name}.json"));
+    let (plain, client) = (files::plain_name(&known.name), home.watch(known)?);
+    let export = Export::of(&client)?;
+    let path = |name: &str| home.files.join(format!("{name}.{}", export.extension()));
     let path = path(&unused(&plain, |name| path(name).exists()));
     std::fs::create_dir_all(&home.files)
         .map_err(|why| anyhow!("The folder {:?} can't be made ({why}).", home.files))?;
-    files::write(&path, document(home, known)?.as_bytes())?;
-    Ok(Done::Said(format!("The world has been written to {}", path.display())))
+    let lack = export.write(&path)?.map(|lack| lack + " ").unwrap_or_default();
+    Ok(Done::Said(format!("{lack}The world has been written to {}", path.display())))
 }
 
 /// `file` is in the folder of exports, unless it is a whole path.
 pub(super) fn import(home: &Home, file: &str, me: &str) -> Result<Done> {
     let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
-    enter(home, found_as(home, &name, worlds::import(&home.files.join(file))?)?, me)
+    enter(home, found_as(home, &name, export::open(&home.files.join(file))?)?, me)
 }
 
 pub(super) fn delete(home: &Home, id: IslandId) -> Result<Done> {

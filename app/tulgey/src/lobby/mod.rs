@@ -1,6 +1,8 @@
 //! Stands behind the menu: tells it what worlds there are, and does what it asks. The frame thread
 //! calls this, so whatever could wait goes to another.
 
+mod bringing;
+mod browsing;
 mod errands;
 mod requests;
 mod survey;
@@ -13,11 +15,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use tulgey_audio::Equipment;
 use tulgey_client::{Knock, KnockState, Nearby, NearbyWorld, Role};
-use tulgey_view::{Caller, Entry, Here, Lobby, Preferences, Task, View};
+use tulgey_view::{Caller, Entry, Here, Lobby, Preferences, Request, Task, View};
 
 use crate::home::{Entered, Home};
 use crate::visit::Visit;
 use crate::worlds::Known;
+use bringing::Bringer;
+use browsing::Browser;
 use errands::Done;
 use survey::{Shelves, Survey};
 
@@ -42,6 +46,8 @@ pub(crate) struct Steward {
     /// Small writes, made in order, and what went wrong with them.
     chores: (Sender<Chore>, JoinHandle<()>, Receiver<anyhow::Error>),
     survey: Survey,
+    bringer: Bringer,
+    browser: Browser,
     nearby: Option<Nearby>,
     found: Vec<NearbyWorld>,
     offer_until: Option<Instant>,
@@ -68,6 +74,8 @@ impl Steward {
         let (lobby, chores) =
             (Lobby { folder, searching, ..Lobby::default() }, (chores, thread, failures));
         Self {
+            bringer: Bringer::start(),
+            browser: Browser::new(home.files.clone()),
             home,
             visit,
             here,
@@ -116,6 +124,13 @@ impl Steward {
     pub(crate) fn attend(&mut self, view: &mut View, equipment: &Equipment) {
         self.follow_work(view, equipment);
         self.chores.2.try_iter().for_each(|why| report(view, &why));
+        if let Some(world) = self.bringer.attend(view) {
+            self.obey(Request::Import(world.to_string_lossy().into()), view);
+        }
+        self.visit.screens.take_endings().into_iter().for_each(|why| view.say(why));
+        if view.is_browsing() {
+            self.browser.fill(&mut self.lobby.browsed);
+        }
         self.leaving.retain(|visit| visit.check().is_ok());
         if let (Err(why), false) = (self.visit.check(), self.has_told_of_end) {
             self.has_told_of_end = true;
@@ -123,7 +138,7 @@ impl Steward {
             report(view, &why);
         }
         self.count_unsaved();
-        let callers = self.visit.0.knockers().into_iter();
+        let callers = self.visit.client.knockers().into_iter();
         self.lobby.callers =
             callers.map(|it| Caller { id: it.id.0, name: it.name, code: it.code }).collect();
 
@@ -140,10 +155,12 @@ impl Steward {
     }
 
     /// Changes that are on their way to a working disk will be there in a moment, and don't count.
+    /// A file may take minutes, and does.
     fn count_unsaved(&mut self) {
         let stuck = |visit: &Visit| {
-            let standing = visit.0.standing();
-            if standing.connected && standing.trouble.is_none() { 0 } else { visit.0.unsaved() }
+            let standing = visit.client.standing();
+            let is_working = standing.connected && standing.trouble.is_none();
+            if is_working { visit.client.assets().unsaved() } else { visit.client.unsaved() }
         };
         let elsewhere: u64 = self.leaving.iter().map(stuck).sum();
         self.lobby.unsaved = elsewhere + if self.has_told_of_end { 0 } else { stuck(&self.visit) };
@@ -183,7 +200,7 @@ impl Steward {
     }
 
     fn describe_here(&mut self) {
-        let standing = self.visit.0.standing();
+        let standing = self.visit.client.standing();
         if let (true, Some(shared), Some(link)) =
             (self.here.hosted, &mut self.here.shared, self.survey.own_link())
         {
@@ -227,7 +244,7 @@ impl Steward {
             Ok(Done::Nothing) => {}
             Ok(Done::Said(text)) => view.say(text),
             Ok(Done::Entered(entered)) => {
-                self.visit.stop_listening();
+                self.visit.turn_away();
                 entered.visit.talk_through(equipment);
                 self.move_to(*entered, view);
             }
@@ -251,10 +268,10 @@ impl Steward {
         self.leaving.push(left.clone());
         std::thread::spawn(move || {
             // Nobody would answer a knock there.
-            if unlist && left.0.read(|island| island.model().people().len()) == Ok(1) {
-                _ = left.0.list_as(None);
+            if unlist && left.client.read(|island| island.model().people().len()) == Ok(1) {
+                _ = left.client.list_as(None);
             }
-            left.0.leave(Duration::MAX)
+            left.client.leave(Duration::MAX)
         });
     }
 

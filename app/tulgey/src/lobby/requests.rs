@@ -4,28 +4,61 @@ use anyhow::{Context, Result, ensure};
 use tulgey_client::{IslandId, Knock, KnockId};
 use tulgey_view::{Preferences, Request, Task, View};
 
+use super::bringing::{self, News};
 use super::errands::{self, Done};
 use super::{Steward, Work, report};
 use crate::home::title;
+use crate::import::Destination;
 use crate::settings;
 use crate::worlds::Known;
 
 impl Steward {
     pub(crate) fn obey(&mut self, request: Request, view: &mut View) {
-        self.start(request).unwrap_or_else(|why| report(view, &why));
+        self.start(request, view).unwrap_or_else(|why| report(view, &why));
         // It may have come from outside the menu, as a dropped file does.
         if self.work.is_some() && !view.is_menu_open() {
             view.show_nearby_worlds();
         }
     }
 
-    fn start(&mut self, request: Request) -> Result<()> {
-        let is_quick =
-            matches!(request, Request::Answer(..) | Request::Remember(_) | Request::Quit);
+    fn start(&mut self, request: Request, view: &View) -> Result<()> {
+        let is_quick = matches!(
+            request,
+            Request::Answer(..)
+                | Request::Remember(_)
+                | Request::Allow(..)
+                | Request::Unshare(_)
+                | Request::Quit
+        );
         let can_begin = self.lobby.task.as_ref().is_none_or(|task| task.can_cancel);
         ensure!(is_quick || can_begin, "Something else is being done, so try again in a moment.");
         let me = self.preferences.name.clone();
+        let (visit, to) = (
+            self.visit.clone(),
+            view.standpoint().map_or(Destination::Arrival, Destination::Before),
+        );
         match request {
+            Request::Browse(path) => self.browser.open(path),
+            Request::Bring(path) => {
+                self.bringer.begin(move |tell| bringing::bring(&visit, path, to, tell))
+            }
+            Request::Paste(text) => {
+                self.bringer.begin(move |tell| bringing::paste(&visit, text, to, tell))
+            }
+            Request::Replace(id, path) => {
+                self.bringer.begin(move |tell| bringing::replace(&visit, id, &path, tell))
+            }
+            Request::Save(id) => {
+                let folder = self.home.files.clone();
+                self.bringer.begin(move |tell| tell(bringing::save(&visit, id, &folder)));
+            }
+            Request::Share { window, address, password } => self.bringer.begin(move |tell| {
+                tell(Ok(News::Said(format!("Connecting to {address}…"))));
+                let shared = visit.share(&address, password, window, to);
+                tell(shared.map(|(id, _)| News::Made(id, Vec::new())));
+            }),
+            Request::Allow(window, is_open) => _ = visit.screens.allow(window, is_open)?,
+            Request::Unshare(window) => _ = visit.screens.stop(window)?,
             Request::Enter(id) => self.enter(self.way_into(id)?),
             Request::Knock(id) => {
                 let world =
@@ -70,11 +103,11 @@ impl Steward {
             }
             Request::List(listed) => {
                 let id = self.here.id();
-                self.visit.0.list_as(listed.then(|| title(&self.here, &me)).as_deref())?;
+                self.visit.client.list_as(listed.then(|| title(&self.here, &me)).as_deref())?;
                 _ = self.chores.0.send(Box::new(move |home| errands::set_listed(home, id, listed)));
             }
-            Request::Answer(id, Some(role)) => self.visit.0.admit(KnockId(id), role)?,
-            Request::Answer(id, None) => self.visit.0.decline(KnockId(id))?,
+            Request::Answer(id, Some(role)) => self.visit.client.admit(KnockId(id), role)?,
+            Request::Answer(id, None) => self.visit.client.decline(KnockId(id))?,
             Request::Remember(preferences) => self.remember(preferences)?,
             Request::Quit => self.quit(),
         }
@@ -104,8 +137,8 @@ impl Steward {
 
     /// The world's name, or its host's, has changed.
     pub(super) fn retitle(&self) {
-        if self.here.hosted && self.visit.0.standing().listing.is_some() {
-            _ = self.visit.0.list_as(Some(&title(&self.here, &self.preferences.name)));
+        if self.here.hosted && self.visit.client.standing().listing.is_some() {
+            _ = self.visit.client.list_as(Some(&title(&self.here, &self.preferences.name)));
         }
     }
 

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use tulgey_client::{IslandId, ReflectorLink};
 use tulgey_view::{Entry, Lobby};
 
-use crate::files;
 use crate::home::Home;
 use crate::worlds::Known;
+use crate::{export, files};
 
 const READ_EVERY: Duration = Duration::from_secs(2);
 /// A look inside costs a whole checkpoint, so it is seldom, and only for the latest worlds.
@@ -36,7 +36,7 @@ impl Shelves {
             (home.mine.survey(), home.visited.survey());
         let fault = my_fault.or(their_fault).map(|why| why.to_string());
         mine.sort_by_key(|known| known.name.to_lowercase());
-        let paths = files::json_in(&home.files).unwrap_or_default();
+        let paths = files::found_in(&home.files, &["json", export::EXTENSION]).unwrap_or_default();
         let files =
             paths.iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
         Self { read_at, mine, visited, files, fault, link: home.link() }

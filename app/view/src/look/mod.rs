@@ -5,6 +5,7 @@
 
 mod avatar;
 mod buildings;
+mod exhibits;
 mod ground;
 mod hands;
 mod horizon;
@@ -21,8 +22,9 @@ mod speech;
 mod tests;
 mod text;
 mod vignette;
+mod windows;
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use tulgey_scene::{Batches, Model, Space};
 
 use crate::lettering::Lettering;
@@ -33,10 +35,12 @@ pub(crate) use objects::{Highlight, Object, Shape};
 pub(crate) use palette::person_color;
 pub(crate) use scenery::Scenery;
 pub(crate) use speech::Lamp;
+pub(crate) use windows::FrameLook;
 
 /// The models and the font that every space shares.
 pub(crate) struct Look {
     objects: objects::Models,
+    exhibits: exhibits::Models,
     avatar: avatar::Models,
     hands: hands::Models,
     pointer: pointer::Models,
@@ -48,6 +52,7 @@ impl Look {
     pub(crate) fn new(lettering: Lettering) -> Self {
         Self {
             objects: objects::Models::new(),
+            exhibits: exhibits::Models::new(),
             avatar: avatar::Models::new(),
             hands: hands::Models::new(),
             pointer: pointer::Models::new(),
@@ -63,7 +68,7 @@ impl Look {
 
     /// `viewer` is where the viewer's head is in the space.
     pub(crate) fn painter<'a>(&'a self, space: &'a mut Space, viewer: Vec3) -> Painter<'a> {
-        Painter { look: self, batches: &mut space.batches, viewer }
+        Painter { look: self, batches: &mut space.batches, joints: &mut space.joints, viewer }
     }
 
     /// `size` is the window's in pixels, and `scale` is its pixels to a point.
@@ -82,6 +87,7 @@ impl Look {
 pub(crate) struct Painter<'a> {
     look: &'a Look,
     batches: &'a mut Batches,
+    joints: &'a mut Vec<Affine3A>,
     /// Labels turn to face it, and thin things thicken with their distance from it.
     viewer: Vec3,
 }

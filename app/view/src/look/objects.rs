@@ -30,6 +30,16 @@ pub(crate) enum Highlight {
     HeldByOther,
 }
 
+impl Highlight {
+    pub(super) fn color(self) -> Color {
+        match self {
+            Self::Hovered => Color::WHITE,
+            Self::HeldByMe => Color::hex(HELD),
+            Self::HeldByOther => Color::hex(0xff_4fa0),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Object {
     pub(crate) shape: Shape,
@@ -125,11 +135,8 @@ impl Painter<'_> {
         let mut solid = Instance { rounding, ..Instance::new(pose.scaled(size), color) };
 
         if let Some(highlight) = object.highlight {
-            let (glow, weight) = match highlight {
-                Highlight::Hovered => (Color::WHITE, 0.8),
-                Highlight::HeldByMe => (Color::hex(HELD), 1.2),
-                Highlight::HeldByOther => (Color::hex(0xff_4fa0), 1.2),
-            };
+            let (glow, weight) =
+                (highlight.color(), if highlight == Highlight::Hovered { 0.8 } else { 1.2 });
             solid.glow = color.mix(glow, 0.3).times(0.14);
             let width = self.viewer.distance(pose.position).max(0.6) * OUTLINE_RADIANS * weight;
             let hull = pose.scaled(size + 2.0 * width);

@@ -27,7 +27,7 @@ pub(super) fn backing() -> Color {
 impl Sheet<'_> {
     /// Centred lines on a panel. `anchor` says which point of the panel lies at the sheet's origin,
     /// from −0.5 to 0.5 along each side. Gives the panel's size.
-    fn paragraph(&mut self, text: &str, width: f32, anchor: Vec2) -> Vec2 {
+    pub(super) fn paragraph(&mut self, text: &str, width: f32, anchor: Vec2) -> Vec2 {
         let text = self.font.set(text, width, MOST_NOTICE_LINES);
         let size = Vec2::new(text.width() + 1.8, text.lines() as f32 * LINE_SPACING + 0.7);
         self.panel(0, -anchor * size, size, 0.8, backing());

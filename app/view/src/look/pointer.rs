@@ -78,7 +78,7 @@ impl Painter<'_> {
         }
     }
 
-    fn line(&mut self, [from, to]: [Vec3; 2], radians: f32, color: Color) {
+    pub(super) fn line(&mut self, [from, to]: [Vec3; 2], radians: f32, color: Color) {
         let radius = (self.viewer.distance(from.midpoint(to)) * radians).max(RAY_RADIUS_M);
         self.batches.add(&self.look.pointer.tube, Instance::new(spanning(from, to, radius), color));
     }

@@ -70,10 +70,20 @@ impl Font {
 
     /// Centred lines no wider than `width`. What doesn't fit gives way to an ellipsis.
     pub(super) fn set(&self, text: &str, width: f32, most_lines: usize) -> Setting {
-        self.lettering.notice(text);
-        let (text, size) = (as_seen(text.trim()).into_owned(), FontId::proportional(EM_PX));
+        self.lay_out(as_seen(text.trim()).into_owned(), width, most_lines, Align::Center)
+    }
+
+    /// Lines that begin at the origin.
+    pub(super) fn set_from_left(&self, text: &str, width: f32) -> Setting {
+        let lines: Vec<_> = text.trim_end().lines().map(as_seen).collect();
+        self.lay_out(lines.join("\n"), width, usize::MAX, Align::LEFT)
+    }
+
+    fn lay_out(&self, text: String, width: f32, most_lines: usize, align: Align) -> Setting {
+        self.lettering.notice(&text);
+        let size = FontId::proportional(EM_PX);
         let mut job = LayoutJob::simple(text, size, Color32::WHITE, width * LINE_PX);
-        (job.halign, job.wrap.max_rows) = (Align::Center, most_lines);
+        (job.halign, job.wrap.max_rows) = (align, most_lines);
         job.wrap.break_anywhere = most_lines == 1;
         job.sections.iter_mut().for_each(|it| it.format.line_height = Some(LINE_SPACING * LINE_PX));
         let (fonts, atlas) = &mut *self.fonts.borrow_mut();

@@ -39,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>, draft: &mut String) -> bool
         ui.scroll_with_delta(vec2(0.0, turn));
         // With a mouse, a link can be selected and copied.
         ui.style_mut().interaction.selectable_labels = form.worn.is_none();
-        remarks(ui, form.chat);
+        remarks(ui, &form.visit.chat);
         if text.is_some() {
             ui.scroll_to_cursor(Some(Align::BOTTOM));
         }

@@ -2,15 +2,17 @@
 
 use egui::{Button, Key, RichText, Spinner, TextEdit, Ui};
 use tulgey_teatime::IslandId;
-use tulgey_world::{Person, Template};
+use tulgey_world::{ObjectId, Person, Template};
 
 use super::widgets::{
     MOST_TYPED_CHARS, actions, choice, cut_short, hint, list, main_button, quoted,
 };
-use super::{Entry, Form, Request, Task, sound};
+use super::{Deed, Entry, Form, Request, Task, files, sound};
 use crate::look::palette::AMBER;
 use crate::panel::color;
 
+const SHARING: &str = "Like localhost:1, or 192.168.1.20:5900. Only this device connects to it, without \
+    encryption. Everyone here sees the screen, and only you can use it until you let them.";
 const DANGER: u32 = 0xb0_3a2e;
 
 pub(super) enum Dialog {
@@ -19,6 +21,7 @@ pub(super) enum Dialog {
     Delete(Entry),
     Forget(Entry),
     Import { sheet: usize },
+    Browse { replacing: Option<ObjectId>, sheet: usize },
     Choose { device: sound::Device, sheet: usize },
     Quit,
 }
@@ -29,9 +32,16 @@ pub(super) enum Purpose {
     Create(Template),
     Rename(IslandId),
     MyName,
+    /// A VNC server's address, for this window or a new one, and then its password.
+    Share(Option<ObjectId>),
+    Password(Option<ObjectId>, String),
 }
 
 impl Dialog {
+    pub(super) fn share(window: Option<ObjectId>) -> Self {
+        Self::Text(Purpose::Share(window), "localhost:1".into())
+    }
+
     /// Gives the dialog to show next.
     pub(super) fn show(mut self, ui: &mut Ui, form: &mut Form<'_>) -> Option<Self> {
         let is_over = match &mut self {
@@ -47,6 +57,7 @@ impl Dialog {
                 confirm(ui, form, ["Forget", &entry.name, warning], Request::Forget(entry.id))
             }
             Self::Import { sheet } => import(ui, form, sheet),
+            Self::Browse { replacing, sheet } => files::browse(ui, form, *replacing, sheet),
             Self::Choose { device, sheet } => sound::choose(ui, form, *device, sheet),
             Self::Quit => quit(ui, form),
         };
@@ -60,10 +71,13 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
         Purpose::Create(_) => ("A new world", "Create"),
         Purpose::Rename(_) => ("The world's name", "Rename"),
         Purpose::MyName => ("The name that others see", "Change"),
+        Purpose::Share(_) => ("The VNC server's address", "Next"),
+        Purpose::Password(..) => ("Its password, if it has one", "Share"),
     };
     ui.heading(title);
     let field = TextEdit::singleline(text)
         .char_limit(MOST_TYPED_CHARS)
+        .password(matches!(purpose, Purpose::Password(..)))
         .margin(12)
         .desired_width(f32::INFINITY);
     let field = ui.add(field);
@@ -75,7 +89,7 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
     let clash = form.lobby.mine.iter().find(|it| is_taken(it)).filter(|it| match purpose {
         Purpose::Create(_) => true,
         Purpose::Rename(id) => *id != it.id,
-        Purpose::Open | Purpose::MyName => false,
+        _ => false,
     });
     let mut usable = !text.trim().is_empty() && clash.is_none();
     match purpose {
@@ -90,6 +104,8 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
         Purpose::MyName => {
             usable = Person::check_name(text).inspect_err(|why| hint(ui, why)).is_ok();
         }
+        Purpose::Share(_) => hint(ui, SHARING),
+        Purpose::Password(..) => usable = true,
         Purpose::Rename(_) => {}
     }
     if clash.is_some() {
@@ -101,8 +117,18 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
     if !(usable && (pressed || entered)) {
         return cancelled;
     }
-    let text = text.trim().to_owned();
+    let typed = std::mem::take(text);
+    let text = typed.trim().to_owned();
     match *purpose {
+        Purpose::Share(window) => {
+            *purpose = Purpose::Password(window, text);
+            return false;
+        }
+        Purpose::Password(window, ref address) => {
+            let (address, password) = (address.clone(), Some(typed).filter(|it| !it.is_empty()));
+            form.requests.push(Request::Share { window, address, password });
+            form.deeds.push(Deed::CloseMenu);
+        }
         Purpose::Open => form.requests.push(Request::Open(text)),
         Purpose::Create(template) => form.requests.push(Request::Create(text, template)),
         Purpose::Rename(id) => form.requests.push(Request::Rename(id, text)),

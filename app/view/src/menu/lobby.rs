@@ -1,7 +1,9 @@
 //! What the menu is told about the worlds there are, and what it can ask for. Plain data.
 
+use std::path::PathBuf;
+
 use tulgey_teatime::{IslandId, Role};
-use tulgey_world::Template;
+use tulgey_world::{ObjectId, Template};
 
 use crate::Preferences;
 
@@ -16,6 +18,8 @@ pub struct Lobby {
     /// Where exports go, and the files there that can be imported.
     pub folder: String,
     pub files: Vec<String>,
+    /// Where files are being chosen from.
+    pub browsed: Folder,
     pub task: Option<Task>,
     /// How many changes would be lost by quitting now.
     pub unsaved: u64,
@@ -23,6 +27,24 @@ pub struct Lobby {
     pub warning: Option<String>,
     /// Those who are knocking here, oldest first.
     pub callers: Vec<Caller>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Folder {
+    pub path: PathBuf,
+    pub entries: Vec<Listed>,
+    /// Why it can't be read.
+    pub fault: Option<String>,
+    /// Other folders, each a press away.
+    pub ways: Vec<(&'static str, PathBuf)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub path: PathBuf,
+    pub name: String,
+    pub detail: String,
+    pub is_folder: bool,
 }
 
 /// The world that the person is in.
@@ -82,6 +104,22 @@ pub enum Request {
     List(bool),
     /// Lets a caller in with a role, or declines.
     Answer(u64, Option<Role>),
+    Browse(PathBuf),
+    /// Imports a file into this world, or what is on the clipboard, whose text may be known.
+    Bring(PathBuf),
+    Paste(Option<String>),
+    Replace(ObjectId, PathBuf),
+    /// Writes out an object's file.
+    Save(ObjectId),
+    /// Connects to a VNC server, and shows it in this window or a new one.
+    Share {
+        window: Option<ObjectId>,
+        address: String,
+        password: Option<String>,
+    },
+    /// Whether others may use the mouse and keyboard of the screen that this person shares there.
+    Allow(ObjectId, bool),
+    Unshare(ObjectId),
     Remember(Preferences),
     Quit,
 }

@@ -1,9 +1,11 @@
 //! The menu: the same pages in a headset and in a window.
 
+pub(crate) mod bar;
 mod chat;
 mod comfort;
 mod dialogs;
 pub(crate) mod door;
+mod files;
 mod here;
 pub(crate) mod keyboard;
 mod lobby;
@@ -15,12 +17,14 @@ mod worlds;
 use egui::{Sides, Ui};
 use glam::Vec2;
 use tulgey_scene::EquipmentReport;
-use tulgey_world::Remark;
+use tulgey_world::{Message, ObjectId};
 
 use crate::Preferences;
+use crate::gallery::{Gallery, Placed};
 use crate::talk::Manner;
+use crate::visit::Visit;
 use dialogs::Dialog;
-pub use lobby::{Caller, Entry, Here, Lobby, Request, Task};
+pub use lobby::{Caller, Entry, Folder, Here, Listed, Lobby, Request, Task};
 
 pub(crate) const SIZE: Vec2 = Vec2::new(690.0, 534.0);
 
@@ -31,20 +35,22 @@ enum Tab {
     Mine,
     Recent,
     Here,
+    Files,
     Chat,
     People,
     Sound,
     Comfort,
 }
 
-const TABS: [[(Tab, &str); 4]; 2] = [
-    [
+const TABS: [&[(Tab, &str)]; 2] = [
+    &[
         (Tab::Nearby, "Nearby"),
         (Tab::Mine, "My worlds"),
         (Tab::Recent, "Recent"),
         (Tab::Here, "Here"),
     ],
-    [
+    &[
+        (Tab::Files, "Files"),
         (Tab::Chat, "Chat"),
         (Tab::People, "People"),
         (Tab::Sound, "Sound"),
@@ -61,11 +67,31 @@ pub(crate) struct Worn {
     pub(crate) is_lined_up: bool,
 }
 
+/// What a page asks of the view itself.
+pub(crate) enum Deed {
+    Send(Message),
+    Select(Option<ObjectId>),
+    GoTo(ObjectId),
+    /// By this many.
+    TurnPage(ObjectId, i32),
+    /// Has the person point at where to step inside a model.
+    PickSpot(ObjectId),
+    Fly(bool),
+    /// Asks for a revision, or for the address of a screen to share there.
+    Replace(ObjectId),
+    Connect(ObjectId),
+    CloseMenu,
+}
+
 /// All that the pages read and change.
 pub(crate) struct Form<'a> {
     pub(crate) lobby: &'a Lobby,
     pub(crate) others: Vec<people::Other<'a>>,
-    pub(crate) chat: &'a [Remark],
+    pub(crate) visit: &'a Visit,
+    pub(crate) gallery: &'a Gallery,
+    pub(crate) selected: Option<&'a Placed>,
+    pub(crate) is_flying: bool,
+    pub(crate) deeds: Vec<Deed>,
     pub(crate) equipment: &'a EquipmentReport,
     pub(crate) manner: &'a mut Manner,
     pub(crate) worn: Option<Worn>,
@@ -96,6 +122,20 @@ impl Menu {
     pub(crate) fn open_on_nearby(&mut self) {
         self.close();
         (self.is_open, self.tab) = (true, Tab::Nearby);
+    }
+
+    pub(crate) fn open_for_revision(&mut self, id: ObjectId) {
+        (self.is_open, self.tab) = (true, Tab::Files);
+        self.dialog = Some(Dialog::Browse { replacing: Some(id), sheet: 0 });
+    }
+
+    pub(crate) fn open_for_screen(&mut self, window: ObjectId) {
+        (self.is_open, self.tab) = (true, Tab::Files);
+        self.dialog = Some(Dialog::share(Some(window)));
+    }
+
+    pub(crate) fn is_browsing(&self) -> bool {
+        matches!(self.dialog, Some(Dialog::Browse { .. }))
     }
 
     /// False if a question or a message has to be answered first.
@@ -152,6 +192,7 @@ impl Menu {
                 Tab::Mine => worlds::mine(ui, form, &mut self.sheet),
                 Tab::Recent => worlds::recent(ui, form, &mut self.sheet),
                 Tab::Here => here::show(ui, form),
+                Tab::Files => files::show(ui, form, &mut self.sheet),
                 Tab::Chat => {
                     if chat::show(ui, form, &mut self.draft) && self.tab_before_remark.is_some() {
                         self.close();
@@ -171,7 +212,7 @@ impl Menu {
     fn tabs(&mut self, ui: &mut Ui, preferences: &mut Preferences) {
         let (before, mute) = (self.tab, if preferences.microphone_on { "Mute" } else { "Unmute" });
         let [closed, toggled] = [(TABS[0], "Close"), (TABS[1], mute)].map(|(tabs, word)| {
-            let tabs = |ui: &mut Ui| widgets::choice(ui, &mut self.tab, &tabs);
+            let tabs = |ui: &mut Ui| widgets::choice(ui, &mut self.tab, tabs);
             Sides::new().show(ui, tabs, |ui| ui.button(word).clicked()).1
         });
         ui.add_space(4.0);

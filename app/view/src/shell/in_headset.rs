@@ -5,21 +5,24 @@ use std::time::Duration;
 use glam::{Vec2, Vec3};
 use tulgey_scene::{Hand, Pose, Tracking};
 
-use super::{Claim, DOOR, KEYBOARD, MENU, Shell};
+use super::{BAR, Claim, DOOR, KEYBOARD, MENU, PANELS, Shell};
 use crate::follower::Follower;
 use crate::menu::Form;
 use crate::panel::{Contact, Fingertip};
 
 /// From the level head to each panel's middle, and the size of one of its points.
-const LAYOUT: [(Vec3, f32); 3] = [
+const LAYOUT: [(Vec3, f32); PANELS] = [
     (Vec3::new(0.0, -0.04, -0.55), 0.000_85),
     (Vec3::new(0.0, -0.36, -0.40), 0.000_72),
     (Vec3::new(0.0, -0.18, -0.53), 0.000_85),
+    (Vec3::new(0.0, -0.42, -0.58), 0.000_85),
 ];
+/// Where the bar goes while the keyboard is up: nearer, and below it.
+const BAR_UNDER_KEYBOARD: Vec3 = Vec3::new(0.0, -0.52, -0.28);
 /// Where a knock shows while the menu is in its place: below, unless the keyboard is there.
 const DOOR_BESIDE_MENU: [Vec3; 2] = [Vec3::new(0.0, -0.33, -0.44), Vec3::new(0.0, 0.32, -0.52)];
-/// How far the head may turn before the menu, and a knock, come after it.
-const SLACK_RADIANS: [f32; 2] = [1.4, 0.7];
+/// How far the head may turn before the menu, a knock and the bar come after it.
+const SLACK_RADIANS: [f32; 3] = [1.4, 0.7, 1.0];
 
 impl Shell {
     /// The stage has moved, so the panels come to where the person now looks.
@@ -46,7 +49,7 @@ impl Shell {
         }
         let shown = self.shown(form);
         for ((follower, slack), is_shown) in
-            self.followers.iter_mut().zip(SLACK_RADIANS).zip([shown[0], shown[DOOR]])
+            self.followers.iter_mut().zip(SLACK_RADIANS).zip([shown[MENU], shown[DOOR], shown[BAR]])
         {
             if is_shown {
                 follower.follow(tracking.stage_from_head, slack, dt)
@@ -61,6 +64,8 @@ impl Shell {
                     self.followers[0].facing(DOOR_BESIDE_MENU[usize::from(shown[KEYBOARD])])
                 }
                 DOOR => self.followers[1].facing(offset),
+                BAR if shown[KEYBOARD] => self.followers[2].facing(BAR_UNDER_KEYBOARD),
+                _ if shown[BAR] => self.followers[2].facing(offset),
                 _ => self.followers[0].facing(offset),
             };
             shown[index].then(|| pose.scaled(Vec3::splat(point_m)))
@@ -87,7 +92,7 @@ impl Shell {
             *claim = Claim::default();
             return None;
         };
-        let contacts = (0..3).filter_map(|index| {
+        let contacts = (0..PANELS).filter_map(|index| {
             let (place, size) = (self.places[index], self.panels[index].size);
             let held = claim.pressed && claim.panel == Some(index);
             let Some(place) = place.filter(|_| held || !claim.pressed) else {

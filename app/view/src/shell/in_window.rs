@@ -1,17 +1,18 @@
-//! Panels over a window: the menu in the middle, and a knock at the top right.
+//! Panels over a window: the menu in the middle, a knock at the top right, and the bar below.
 
 use std::time::Duration;
 
 use egui::{Event, Key, PlatformOutput, Pos2};
 use glam::{Affine3A, Vec2};
 
-use super::{DOOR, MENU, Shell};
+use super::{BAR, DOOR, MENU, PANELS, Shell};
 use crate::desk::Desk;
 use crate::look::Overlay;
 use crate::menu::Form;
 
 /// A monitor shows far more to the degree than a headset does, so panels can be smaller.
 const SCALE: f32 = 0.8;
+const BAR_SCALE: f32 = 0.62;
 const EDGE_PX: f32 = 8.0;
 
 /// A panel's top left corner in the window, and its pixels to a point.
@@ -48,6 +49,8 @@ impl Shell {
         // A knock comes before the menu, as they would overlap, until Esc puts it behind.
         let newest = form.lobby.callers.iter().map(|caller| caller.id).max();
         let mut events = self.take_events(desk);
+        // Even Esc and Enter are a live screen's while it has the keys.
+        events.retain(|it| !(self.is_typing_elsewhere && matches!(it, Event::Key { .. })));
         if events.last().is_some_and(|it| is_press(it, Key::Enter))
             && !self.wants_keys_in_panel()
             && self.menu.open_for_remark()
@@ -69,14 +72,18 @@ impl Shell {
         let (window, mut shown) = (desk.pixels(), self.shown(form));
         shown[MENU] &= newest <= self.knock_put_behind;
         shown[DOOR] &= !shown[MENU];
-        let flats: [Option<Flat>; 3] = std::array::from_fn(|index| {
+        let flats: [Option<Flat>; PANELS] = std::array::from_fn(|index| {
             let size = self.panels[index].size;
             let room = window - Vec2::Y * Overlay::LAMP_POINTS * desk.scale;
-            let scale =
-                (desk.scale * SCALE).min(((room - 2.0 * EDGE_PX) / size).min_element()).max(0.1);
+            let scale = (desk.scale * if index == BAR { BAR_SCALE } else { SCALE })
+                .min(((room - 2.0 * EDGE_PX) / size).min_element())
+                .max(0.1);
             let spare = room - size * scale;
-            let corner =
-                if index == DOOR { Vec2::new(spare.x - EDGE_PX, EDGE_PX) } else { spare / 2.0 };
+            let corner = match index {
+                DOOR => Vec2::new(spare.x - EDGE_PX, EDGE_PX),
+                BAR => Vec2::new(EDGE_PX, window.y - size.y * scale - EDGE_PX),
+                _ => spare / 2.0,
+            };
             shown[index].then(|| Flat(corner.round(), scale))
         });
         self.set_places(std::array::from_fn(|index| {
@@ -96,7 +103,9 @@ impl Shell {
             let inside = |at: Vec2| at.cmpge(Vec2::ZERO).all() && at.cmple(panel.size).all();
             under_cursor =
                 under_cursor.or(desk.cursor.map(on_panel).is_some_and(inside).then_some(index));
-            let moved = events.iter().cloned().map(|mut event| {
+            // Tab and Space would press the bar's buttons.
+            let heard = events.iter().filter(|it| index != BAR || !matches!(it, Event::Key { .. }));
+            let moved = heard.cloned().map(|mut event| {
                 if let Event::PointerMoved(pos) | Event::PointerButton { pos, .. } = &mut event {
                     *pos = on_panel(Vec2::new(pos.x, pos.y) * desk.scale).to_array().into();
                 }

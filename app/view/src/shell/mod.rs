@@ -12,6 +12,7 @@ use tulgey_scene::Batches;
 
 use crate::follower::Follower;
 use crate::lettering::Lettering;
+use crate::menu::bar::{self, Bar};
 use crate::menu::keyboard::{self, Keyboard};
 use crate::menu::{self, Form, Menu, door};
 use crate::panel::{Fingertip, Panel};
@@ -20,6 +21,8 @@ use wrist::Wrist;
 const MENU: usize = 0;
 const KEYBOARD: usize = 1;
 const DOOR: usize = 2;
+const BAR: usize = 3;
+const PANELS: usize = 4;
 
 /// Fine enough for a headset that shows 25 pixels a degree.
 const HEADSET_PIXELS_A_POINT: f32 = 2.0;
@@ -29,7 +32,7 @@ const HEADSET_PIXELS_A_POINT: f32 = 2.0;
 pub(crate) struct Claim {
     panel: Option<usize>,
     pressed: bool,
-    fingers: [Fingertip; 3],
+    fingers: [Fingertip; PANELS],
     /// How far along its ray the panel is.
     pub(crate) distance: Option<f32>,
 }
@@ -46,14 +49,18 @@ impl Claim {
 
 pub(crate) struct Shell {
     pub(crate) menu: Menu,
+    pub(crate) bar: Bar,
     keyboard: Keyboard,
-    panels: [Panel; 3],
+    /// Whether keys go to a live screen, and what the on-screen keyboard has typed for it.
+    pub(crate) is_typing_elsewhere: bool,
+    pub(crate) typed: Vec<egui::Event>,
+    panels: [Panel; PANELS],
     /// Where each panel that is shown is, in the stage or in a window's overlay.
-    places: [Option<Affine3A>; 3],
+    places: [Option<Affine3A>; PANELS],
     pub(crate) claims: [Claim; 2],
     /// The hand that pressed last is the one that a panel follows, when both point at it.
     leading: usize,
-    followers: [Follower; 2],
+    followers: [Follower; 3],
     /// The newest knock that a window's menu may cover.
     knock_put_behind: Option<u64>,
     /// A window's events that are left for the next frame.
@@ -64,12 +71,15 @@ pub(crate) struct Shell {
 
 impl Shell {
     pub(crate) fn new(lettering: &Lettering) -> Self {
-        let panels = [menu::SIZE, keyboard::SIZE, door::SIZE]
+        let panels = [menu::SIZE, keyboard::SIZE, door::SIZE, bar::SIZE]
             .map(|size| Panel::new(size, lettering.clone()));
         let (menu, keyboard, places, claims, followers, wrist, rapping) = Default::default();
         Self {
             menu,
+            bar: Bar::default(),
             keyboard,
+            is_typing_elsewhere: false,
+            typed: Vec::new(),
             panels,
             places,
             claims,
@@ -82,19 +92,27 @@ impl Shell {
         }
     }
 
+    /// Whether a panel stands where notices do.
     pub(crate) fn is_showing(&self) -> bool {
-        self.places.iter().any(Option::is_some)
+        self.places[..BAR].iter().any(Option::is_some)
     }
 
-    fn shown(&self, form: &Form<'_>) -> [bool; 3] {
-        let typing = form.worn.is_some() && self.menu.is_asking_for_text(form.lobby);
-        [self.menu.is_open, typing, !form.lobby.callers.is_empty()]
+    pub(crate) fn has_bar(&self) -> bool {
+        self.places[BAR].is_some()
+    }
+
+    fn shown(&self, form: &Form<'_>) -> [bool; PANELS] {
+        let for_screen = self.is_typing_elsewhere && self.bar.shows_keyboard;
+        let typing =
+            form.worn.is_some() && (for_screen || self.menu.is_asking_for_text(form.lobby));
+        let has_bar = form.selected.is_some() && !self.menu.is_open;
+        [self.menu.is_open, typing, !form.lobby.callers.is_empty(), has_bar]
     }
 
     /// Lays out the panels that have places. Gives what the menu asks of a window.
     fn run(&mut self, now: Duration, form: &mut Form<'_>) -> PlatformOutput {
         let (mut asked, mut typed, mut changed) = (PlatformOutput::default(), Vec::new(), false);
-        for index in [KEYBOARD, DOOR, MENU] {
+        for index in [KEYBOARD, DOOR, BAR, MENU] {
             let Some(place) = self.places[index] else { continue };
             let sharpness =
                 form.worn.map_or(place.matrix3.z_axis.length(), |_| HEADSET_PIXELS_A_POINT);
@@ -105,6 +123,7 @@ impl Shell {
             let (output, differs) = panel.run(now, sharpness, |ui| match index {
                 MENU => self.menu.show(ui, form),
                 KEYBOARD => self.keyboard.show(ui, &mut typed),
+                BAR => form.selected.into_iter().for_each(|placed| self.bar.show(ui, form, placed)),
                 _ => door::show(ui, &form.lobby.callers, form.requests),
             });
             changed |= differs;
@@ -112,6 +131,7 @@ impl Shell {
                 asked = output;
             }
         }
+        self.typed = typed;
         if changed {
             self.log_words();
         }
@@ -141,7 +161,7 @@ impl Shell {
         log::trace!(target: "panels", "Panels:{}", { words }.collect::<String>());
     }
 
-    fn set_places(&mut self, places: [Option<Affine3A>; 3]) {
+    fn set_places(&mut self, places: [Option<Affine3A>; PANELS]) {
         if std::mem::replace(&mut self.places, places) != places {
             self.log_words();
         }

@@ -26,7 +26,7 @@ fn entry(byte: u8, name: &str) -> Entry {
     Entry { id: id(byte), name: name.into(), detail: "Somewhere".into() }
 }
 
-fn bare(hand: Hand, fingertip: Vec3) -> Hand {
+pub(super) fn bare(hand: Hand, fingertip: Vec3) -> Hand {
     let mut joints = [Joint { pose: hand.stage_from_grip, radius: 0.01 }; 26];
     joints[10].pose.position = fingertip;
     Hand { joints: Some(joints), ..hand }
@@ -38,6 +38,10 @@ pub(super) struct Person {
 }
 
 impl Person {
+    pub(super) fn new(bench: Bench, way: Way) -> Self {
+        Self { bench, way }
+    }
+
     pub(super) fn with_menu_open(way: Way) -> Self {
         let mut bench = Bench::new(Template::Empty, 0);
         let here = Here {

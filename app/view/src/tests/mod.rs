@@ -2,9 +2,12 @@
 
 mod grabbing;
 mod menus;
+mod models;
 mod room;
+mod shelf;
 mod talking;
 mod travelling;
+mod windows;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -27,7 +30,7 @@ const OTHER: u8 = 2;
 const HEAD: Vec3 = Vec3::new(0.0, 1.6, 0.0);
 
 #[derive(Clone, Default)]
-struct Outgoing(Rc<RefCell<Vec<Message>>>);
+struct Outgoing(Rc<RefCell<Vec<Message>>>, Rc<RefCell<shelf::Shelf>>);
 
 impl Post for Outgoing {
     fn send(&self, message: &Message) -> Result<Ticket, String> {
@@ -179,6 +182,11 @@ fn the_status_says_saving_only_while_the_disk_is_slow() {
         bench.hand(1, hand_at(at, false));
         assert_eq!(bench.view.notices.status, status);
     }
+    standing.connected = true;
+    bench.courier.hear(&bench.island, &Event::Standing(standing));
+    bench.outgoing.1.borrow_mut().is_sending = true;
+    bench.hand(1, hand_at(at, false));
+    assert_eq!(bench.view.notices.status, Status::Saving);
 }
 
 #[test]

@@ -1,19 +1,22 @@
 //! One person's view: a frame's input goes in, and a scene and its sound come out.
 
+mod going;
 mod showing;
 mod steering;
+mod working;
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use egui::{CursorIcon, PlatformOutput};
 use glam::Vec3;
 use tulgey_scene::{EquipmentReport, EquipmentWish, Eye, Pose, Scene, Soundscape, Tracking};
-use tulgey_teatime::Role;
 use tulgey_world::{Message, PersonId};
 
 use crate::alignment::Alignment;
 use crate::body::Body;
 use crate::desk::{Desk, Seat};
+use crate::gallery::{Gallery, Placed};
 use crate::grab::Grabber;
 use crate::lettering::{Lettering, Typeface};
 use crate::look::Look;
@@ -21,16 +24,23 @@ use crate::menu::people::{Other, Voice};
 use crate::menu::{Form, Lobby, Request, Worn};
 use crate::news::Mailbox;
 use crate::notices::Notices;
+use crate::pointer::Pointer;
 use crate::preferences::Preferences;
 use crate::presence::Presence;
 use crate::shell::Shell;
+use crate::supply::Supply;
 use crate::talk::Talk;
 use crate::travel::Travel;
 use crate::visit::{Post, Visit};
+use crate::window::Zone;
+use going::Whereabouts;
+use working::Work;
 
 /// After a longer pause than this, nobody walks or turns on for all of it.
 const LONGEST_FRAME_S: f32 = 0.5;
 const SAID_FOR: Duration = Duration::from_secs(8);
+/// A long sentence stays until it can have been read.
+const A_LETTER: Duration = Duration::from_millis(80);
 
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
@@ -78,7 +88,10 @@ pub struct View {
     remembered: Preferences,
     pub(crate) shell: Shell,
     body: Body,
-    has_arrived: bool,
+    whereabouts: Whereabouts,
+    pub(crate) gallery: Gallery,
+    pub(crate) work: Work,
+    is_waiting: bool,
     alignment: Alignment,
     seat: Seat,
     grabbers: [Grabber; 2],
@@ -98,11 +111,12 @@ impl View {
     pub fn new(
         me: PersonId,
         mailbox: Mailbox,
-        post: impl Post + 'static,
+        post: impl Post + Supply + 'static,
         preferences: Preferences,
     ) -> Self {
         let lettering = Lettering::default();
-        let (visits, body, has_arrived, alignment, seat, grabbers, travels) = Default::default();
+        let (visits, body, whereabouts, alignment, seat, grabbers, travels) = Default::default();
+        let (gallery, work, is_waiting) = Default::default();
         let (vignette, notices, talk, welcomed, last_frame, presented, output) = Default::default();
         let (look, shell, remembered) =
             (Look::new(lettering.clone()), Shell::new(&lettering), preferences.clone());
@@ -114,7 +128,10 @@ impl View {
             remembered,
             shell,
             body,
-            has_arrived,
+            whereabouts,
+            gallery,
+            work,
+            is_waiting,
             alignment,
             seat,
             grabbers,
@@ -132,12 +149,13 @@ impl View {
     }
 
     /// Goes to another world.
-    pub fn enter(&mut self, me: PersonId, mailbox: Mailbox, post: impl Post + 'static) {
-        let mut visit = Visit::new(me, mailbox, Box::new(post));
+    pub fn enter(&mut self, me: PersonId, mailbox: Mailbox, post: impl Post + Supply + 'static) {
+        let mut visit = Visit::new(me, mailbox, Rc::new(post));
         visit.read_news(0.0, true);
         self.visits = vec![visit];
-        (self.body, self.has_arrived, self.grabbers, self.notices, self.presented) =
+        (self.body, self.whereabouts, self.grabbers, self.notices, self.presented) =
             Default::default();
+        (self.gallery, self.work) = Default::default();
         self.talk.manner.is_presenting = false;
         self.shell.menu.close();
     }
@@ -160,9 +178,14 @@ impl View {
         self.shell.menu.is_open
     }
 
-    /// Whether keys are being typed into the menu.
+    /// Whether a folder's files are in sight.
+    pub fn is_browsing(&self) -> bool {
+        self.shell.menu.is_browsing()
+    }
+
+    /// Whether keys are being typed into the menu or a live screen.
     pub fn wants_keys(&self) -> bool {
-        self.shell.wants_keys()
+        self.shell.wants_keys() || self.operated().is_some()
     }
 
     pub fn show_nearby_worlds(&mut self) {
@@ -174,12 +197,17 @@ impl View {
         self.shell.menu.open_on_quitting()
     }
 
-    /// Shows a sentence where the person is looking: in the menu if that is open.
+    /// Shows a sentence where the person is looking: in the menu if that is open. An empty one
+    /// takes the last away.
     pub fn say(&mut self, text: String) {
-        if self.is_menu_open() {
+        if text.is_empty() {
+            self.notices.hush();
+        } else if self.is_menu_open() {
             self.shell.menu.message = Some(text);
         } else {
-            self.notices.say(text, self.last_frame.unwrap_or_default() + SAID_FOR);
+            let until =
+                self.last_frame.unwrap_or_default() + SAID_FOR.max(A_LETTER * text.len() as u32);
+            self.notices.say(text, until);
         }
     }
 
@@ -206,52 +234,76 @@ impl View {
         let space_from_stage = self.body.space_from_stage();
         let head = space_from_stage * stage_from_head;
 
-        for (index, pointer) in (0..).zip(&pointers) {
+        if input.is_attended() {
+            self.whereabouts.stage_from_head = stage_from_head;
+            self.whereabouts.is_at_desk = matches!(input, Input::Desk(_));
+        }
+        let free = [0, 1].map(|side| pointers[side].as_ref().filter(|_| self.is_free(side, input)));
+        for (index, pointer) in (0..).zip(free) {
             let side = usize::from(index);
-            let pointer = pointer.as_ref().filter(|_| self.is_free(side, input));
+            // Choosing a spot picks nothing up.
+            let idle = pointer
+                .map(|it| Pointer { pressed: it.pressed && self.work.picking.is_none(), ..*it });
+            let pointer = idle.as_ref();
             let taken = self.grabbers[side].update(index, pointer, &mut self.visits[0], now);
             taken.into_iter().for_each(|id| self.grabbers[1 - side].hand_over(id));
         }
+        self.work_exhibits(input, free, now);
         for (index, visit) in self.visits.iter_mut().enumerate() {
             let hands = if index == 0 { &self.grabbers[..] } else { &[] };
             visit.place_things(dt, |id| hands.iter().find_map(|grabber| grabber.leads(id, now)));
         }
+        self.hang(head.position);
         self.notices.update(&mut self.visits[0], lobby.warning.as_deref(), now);
         self.present(input, head, &pointers, now);
         let see_through = matches!(input, Input::Headset { offers_passthrough: true, .. })
             && self.preferences.passthrough;
-        self.draw_world(space_from_stage, head.position, see_through);
+        self.draw_world(space_from_stage, head, see_through, false);
         self.draw_own(input, step, now);
         let is_rapping = self.shell.rapping.is_due(&lobby.callers, now);
         self.listen(head, is_rapping);
         self.output.pulses = [0, 1].map(|side| self.grabbers[side].pulse);
-        if self.grabbers[1].target.id.is_some() {
-            let holding = self.grabbers[1].held().is_some();
-            self.output.window.cursor_icon =
-                if holding { CursorIcon::Grabbing } else { CursorIcon::Grab };
-        }
+        let mouse = &self.grabbers[1];
+        self.output.window.cursor_icon = match mouse.target.exhibit.and_then(|(_, zone)| zone) {
+            _ if self.work.spots[1].is_some() => CursorIcon::Crosshair,
+            _ if mouse.target.id.is_none() => self.output.window.cursor_icon,
+            Some(Zone::Surface) => CursorIcon::Default,
+            Some(Zone::Button(_)) => CursorIcon::PointingHand,
+            Some(Zone::Side) => CursorIcon::ResizeHorizontal,
+            Some(Zone::Corner) => CursorIcon::ResizeNwSe,
+            _ if mouse.held().is_some() => CursorIcon::Grabbing,
+            _ => CursorIcon::Grab,
+        };
         &mut self.output
     }
 
     /// The world exactly as it is now, for a camera at `viewer`. The scene's stage is the space.
-    pub fn photograph(&mut self, viewer: Vec3) -> &Scene {
+    pub fn photograph(&mut self, viewer: Pose) -> &Scene {
         for visit in &mut self.visits {
             // A second settles all smoothing, and is too short for anyone to fade.
             visit.read_news(1.0, true);
             visit.place_things_exactly();
         }
-        self.draw_world(Pose::IDENTITY, viewer, false);
+        self.hang(viewer.position);
+        self.draw_world(Pose::IDENTITY, viewer, false, true);
         &self.output.scene
     }
 
-    fn arrive(&mut self) {
-        let visit = &self.visits[0];
-        if let (false, Some(ground)) = (self.has_arrived, visit.ground()) {
-            self.body.arrive(ground.spawn(visit.person().map_or(0, |person| person.number)));
-            // A viewer never gets a number, and stays where the first person would arrive.
-            self.has_arrived =
-                visit.person().is_some() || visit.standing.role == Some(Role::Viewer);
-        }
+    /// Whether the last frame or photograph lacked something that is on its way.
+    pub fn is_waiting(&self) -> bool {
+        self.is_waiting
+    }
+
+    /// Finds where the exhibits are, and which of them can be walked on.
+    fn hang(&mut self, viewer: Vec3) {
+        let visit = &mut self.visits[0];
+        self.gallery.hang(visit, &*visit.supply, viewer);
+        let (here, places) = (visit.space(), self.gallery.placed.iter().filter(|it| it.is_place()));
+        visit.grounds.values_mut().for_each(|ground| ground.reliefs.clear());
+        visit
+            .grounds
+            .entry(here)
+            .and_modify(|it| it.reliefs.extend(places.filter_map(Placed::relief)));
     }
 
     fn work_panels(&mut self, input: Input<'_>, lobby: &Lobby, now: Duration, dt: f32) {
@@ -261,10 +313,15 @@ impl View {
         } else {
             Vec::new()
         };
+        self.shell.is_typing_elsewhere = self.operated().is_some();
         let mut form = Form {
             lobby,
             others,
-            chat: &self.visits[0].chat,
+            visit: &self.visits[0],
+            gallery: &self.gallery,
+            selected: self.work.selected.and_then(|id| self.gallery.get(id)),
+            is_flying: self.body.is_flying,
+            deeds: Vec::new(),
             equipment: &self.talk.report,
             manner: &mut self.talk.manner,
             worn: None,
@@ -288,7 +345,8 @@ impl View {
             }
             Input::Away => {}
         }
-        let Form { line_up, remark, .. } = form;
+        let Form { line_up, remark, deeds, .. } = form;
+        deeds.into_iter().for_each(|deed| self.perform(deed, now));
         remark.into_iter().for_each(|text| self.write(text));
         if let Some(begin) = line_up {
             self.alignment = if begin { Alignment::begin() } else { Alignment::Off };

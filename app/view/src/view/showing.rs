@@ -9,8 +9,10 @@ use tulgey_world::{Remark, Sound};
 use super::{Input, View};
 use crate::desk::{self, Desk};
 use crate::draw::{self, OwnHand};
+use crate::gallery::Easel;
 use crate::look::{Lamp, Side};
 use crate::talk::Microphone;
+use crate::window::Zone;
 
 const WELCOME: &str = "Point and squeeze or pinch to pick things up. To move, push a stick forward, or hold a pinch on the ground. For the menu, press its button or look at your open palm.";
 const WELCOME_FOR: Duration = Duration::from_secs(15);
@@ -43,19 +45,46 @@ impl View {
         visit.fresh_remarks().find(|it| it.by != visit.me && !is_seen(it)).map(with_name)
     }
 
-    pub(super) fn draw_world(&mut self, space_from_stage: Pose, viewer: Vec3, see_through: bool) {
-        let (scene, visit) = (&mut self.output.scene, &self.visits[0]);
+    pub(super) fn draw_world(
+        &mut self,
+        space_from_stage: Pose,
+        head: Pose,
+        see_through: bool,
+        is_hurried: bool,
+    ) {
+        let (scene, visit, viewer) = (&mut self.output.scene, &self.visits[0], head.position);
         self.look.begin_frame();
         scene.clear();
         (scene.time_s, scene.see_through) = (visit.clock.shown_s(), see_through);
         scene.passes.push(Pass::new(0, space_from_stage));
-        let (space, Some(ground)) = (scene.space_mut(0), visit.ground()) else { return };
+        scene.space_mut(0);
+        let (space, Some(ground)) = (&mut scene.spaces[0], visit.ground()) else { return };
         if see_through {
             space.light = ground.scenery.light();
         } else {
             ground.scenery.draw(space, visit.clock.shown_s(), viewer);
         }
-        draw::things_and_people(visit, &self.grabbers, &mut self.look.painter(space, viewer));
+        let painter = &mut self.look.painter(space, viewer);
+        draw::things_and_people(visit, &self.grabbers, painter);
+        self.work.spots.into_iter().flatten().for_each(|at| painter.dot(at, draw::color_of(visit)));
+        let mut easel = Easel {
+            painter,
+            coming: &mut scene.coming,
+            visit,
+            supply: &*visit.supply,
+            head,
+            is_hurried,
+            highlight: &|id| draw::highlight(id, visit, &self.grabbers),
+            selected: self.work.selected,
+            pointed: self.grabbers.each_ref().map(|grabber| match grabber.target.exhibit? {
+                (id, Some(Zone::Button(button))) => Some((id, button)),
+                _ => None,
+            }),
+            closing: self.work.closing.map(|(id, _)| id),
+            is_waiting: false,
+        };
+        self.gallery.draw(&mut easel);
+        self.is_waiting = easel.is_waiting || !easel.coming.is_empty();
     }
 
     /// Draws what only this person sees.
@@ -81,7 +110,7 @@ impl View {
                 .or(self.talk.complaint(now))
                 .into_iter()
                 .for_each(|text| overlay.notice(text));
-            if desk.help {
+            if desk.help && !self.shell.has_bar() {
                 overlay.key_help(&desk::keys(self.preferences.steer_by_cursor));
             }
         }
@@ -147,6 +176,7 @@ impl View {
             if self.preferences.loudspeakers { Panning::Stereo } else { Panning::Binaural };
         sound.talkers.clear();
         sound.talkers.extend(self.talk.talkers(visit, self.alignment.anchor(), &self.preferences));
+        self.gallery.play(visit.clock.shown_s(), &*visit.supply, &mut sound.playing);
         sound.impacts.clear();
         let rap = Impact { at: head * Vec3::NEG_Z, timbre: Timbre::Knock, speed: 3.0, size: 0.6 };
         sound.impacts.extend(is_rapping.then_some(rap));

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use glam::Vec3;
 use tulgey_scene::{Hand, Pose, Tracking};
+use tulgey_world::SpaceId;
 
 use super::{Input, View};
 use crate::desk;
@@ -25,6 +26,8 @@ impl View {
         match input {
             Input::Desk(desk) => {
                 let (velocity, turn) = desk.travel(dt);
+                let velocity =
+                    if self.body.is_flying { self.seat.tilted(velocity) } else { velocity };
                 self.body.lift = 0.0;
                 self.body.turn(turn, Vec3::ZERO);
                 if let Some(ground) = self.visits[0].ground() {
@@ -90,9 +93,11 @@ impl View {
         // Everyone follows the lowest id, so that nobody follows in a circle.
         let before_me = visit.company.people.keys().take_while(|id| **id < visit.me);
         self.alignment.defer_to(before_me.filter_map(|id| visit.figures.get(id)?.shown.anchor));
-        let pinned = visit
-            .ground()
-            .and_then(|ground| self.alignment.space_from_stage(tracking, ground.spawn(0)));
+        let tour = visit.company.tour.filter(|tour| tour.space() == visit.space());
+        let pinned = visit.ground().and_then(|ground| {
+            self.alignment
+                .space_from_stage(tracking, tour.map_or(ground.spawn(0), |tour| tour.spot))
+        });
         pinned.into_iter().for_each(|stage| self.body.pin(stage));
         just_now
     }
@@ -117,7 +122,10 @@ impl View {
                 (None, Some(touch)) => touch.grip,
                 (None, None) => desk::hand(&pointer),
             };
-            let ray = grabber.target.id.and(grabber.target.distance).map(|it| pointer.along(it));
+            // Inside a model, a press points at a part of it for the others.
+            let is_shown = grabber.target.id.is_some()
+                || (pointer.pressed && self.visits[0].space() != SpaceId::HOME);
+            let ray = grabber.target.distance.filter(|_| is_shown).map(|it| pointer.along(it));
             let held = grabber.held().map(|(id, pose)| Held { id, pose });
             let fingers = joints.as_ref().map(pack_fingers);
             Some(FarHand { pose, gripping: pointer.pressed, fingers, ray, held })

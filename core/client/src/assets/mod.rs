@@ -177,6 +177,11 @@ impl Assets {
         lock(&self.0.progress).get(&hash).copied().unwrap_or_default()
     }
 
+    /// How many that were added are not yet on the reflector's disk.
+    pub fn unsaved(&self) -> u64 {
+        self.0.state().reported.unsaved
+    }
+
     /// Waits until every asset that was added is on the reflector's disk.
     pub fn saved(&self) -> Result<(), Error> {
         let waiting = |state: &mut State| state.reported.under_way() > 0 && !state.has_ended;

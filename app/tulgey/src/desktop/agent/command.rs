@@ -7,13 +7,16 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use tulgey_world::{Color, Kind, Message, ObjectId, Property, Remark, SpaceId};
 
+use super::files::Errand;
 use super::query::Query;
 
-const VERBS: &str =
-    "create, set, delete, list, grab, release, say, chat, wait, sync, status, hash and shot";
+const VERBS: &str = "create, set, delete, list, grab, release, import, replace, save, adjust, step_inside, step_out, share, allow, unshare, point, keys, say, chat, wait, sync, status, hash and shot";
+const ADJUSTMENTS: &str =
+    "true_scale, metres_a_unit, z_up, earlier, section, page, playing and seek_ms";
 
 pub(super) enum Command {
     Change(Message),
+    Errand(Errand),
     Query(Query),
 }
 
@@ -25,6 +28,13 @@ struct Nothing {}
 #[serde(deny_unknown_fields)]
 struct Subject {
     id: ObjectId,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Spot {
+    id: ObjectId,
+    spot: Vec3,
 }
 
 #[derive(Deserialize)]
@@ -61,6 +71,7 @@ struct Fields {
     parent: Option<Option<ObjectId>>,
     velocity: Option<Vec3>,
     spin: Option<Vec3>,
+    text: Option<String>,
 }
 
 fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
@@ -79,6 +90,7 @@ impl Fields {
             self.physics.map(Property::Physics),
             self.velocity.map(Property::Velocity),
             self.spin.map(Property::Spin),
+            self.text.map(Property::Text),
         ];
         properties.into_iter().flatten().collect()
     }
@@ -112,9 +124,12 @@ impl Command {
                     fields.id.is_none(),
                     "A new object is given its \"id\", so leave that out."
                 );
-                let kind = fields
-                    .kind
-                    .context("\"create\" needs a \"kind\": box, sphere, cylinder or group.")?;
+                let kind = fields.kind.context(
+                    "\"create\" needs a \"kind\": box, sphere, cylinder, group or note.",
+                )?;
+                let is_from_file =
+                    matches!(kind, Kind::Model | Kind::Picture | Kind::Pdf | Kind::Sound);
+                ensure!(!is_from_file, "That kind is made from a file, so use \"import\".");
                 Self::Change(Message::Create {
                     space: SpaceId::HOME,
                     kind,
@@ -133,6 +148,23 @@ impl Command {
             "delete" => Self::Change(Message::Delete { id: id(fields)? }),
             "grab" => Self::Change(Message::Grab { id: id(fields)? }),
             "release" => Self::Change(Message::Release { id: id(fields)?, throw: None }),
+            "import" | "replace" | "save" | "share" | "allow" | "unshare" | "point" | "keys" => {
+                fields.insert("do".into(), verb.into());
+                Self::Errand(read(fields)?)
+            }
+            "adjust" => {
+                let id = id(fields.remove_entry("id").into_iter().collect())?;
+                ensure!(
+                    fields.len() == 1 && !fields.contains_key("replace"),
+                    "\"adjust\" needs one of {ADJUSTMENTS}."
+                );
+                Self::Change(Message::Adjust { id, how: read(fields)? })
+            }
+            "step_inside" => {
+                let Spot { id, spot } = read(fields)?;
+                Self::Change(Message::StepInside { id, spot })
+            }
+            "step_out" => read::<Nothing>(fields).map(|_| Self::Change(Message::StepOut))?,
             "say" => {
                 let text = Remark::check_text(&read::<Words>(fields)?.text);
                 Self::Change(Message::Say { text: text.map_err(|why| anyhow!(why))? })

@@ -4,6 +4,7 @@
 //! each when this replica has executed it. The main thread keeps grabs alive and watches for the end.
 
 mod command;
+mod files;
 mod query;
 mod shot;
 
@@ -21,6 +22,7 @@ use tulgey_world::{Message, ObjectId, STALL};
 use crate::desktop::stop::Stop;
 use crate::visit::Visit;
 use command::Command;
+use query::Heads;
 use shot::Camera;
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -57,18 +59,20 @@ pub(crate) fn run(
     stop: &Stop,
 ) -> Result<()> {
     let (outcome, outcomes) = mpsc::channel();
-    let (visit, mailbox) = Visit::begin(invite, device, name, options, move |event| {
-        if let Event::Outcome(ticket, result) = event {
-            _ = outcome.send((ticket, result));
-        }
+    let heads = Heads::default();
+    let heard = heads.clone();
+    let (visit, mailbox) = Visit::begin(invite, device, name, options, move |event| match event {
+        Event::Outcome(ticket, result) => _ = outcome.send((ticket, result)),
+        Event::Presence { from, bytes, .. } => heard.hear(&from, &bytes),
+        _ => {}
     })?;
     stop.defer();
     let (reply, replies) = mpsc::sync_channel(MAX_UNANSWERED);
     let (reading, answering) = (visit.clone(), visit.clone());
-    let reader = thread::spawn(move || read(&reading, Camera::new(mailbox), &reply));
+    let reader = thread::spawn(move || read(&reading, Camera::new(mailbox), &heads, &reply));
     let answerer = thread::spawn(move || -> Result<()> {
         answer(&replies, &outcomes)?;
-        Ok(answering.0.sync()?)
+        Ok(answering.client.sync()?)
     });
 
     let mut renewed = Instant::now();
@@ -92,13 +96,18 @@ pub(crate) fn run(
 fn renew_grips(visit: &Visit) {
     let me = visit.me();
     let holding =
-        visit.0.read(move |island| island.model().grips().values().any(|grip| grip.by == me));
-    if holding == Ok(true) && visit.0.standing().connected {
-        _ = visit.0.send(&Message::StillHolding);
+        visit.client.read(move |island| island.model().grips().values().any(|grip| grip.by == me));
+    if holding == Ok(true) && visit.client.standing().connected {
+        _ = visit.client.send(&Message::StillHolding);
     }
 }
 
-fn read(visit: &Visit, mut camera: Camera, replies: &SyncSender<Reply>) -> Result<()> {
+fn read(
+    visit: &Visit,
+    mut camera: Camera,
+    heads: &Heads,
+    replies: &SyncSender<Reply>,
+) -> Result<()> {
     let unreadable = |error: io::Error| anyhow!("Standard input can't be read: {error}.");
     let (mut input, mut line) = (BufReader::new(crate::files::decoded(io::stdin())), Vec::new());
     loop {
@@ -116,7 +125,7 @@ fn read(visit: &Visit, mut camera: Camera, replies: &SyncSender<Reply>) -> Resul
         } else if line.trim_ascii().is_empty() {
             continue;
         } else {
-            Command::parse(&line).and_then(|command| obey(command, visit, &mut camera))
+            Command::parse(&line).and_then(|command| obey(command, visit, &mut camera, heads))
         };
         if replies.send(reply.unwrap_or_else(|why| Reply::Ready(failure(&why)))).is_err() {
             return Ok(());
@@ -124,8 +133,8 @@ fn read(visit: &Visit, mut camera: Camera, replies: &SyncSender<Reply>) -> Resul
     }
 }
 
-fn obey(command: Command, visit: &Visit, camera: &mut Camera) -> Result<Reply> {
-    let client = &visit.0;
+fn obey(command: Command, visit: &Visit, camera: &mut Camera, heads: &Heads) -> Result<Reply> {
+    let client = &visit.client;
     match command {
         Command::Change(message) => {
             let ticket = client.send(&message)?;
@@ -137,10 +146,11 @@ fn obey(command: Command, visit: &Visit, camera: &mut Camera) -> Result<Reply> {
             };
             Ok(Reply::After(ticket, line?))
         }
+        Command::Errand(errand) => errand.run(visit),
         Command::Query(query) => {
             // It must see what the commands before it did.
             client.settle()?;
-            query.answer(visit, camera).map(Reply::Ready)
+            query.answer(visit, camera, heads).map(Reply::Ready)
         }
     }
 }
@@ -153,9 +163,9 @@ fn answer(replies: &Receiver<Reply>, outcomes: &Receiver<Outcome>) -> Result<()>
                 match outcomes.recv() {
                     Ok((ticket, Ok(()))) if ticket == awaited => break line,
                     Ok((ticket, Err(why))) if ticket == awaited => break failure(&why),
-                    Ok((_, Err(why))) => log::warn!(
-                        "A change that was answered earlier no longer applies after a power cut: {why}"
-                    ),
+                    Ok((_, Err(why))) => {
+                        log::warn!("A change that was answered earlier no longer applies: {why}")
+                    }
                     Ok((_, Ok(()))) => {}
                     Err(_) => break failure(&tulgey_client::Error::Stopped),
                 }

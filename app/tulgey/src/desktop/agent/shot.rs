@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 use serde::Deserialize;
-use tulgey_render::{Picture, Renderer, Stats};
+use tulgey_render::{Renderer, Stats};
 use tulgey_scene::{Eye, Fov, Pose};
 use tulgey_view::{Mailbox, Preferences, View};
 
@@ -18,6 +18,8 @@ const VERTICAL_FOV: f32 = 60_f32.to_radians();
 const EYES_APART_M: f32 = 0.063;
 /// Someone who stands still sends their head and hands once a second.
 const PRESENCE_WITHIN: Duration = Duration::from_millis(1200);
+/// A file that nobody is sending is given up on within seconds. This is for one that only trickles.
+const FILES_WITHIN: Duration = Duration::from_secs(600);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,28 +73,22 @@ impl Camera {
             stage_from_eye: head * Pose::at(Vec3::X * side * EYES_APART_M / 2.0),
             fov,
         };
-        // The first look shows which letters the names need.
-        view.photograph(shot.from);
+        // Looking asks for the files, and shows which letters the names need.
+        let began = Instant::now();
+        view.photograph(head);
+        while view.is_waiting() && began.elapsed() < FILES_WITHIN && visit.check().is_ok() {
+            std::thread::sleep(Duration::from_millis(15));
+            view.photograph(head);
+        }
         for letter in view.wanted_letters() {
             self.fonts.find(letter).into_iter().for_each(|face| view.add_typeface(face));
         }
-        let scene = view.photograph(shot.from);
+        let scene = view.photograph(head);
         let picture = match shot.stereo {
             true => renderer.stereo_picture(scene, &[eye(-1.0), eye(1.0)], size)?,
             false => renderer.picture(scene, &eye(0.0), size)?,
         };
-        files::write(&shot.path, &png(&picture)?)?;
+        files::write(&shot.path, &files::png([picture.width, picture.height], &picture.rgba)?)?;
         Ok(picture.stats)
     }
-}
-
-fn png(picture: &Picture) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, picture.width, picture.height);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&picture.rgba)?;
-    writer.finish()?;
-    Ok(bytes)
 }

@@ -10,6 +10,8 @@ use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{CursorGrabMode, Window};
 
+use super::keys::Keys;
+
 const RADIANS_A_POINT: f32 = 0.004;
 const KEY_TURN_RADIANS_S: f32 = 1.8;
 /// A touchpad reports points, where a wheel reports notches.
@@ -36,6 +38,8 @@ pub(super) struct Controls {
     /// By place on the keyboard, so that W, A, S and D are together in every layout.
     down: HashSet<KeyCode>,
     tapped: HashSet<KeyCode>,
+    keys: Keys,
+    is_pasting: bool,
     cursor: Option<Vec2>,
     /// Changes of the left button with where they happened. Each gets a frame of its own.
     clicks: VecDeque<(bool, Option<Vec2>)>,
@@ -61,6 +65,8 @@ impl Controls {
             steers_by_cursor,
             down,
             tapped,
+            keys: Keys::default(),
+            is_pasting: false,
             cursor,
             clicks,
             pressed,
@@ -83,6 +89,10 @@ impl Controls {
     pub(super) fn window_event(&mut self, event: &WindowEvent, window: &Window) {
         _ = self.typing.on_window_event(window, event);
         let scale = window.scale_factor() as f32;
+        let is_command = self.typing.egui_input().modifiers.command;
+        if let WindowEvent::KeyboardInput { event, is_synthetic: false, .. } = event {
+            self.keys.hear(event);
+        }
         match event {
             WindowEvent::KeyboardInput { .. } if self.menu_has_keys => self.down.clear(),
             // X11 replays keys that are down as the window gains focus, which must unmute nobody.
@@ -90,6 +100,14 @@ impl Controls {
                 match event.physical_key {
                     PhysicalKey::Code(KeyCode::KeyH | KeyCode::F1) => {
                         self.help_hidden ^= event.state.is_pressed()
+                    }
+                    // Ctrl with V pastes, and must not open the microphone.
+                    _ if is_command && event.state.is_pressed() => {
+                        let is_v = match event.logical_key.to_text().filter(|it| it.is_ascii()) {
+                            Some(letter) => letter.eq_ignore_ascii_case("v"),
+                            None => event.physical_key == KeyCode::KeyV,
+                        };
+                        self.is_pasting |= is_v;
                     }
                     // It opens the chat, and what is typed before the next frame is for that.
                     PhysicalKey::Code(KeyCode::Enter | KeyCode::NumpadEnter) => {
@@ -127,11 +145,16 @@ impl Controls {
             // What is let go of in another window is never reported to this one.
             WindowEvent::Focused(false) => {
                 self.down.clear();
+                self.keys.release_all();
                 self.clicks.push_back((false, self.cursor));
                 self.set_looking(false, window);
             }
             _ => {}
         }
+    }
+
+    pub(super) fn take_paste(&mut self) -> bool {
+        std::mem::take(&mut self.is_pasting)
     }
 
     pub(super) fn mouse_moved(&mut self, (x, y): (f64, f64)) {
@@ -191,6 +214,7 @@ impl Controls {
             steering: self.looking == Looking::Steering,
             events: typed.events,
             modifiers: typed.modifiers,
+            keys: std::mem::take(&mut self.keys.operations),
         };
         self.pressed = pressed;
         self.tapped.clear();

@@ -1,12 +1,14 @@
 //! The frame loop in a desktop window.
 
 mod controls;
+mod keys;
 mod mirror;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use egui_winit::egui::Event;
 use tulgey_render::{Renderer, WindowTarget};
 use tulgey_view::{Input, Request};
 use winit::application::ApplicationHandler;
@@ -95,6 +97,13 @@ impl App<'_> {
         let Some(open) = &mut self.open else { return Ok(()) };
         let now = self.stay.now();
         let desk = open.controls.frame(&open.window, now);
+        if open.controls.take_paste() {
+            let text = desk.events.iter().find_map(|event| match event {
+                Event::Paste(text) => Some(text.clone()),
+                _ => None,
+            });
+            self.stay.ask(Request::Paste(text));
+        }
         let output = self.stay.frame(now, Input::Desk(&desk));
         open.controls.obey(&open.window, std::mem::take(&mut output.window));
         let Some(eye) = &output.eye else { return Ok(()) };
@@ -103,6 +112,20 @@ impl App<'_> {
         }
         open.controls.follow(&self.stay.view);
         Ok(())
+    }
+
+    /// `RUST_LOG=frames=trace` logs the processor time that each frame takes on this thread.
+    fn timed_frame(&mut self) -> Result<()> {
+        #[cfg(target_os = "linux")]
+        if log::log_enabled!(target: "frames", log::Level::Trace) {
+            let now = || rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+            let (before, drawn) = (now(), self.frame());
+            let spent = Duration::try_from(now() - before).unwrap_or_default().as_micros();
+            let state = if self.stay.view.is_waiting() { ", waiting for a file" } else { "" };
+            log::trace!(target: "frames", "Frame: {spent} us{state}");
+            return drawn;
+        }
+        self.frame()
     }
 
     fn fail_on(&mut self, result: Result<()>, events: &ActiveEventLoop) {
@@ -128,9 +151,7 @@ impl ApplicationHandler for App<'_> {
                 if self.stay.steward.lobby().unsaved > 0
                     && self.stay.view.ask_before_quitting() => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::DroppedFile(path) => {
-                self.stay.ask(Request::Import(path.to_string_lossy().into()))
-            }
+            WindowEvent::DroppedFile(path) => self.stay.ask(Request::Bring(path)),
             event => open.controls.window_event(&event, &open.window),
         }
     }
@@ -147,7 +168,7 @@ impl ApplicationHandler for App<'_> {
         } else if !events.exiting() {
             // A loop that has served a mirror window is not resumed again.
             self.resumed(events);
-            let drawn = self.frame();
+            let drawn = self.timed_frame();
             self.fail_on(drawn, events);
         }
     }

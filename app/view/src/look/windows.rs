@@ -1,0 +1,120 @@
+//! A window's frame, and what lies flat in it.
+
+use glam::{Vec2, Vec3};
+use tulgey_scene::{Color, Instance, Model, Pose};
+
+use super::palette::{AMBER, CREAM, DEEP_TEAL, INK, TEAL};
+use super::panels::backing;
+use super::text::{LINE_SPACING, Sheet};
+use super::{Highlight, Object, Painter, Shape};
+use crate::window::{Area, Button, Window};
+
+/// Between the things that lie on a window, as a share of its border.
+const LAYER: f32 = 0.012;
+/// A note's page is set at the first of these widths, in lines, at which it fits.
+const NOTE_WIDTHS: [f32; 6] = [8.0, 12.0, 17.0, 24.0, 32.0, 44.0];
+
+pub(crate) struct FrameLook<'a> {
+    /// Without one, it has no words at all.
+    pub(crate) title: Option<&'a str>,
+    /// Each button's word, and whether it is pointed at.
+    pub(crate) button: &'a dyn Fn(Button) -> (&'static str, bool),
+    /// The sRGB of what lies behind its content.
+    pub(crate) backing: Option<[u8; 3]>,
+    pub(crate) highlight: Option<Highlight>,
+    pub(crate) is_selected: bool,
+}
+
+fn lifted(window: &Window, at: Vec2, layer: u8) -> Pose {
+    window.face() * Pose::at(at.extend(window.border() * LAYER * f32::from(layer + 1)))
+}
+
+impl Painter<'_> {
+    /// Its lines are as high as the window's border is wide.
+    fn sheet_on(&mut self, window: &Window, at: Vec2) -> Sheet<'_> {
+        self.sheet(lifted(window, at, 3), window.border())
+    }
+
+    pub(crate) fn frame(&mut self, window: &Window, look: &FrameLook<'_>) {
+        let (whole, border) = (window.whole(), window.border());
+        let [_, color @ ..] = if look.is_selected { DEEP_TEAL } else { INK }.to_be_bytes();
+        let (pose, size) = (window.pose * Pose::at(whole.centre.extend(0.0)), whole.size);
+        let (shape, highlight) = (Shape::Box, look.highlight);
+        self.object(&Object { shape, pose, size: size.extend(window.size.z), color, highlight });
+        let color = look.backing.map_or(Color::hex(0x8d_909c), Color::srgb);
+        let place = lifted(window, Vec2::ZERO, 0).scaled(window.size.with_z(1.0));
+        self.batches.add(&self.look.exhibits.card, Instance::new(place, color));
+        let Some(title) = look.title else { return };
+
+        let (font, mut sheet) = (&self.look.font, self.sheet_on(window, Vec2::ZERO));
+        let room = window.title();
+        let title = font.set(title, room.size.x / border - 0.4, 1);
+        let left = (room.centre - Vec2::X * room.size.x / 2.0) / border;
+        sheet.text(&title, left + Vec2::X * title.width() / 2.0, Color::hex(CREAM));
+        for (button, area) in window.buttons() {
+            let ((word, is_pointed), centre) = ((look.button)(button), area.centre / border);
+            let color = Color::hex(if is_pointed { 0x7a_83ab } else { 0x4a_506b });
+            sheet.panel(0, centre, area.size / border - Vec2::new(0.3, 0.7), 0.4, color);
+            sheet.text(&font.line(word), centre, Color::hex(CREAM));
+        }
+        // The grips that turn and resize it show while it is in hand or pointed at.
+        for side in [-1.0, 1.0].into_iter().filter(|_| look.highlight.is_some()) {
+            let edge = (window.size.truncate() / border + 1.0) / 2.0 * Vec2::new(side, -1.0);
+            let grip = Vec2::new(0.35, edge.y.abs().min(5.0));
+            sheet.panel(0, edge.with_y(0.0), grip, 0.17, Color::hex(AMBER));
+            sheet.panel(0, edge, Vec2::splat(0.7), 0.35, Color::hex(AMBER));
+        }
+    }
+
+    /// A picture in layer 1 or 2. Its model is a [`square`](Self::square).
+    pub(crate) fn pane(&mut self, window: &Window, area: Area, picture: &Model, layer: u8) {
+        let place = lifted(window, area.centre, layer).scaled(area.size.extend(1.0));
+        self.batches.add(picture, Instance::new(place, Color::WHITE));
+    }
+
+    /// Words in the middle, over a bar that is `share` full.
+    pub(crate) fn excuse(&mut self, window: &Window, words: &str, share: f32) {
+        let room = window.size.truncate() / window.border();
+        let text = self.look.font.set(words, (room.x - 3.0).min(22.0), 8);
+        let size = Vec2::new(text.width() + 1.8, text.lines() as f32 * LINE_SPACING + 0.7);
+        let mut sheet = self.sheet_on(window, Vec2::ZERO);
+        sheet.panel(0, Vec2::ZERO, size, 0.8, backing());
+        sheet.text(&text, Vec2::ZERO, Color::hex(CREAM));
+        if share > 0.0 {
+            let bar = Vec2::new(room.x * share.min(1.0), 0.7);
+            sheet.panel(0, (bar - room) / 2.0, bar, 0.0, Color::hex(TEAL));
+        }
+    }
+
+    /// Text from the top left, as large as will fit, in an ink that shows on `paper`.
+    pub(crate) fn writing(&mut self, window: &Window, text: &str, paper: [u8; 3]) {
+        let room = window.size.truncate() - window.size.truncate().min_element() * 0.1;
+        let font = &self.look.font;
+        let set = |width: f32| {
+            let text = font.set_from_left(text, width);
+            let height = (text.lines() as f32 * LINE_SPACING).max(1.0);
+            (text, room.x / width, room.y / height)
+        };
+        // No text is narrower than this guess, and setting it is what takes time.
+        let could_fit = |width: &f32| text.len() as f32 * 0.2 < width * width * room.y / room.x;
+        let mut tried = NOTE_WIDTHS.into_iter().filter(could_fit).map(set);
+        let fitting = tried.find(|(_, by_width, by_height)| by_width <= by_height);
+        let (text, by_width, by_height) = fitting.unwrap_or_else(|| set(NOTE_WIDTHS[5]));
+        let Color { r, g, b, .. } = Color::srgb(paper);
+        let is_light = Vec3::new(r, g, b).dot(Vec3::new(0.21, 0.72, 0.07)) > 0.2;
+        let corner = lifted(window, room * Vec2::new(-0.5, 0.5), 1);
+        let middle = Vec2::NEG_Y * text.lines() as f32 * LINE_SPACING / 2.0;
+        let ink = Color::hex(if is_light { INK } else { CREAM });
+        self.sheet(corner, by_width.min(by_height)).text(&text, middle, ink);
+    }
+
+    /// Somebody else's pointer.
+    pub(crate) fn cursor(&mut self, window: &Window, at: Vec2, name: &str, color: Color) {
+        let text = self.look.font.set(name, 8.0, 1);
+        let mut sheet = self.sheet(lifted(window, at, 20), window.border() * 0.75);
+        let size = Vec2::new(text.width() + 0.9, 1.45);
+        let middle = (size / 2.0 + 0.35) * Vec2::new(1.0, -1.0);
+        sheet.panel(0, middle, size, 0.4, color);
+        sheet.text(&text, middle, Color::hex(INK));
+    }
+}

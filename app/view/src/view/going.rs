@@ -1,0 +1,118 @@
+//! Takes the person to where they arrive, into and out of a model, and up to a window.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
+use tulgey_scene::Pose;
+use tulgey_teatime::Role;
+use tulgey_world::{ObjectId, SpaceId, Tour};
+
+use super::View;
+use crate::body::Body;
+use crate::grab::Grabber;
+use crate::ground::Ground;
+use crate::place::Standpoint;
+
+const INSIDE: &str =
+    "You are inside the model, with the others. To fly or to step out, use the menu, under Files.";
+/// What is gone to fills this much of the sight: the tangents of half its width and height.
+const FILLS: [f32; 2] = [0.7, 0.44];
+/// A headset stays on the floor unless the eyes would then be off a window's middle by this much.
+const OFF_LEVEL_M: f32 = 0.6;
+
+#[derive(Default)]
+pub(crate) struct Whereabouts {
+    has_arrived: bool,
+    /// The tour that the person is on, and whether they have been given a place on its floor.
+    tour: Option<(Tour, bool)>,
+    /// Where they were before it.
+    outside: Option<Body>,
+    /// From the last frame.
+    pub(super) stage_from_head: Pose,
+    pub(super) is_at_desk: bool,
+}
+
+/// A place of one's own near `spot`, on the same floor and in the same room.
+fn place_near(spot: Vec3, number: u32, ground: &Ground) -> Vec3 {
+    let ring = (0..24).map(|place| {
+        Quat::from_rotation_y(place as f32 * TAU * 0.382) * Vec3::X * (place as f32).sqrt() * 0.75
+    });
+    let free =
+        ring.filter(|way| ground.cast(spot + Vec3::Y, *way, 1.0).is_none() || *way == Vec3::ZERO);
+    let places = free.filter_map(|way| ground.footing(spot + way));
+    let places: Vec<_> = places.filter(|feet| (feet.y - spot.y).abs() < 0.3).collect();
+    places.get(number as usize % places.len().max(1)).copied().unwrap_or(spot)
+}
+
+impl View {
+    /// The spot in front of the person.
+    pub fn standpoint(&self) -> Option<Standpoint> {
+        let (visit, stage) = (&self.visits[0], self.body.space_from_stage());
+        let (head, feet_y) =
+            (stage * self.whereabouts.stage_from_head, stage.position.y - self.body.lift);
+        Some(Standpoint::before(head, feet_y, visit.space(), visit.ground()?))
+    }
+
+    pub(super) fn arrive(&mut self) {
+        let (visit, at) = (&self.visits[0], &mut self.whereabouts);
+        let number = visit.person().map_or(0, |person| person.number);
+        if let (false, Some(ground)) = (at.has_arrived, visit.grounds.get(&SpaceId::HOME)) {
+            at.outside.as_mut().unwrap_or(&mut self.body).arrive(ground.spawn(number));
+            // A viewer never gets a number, and stays where the first person would arrive.
+            at.has_arrived = visit.person().is_some() || visit.standing.role == Some(Role::Viewer);
+        }
+        // A lost link takes a person out of the world for a moment, and must not move them.
+        let tour = visit.company.tour.filter(|tour| tour.space() == visit.space());
+        let (head, was) = (at.stage_from_head.position, at.tour);
+        match (tour, was) {
+            (Some(tour), Some((was, false))) if tour == was => {
+                if let Some(ground) = visit.ground().filter(|ground| !ground.reliefs.is_empty()) {
+                    self.body.teleport(place_near(tour.spot, number, ground), head);
+                    at.tour = Some((tour, true));
+                }
+                return;
+            }
+            (Some(tour), _) if Some(tour) != was.map(|it| it.0) => {
+                at.outside.get_or_insert(self.body);
+                at.tour = Some((tour, false));
+                self.body.teleport(tour.spot, head);
+                self.say(INSIDE.into());
+            }
+            (None, Some(_)) => (self.body, at.tour) = (at.outside.take().unwrap_or_default(), None),
+            _ => return,
+        }
+        self.select(tour.filter(|_| self.whereabouts.is_at_desk).map(|tour| tour.model));
+        self.grabbers.iter_mut().for_each(Grabber::forget_swing);
+    }
+
+    pub(super) fn fly(&mut self, on: bool) {
+        self.body.is_flying = on;
+        let under_head =
+            self.body.space_from_stage() * self.whereabouts.stage_from_head.position.with_y(0.0);
+        if let Some(ground) = self.visits[0].ground().filter(|_| !on) {
+            self.body.land(ground.floor(under_head + Vec3::Y));
+        }
+    }
+
+    /// Puts the person square in front of a window or a model, where all of it can be seen.
+    pub(super) fn go_to(&mut self, id: ObjectId) {
+        let (Some(placed), Some(ground)) = (self.gallery.get(id), self.visits[0].ground()) else {
+            return;
+        };
+        let size = placed.window().map_or(placed.size.truncate(), |window| window.whole().size);
+        let distance =
+            (size / 2.0 / glam::Vec2::from(FILLS)).max_element().max(0.5) + placed.size.z / 2.0;
+        let (middle, head) = (placed.pose.position, self.whereabouts.stage_from_head);
+        let eye = middle + placed.pose.rotation * Vec3::Z * distance;
+        let standing = ground.footing(eye.with_y(ground.floor(eye))).filter(|feet| {
+            let is_level = (feet.y + head.position.y + self.body.lift - eye.y).abs() < OFF_LEVEL_M;
+            placed.window().is_none() || (is_level && !self.whereabouts.is_at_desk)
+        });
+        let feet = standing.unwrap_or(eye - Vec3::Y * (head.position.y + self.body.lift));
+        let sight = middle - (feet + Vec3::Y * head.position.y);
+        self.body.face(sight, head.forward());
+        self.body.teleport(feet, head.position);
+        self.seat.look_along(sight);
+        self.grabbers.iter_mut().for_each(Grabber::forget_swing);
+    }
+}
