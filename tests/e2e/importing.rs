@@ -25,13 +25,20 @@ fn is_blue([red, green, blue]: [u8; 3]) -> bool {
     is_red([blue, green, red])
 }
 
+/// Tiny letters may differ by a shade, as each program packs its own in the order that it met them.
+#[track_caller]
+fn assert_alike(one: &Picture, other: &Picture) {
+    let differing = one.pixels.iter().zip(&other.pixels).filter(|(a, b)| a != b).count();
+    assert!(differing < 100, "{differing} pixels differ");
+}
+
 impl Agent {
     #[track_caller]
     pub(crate) fn import(&mut self, path: &Path, at: Vec3) -> Value {
         self.ask(json!({ "do": "import", "path": path, "at": at }))
     }
 
-    /// From +z, with an area of 200 × 200 pixels.
+    /// From +z, in 200 × 200 pixels.
     #[track_caller]
     pub(crate) fn look(&mut self, at: Vec3, distance: f32) -> Picture {
         let file = tempfile::NamedTempFile::new().unwrap();
@@ -49,7 +56,7 @@ fn every_public_sample_gives_its_stated_result() {
     let home = Home::new();
     let (_host, invite) = home.host_empty();
     let mut agent = Agent::join(&invite, "Ann");
-    let bare = agent.look(AT, 1.5);
+    let [bare, bare_behind] = [1.5, -1.5].map(|distance| agent.look(AT, distance));
     let models = [
         ("Box.glb", 12, Some([1.0; 3])),
         ("Box/Box.gltf", 12, Some([1.0; 3])),
@@ -70,8 +77,12 @@ fn every_public_sample_gives_its_stated_result() {
         assert!(extent.is_none_or(|it| found.abs_diff_eq(it.into(), 0.06)), "{name}: {found}");
         assert_eq!(reply["warnings"].to_string().contains("black.png"), name.ends_with(".obj"));
         let seen = agent.look(AT, 1.5);
+        // Its scale of −1 turns its one face away.
+        let is_mirrored = name.starts_with("mirrored");
+        assert!(!is_mirrored || agent.look(AT, -1.5) != bare_behind);
         assert!(
-            seen != bare && (!name.starts_with("Box") || seen.count(is_red) > 10_000),
+            (seen == bare) == is_mirrored
+                && (!name.starts_with("Box") || seen.count(is_red) > 10_000),
             "{name}"
         );
         agent.ask(json!({ "do": "delete", "id": reply["id"] }));
@@ -109,7 +120,7 @@ fn an_import_outlasts_its_importer_a_crash_and_an_export() {
 
     let _reflector = Running::with_link(&mut edge.reflector(address_of(&link)));
     let mut latecomer = Agent::join(&invite, "Ben");
-    assert!(latecomer.look(AT, 2.0) == seen);
+    assert_alike(&latecomer.look(AT, 2.0), &seen);
     let saved = files.path().join("saved");
     latecomer.ask(json!({ "do": "save", "id": photo["id"], "path": saved }));
     assert_eq!(fs::read(&saved).unwrap(), fs::read(&picture).unwrap());
@@ -117,7 +128,7 @@ fn an_import_outlasts_its_importer_a_crash_and_an_export() {
     let export = files.path().join("world.tulgey");
     printed_by(&mut owner.tulgey(&["export", &invite, export.to_str().unwrap()]));
     let (_host, invite) = copy.host(&["--headless", "--from", export.to_str().unwrap()]);
-    assert!(Agent::join(&invite, "Cas").look(AT, 2.0) == seen);
+    assert_alike(&Agent::join(&invite, "Cas").look(AT, 2.0), &seen);
 
     let whole = fs::read(&export).unwrap();
     fs::write(&export, &whole[..whole.len() - 30]).unwrap();

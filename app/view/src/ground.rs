@@ -30,7 +30,11 @@ impl Ground {
         let Setting::Island { seed } = setting else {
             return Self {
                 setting,
-                scenery: Scenery::empty(),
+                scenery: if setting == Setting::Empty {
+                    Scenery::empty()
+                } else {
+                    Scenery::round_model()
+                },
                 landscape: None,
                 solids: Vec::new(),
                 reliefs: Vec::new(),

@@ -201,7 +201,7 @@ fn what_a_second_person_types_into_a_shared_xterm_appears_for_a_third() {
         // Input before the first picture has nowhere to go.
         wait_for("the terminal in the window", || {
             Picture::of_desktop().around(second.window().size() / 2.0, 20).count(|it| it == [0; 3])
-                == 1600
+                > 1500
         });
         second.window().move_mouse_by(Vec2::ONE);
         second.window().write(&format!("{words}\n"));

@@ -198,7 +198,10 @@ fn shade(in: FinishPixel, albedo: vec3f) -> vec3f {
     let sun = view.sun * to_sun * unshadowed(fixed_shadows, in.in_fixed);
     let grazing = mix(head_on, max(head_on, vec3f(1.0 - roughness)), pow(1.0 - squarely, 5.0));
     let mirrored = grazing * surroundings(reflect(-to_eye, normal), roughness);
-    return (diffuse + scattered + glint) * sun + (diffuse * skylight(normal) + mirrored) * open + emission;
+    // Nothing indoors casts a shadow, so a doorway shows only by the far wall's being dimmer.
+    let nearness = 0.76 + 0.3 * exp(-length(in.from_eye) / 8.0);
+    let ambient = (diffuse * skylight(normal) + mirrored) * open;
+    return ((diffuse + scattered + glint) * sun + ambient) * nearness + emission;
 }
 
 fn finished(in: FinishPixel) -> vec4f {

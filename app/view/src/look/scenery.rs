@@ -34,7 +34,7 @@ impl Land {
 
 enum Setting {
     Island { fixed: Vec<Model>, horizon: Box<Horizon> },
-    Empty { floor: Model },
+    Empty { floor: Model, height: f32 },
 }
 
 /// A space's ground, sky and light. Make it once: an island takes some tens of milliseconds.
@@ -83,7 +83,17 @@ impl Scenery {
             haze_m: 90.0,
         };
         let floor = Model::new(floor.finish(), Material::Grid, Shadow::None);
-        Self { light, setting: Setting::Empty { floor } }
+        Self { light, setting: Setting::Empty { floor, height: 0.0 } }
+    }
+
+    /// The same round a model, with clearer air, and a floor that is clear of the model's own.
+    pub(crate) fn round_model() -> Self {
+        let mut scenery = Self::empty();
+        scenery.light.haze_m = 450.0;
+        if let Setting::Empty { height, .. } = &mut scenery.setting {
+            *height = -0.03;
+        }
+        scenery
     }
 
     pub(crate) fn light(&self) -> Light {
@@ -100,8 +110,8 @@ impl Scenery {
                 }
                 horizon.draw(&mut space.batches, time_s);
             }
-            Setting::Empty { floor } => {
-                let under_viewer = shifted(viewer.with_y(0.0).round());
+            Setting::Empty { floor, height } => {
+                let under_viewer = shifted(viewer.round().with_y(*height));
                 space.batches.add(floor, Instance::new(under_viewer, Color::WHITE));
             }
         }

@@ -12,7 +12,7 @@ use crate::window::{Area, Button, Window};
 /// Between the things that lie on a window, as a share of its border.
 const LAYER: f32 = 0.012;
 /// A note's page is set at the first of these widths, in lines, at which it fits.
-const NOTE_WIDTHS: [f32; 6] = [8.0, 12.0, 17.0, 24.0, 32.0, 44.0];
+const NOTE_WIDTHS: [f32; 8] = [8.0, 12.0, 17.0, 23.0, 28.0, 33.0, 38.0, 46.0];
 
 pub(crate) struct FrameLook<'a> {
     /// Without one, it has no words at all.
@@ -99,7 +99,7 @@ impl Painter<'_> {
         let could_fit = |width: &f32| text.len() as f32 * 0.2 < width * width * room.y / room.x;
         let mut tried = NOTE_WIDTHS.into_iter().filter(could_fit).map(set);
         let fitting = tried.find(|(_, by_width, by_height)| by_width <= by_height);
-        let (text, by_width, by_height) = fitting.unwrap_or_else(|| set(NOTE_WIDTHS[5]));
+        let (text, by_width, by_height) = fitting.unwrap_or_else(|| set(NOTE_WIDTHS[7]));
         let Color { r, g, b, .. } = Color::srgb(paper);
         let is_light = Vec3::new(r, g, b).dot(Vec3::new(0.21, 0.72, 0.07)) > 0.2;
         let corner = lifted(window, room * Vec2::new(-0.5, 0.5), 1);

@@ -5,7 +5,7 @@ use glam::Vec2;
 use tulgey_media::Content;
 use tulgey_world::{Adjustment, Axis, Kind, Message, ObjectId, PersonId, Section};
 
-use super::widgets::{choice, cut_short, hint, main_button, quoted};
+use super::widgets::{choice, cut_short, hint, main_button, quoted, switch};
 use super::{Deed, Form, Request};
 use crate::gallery::{Placed, minutes};
 
@@ -176,9 +176,9 @@ impl Bar {
         if !form.visit.may_operate(id) {
             return hint(ui, "Only its sharer may use it.");
         }
-        self.clicks_right ^= ui.selectable_label(self.clicks_right, "Right click").clicked();
+        self.clicks_right ^= switch(ui, self.clicks_right, "Right click");
         if form.worn.is_some() {
-            self.shows_keyboard ^= ui.selectable_label(self.shows_keyboard, "Keys").clicked();
+            self.shows_keyboard ^= switch(ui, self.shows_keyboard, "Keys");
         }
     }
 

@@ -31,7 +31,16 @@ pub(super) fn hint(ui: &mut Ui, text: &str) {
     ui.label(quoted(text).small().line_height(Some(23.0)).color(ui.visuals().weak_text_color()));
 }
 
-/// A button for each option, with the chosen one lit and underlined. Says whether it has changed.
+/// A button that is lit and underlined while it is on. Says whether it has been pressed.
+pub(super) fn switch(ui: &mut Ui, is_on: bool, word: &str) -> bool {
+    let button = match is_on {
+        true => Button::new(RichText::new(word).underline()).fill(color(DEEP_TEAL)),
+        false => Button::new(word),
+    };
+    ui.add(button).clicked()
+}
+
+/// A switch for each option, with the chosen one on. Says whether it has changed.
 pub(super) fn choice<T: Copy + PartialEq>(
     ui: &mut Ui,
     chosen: &mut T,
@@ -39,11 +48,7 @@ pub(super) fn choice<T: Copy + PartialEq>(
 ) -> bool {
     let before = *chosen;
     for (option, word) in options {
-        let button = match *option == before {
-            true => Button::new(RichText::new(*word).underline()).fill(color(DEEP_TEAL)),
-            false => Button::new(*word),
-        };
-        if ui.add(button).clicked() {
+        if switch(ui, *option == before, word) {
             *chosen = *option;
         }
     }

@@ -12,7 +12,8 @@ use crate::menu::Form;
 
 /// A monitor shows far more to the degree than a headset does, so panels can be smaller.
 const SCALE: f32 = 0.8;
-const BAR_SCALE: f32 = 0.62;
+/// The bar takes at most this much of the width, and leaves the rest to the lamp.
+const BAR_SHARE: f32 = 0.62;
 const EDGE_PX: f32 = 8.0;
 
 /// A panel's top left corner in the window, and its pixels to a point.
@@ -75,9 +76,10 @@ impl Shell {
         let flats: [Option<Flat>; PANELS] = std::array::from_fn(|index| {
             let size = self.panels[index].size;
             let room = window - Vec2::Y * Overlay::LAMP_POINTS * desk.scale;
-            let scale = (desk.scale * if index == BAR { BAR_SCALE } else { SCALE })
-                .min(((room - 2.0 * EDGE_PX) / size).min_element())
-                .max(0.1);
+            let usual = desk.scale * SCALE;
+            let wanted =
+                if index == BAR { usual.min(window.x * BAR_SHARE / size.x) } else { usual };
+            let scale = wanted.min(((room - 2.0 * EDGE_PX) / size).min_element()).max(0.1);
             let spare = room - size * scale;
             let corner = match index {
                 DOOR => Vec2::new(spare.x - EDGE_PX, EDGE_PX),

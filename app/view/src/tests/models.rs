@@ -92,6 +92,7 @@ fn the_bar_cuts_a_model_open_and_takes_everyone_to_a_spot_in_every_way() {
         let at = Vec3::new(0.0, 0.9, -1.6);
         let id = person.bench.bring("house.obj", house(), at, 0.08);
         person.press(&["Files", "Select", "Units", "cm", "Back", "True scale"]);
+        assert!(person.sees("100.0 × 100.0 × 62.0 mm"));
         assert!((person.bench.object(id).size.x - 0.1).abs() < 1e-4, "{way:?}");
         person.press(&["Table size", "Units", "m", "Back", "Section", "Back", "Step inside"]);
 
