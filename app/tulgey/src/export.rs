@@ -138,7 +138,9 @@ pub(crate) fn is_export(path: &Path) -> bool {
     let (start, mut text) = (start_of(path), Vec::new());
     if is_zip(&start) {
         let zip = File::open(path).ok().and_then(|file| ZipArchive::new(file).ok());
-        return zip.is_some_and(|zip| zip.index_for_name(DOCUMENT).is_some());
+        // The name of its first entry tells one that is cut short.
+        return start.get(30..).is_some_and(|it| it.starts_with(DOCUMENT.as_bytes()))
+            || zip.is_some_and(|zip| zip.index_for_name(DOCUMENT).is_some());
     }
     _ = files::decoded(start.as_slice()).read_to_end(&mut text);
     text.starts_with(b"{") && String::from_utf8_lossy(&text).contains("\"tulgey-document\"")
@@ -154,7 +156,8 @@ pub(crate) fn open(path: &Path) -> Result<Seed> {
     let unpack = || -> Result<Seed> {
         let zip = ZipArchive::new(BufReader::new(File::open(path)?));
         let mut zip = zip.map_err(|why| anyhow!("it is damaged or cut short ({why})"))?;
-        let document = zip.by_name(DOCUMENT).ok().context("it is a zip, but not of a world")?;
+        let document =
+            zip.by_name(DOCUMENT).ok().context("it is cut short, or is not a zip of a world")?;
         let limit = MAX_DOCUMENT_MIB << 20;
         ensure!(
             document.size() <= limit,

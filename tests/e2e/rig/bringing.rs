@@ -151,6 +151,9 @@ fn what_a_second_person_types_into_a_shared_xterm_appears_for_a_third() {
         let mut server = Command::new("Xtigervnc");
         let _server = Running::start(server.args([
             ":37",
+            "-nolock",
+            "-nolisten",
+            "unix",
             "-localhost",
             "-SecurityTypes",
             "None",

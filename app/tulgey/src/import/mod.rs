@@ -89,6 +89,12 @@ impl Visit {
         ensure!(role >= Role::Editor, "A {role} can't bring files in. An editor can.");
         let decoded =
             tulgey_media::decode(parcel, ALLOWANCE).map_err(|why| refusal(&parcel.name, &why))?;
+        // Some faults show only when a page is drawn.
+        if let Content::Pages(pages) = &decoded.content {
+            pages
+                .render(0, [0.0, 0.0, 1.0, 1.0], [8; 2])
+                .map_err(|why| refusal(&parcel.name, &why))?;
+        }
         Ok((decoded.content, decoded.warnings))
     }
 

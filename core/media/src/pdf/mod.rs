@@ -4,8 +4,9 @@ mod rehearsal;
 mod streams;
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::thread;
+use std::time::Duration;
 
 use bytes::Bytes;
 use hayro::hayro_interpret::InterpreterSettings;
@@ -15,6 +16,7 @@ use hayro::kurbo::Affine;
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::vello_cpu::{Pixmap, RasterizerSettings, RenderContext, Resources, TargetInit};
 use hayro::{RenderCache, RenderSettings};
+use tulgey_fence::{Breach, Limits};
 use tulgey_scene::{Texels, Texture};
 
 use crate::{Error, guarded};
@@ -22,6 +24,8 @@ use crate::{Error, guarded};
 const MAX_PAGES: usize = 10_000;
 /// The parser and the interpreter recurse as deeply as their own limits allow.
 const STACK_BYTES: usize = 64 << 20;
+const MAX_HEAP_BYTES: usize = if cfg!(target_os = "android") { 384 << 20 } else { 768 << 20 };
+const MAX_TIME: Duration = Duration::from_secs(120);
 
 pub struct Pages {
     /// Parsed again for each drawing, because a parsed document keeps all that it ever unpacked.
@@ -30,6 +34,8 @@ pub struct Pages {
     sizes: Vec<[f32; 2]>,
     /// Whether each page can be drawn, once that has been asked.
     rehearsals: Vec<OnceLock<Result<(), Error>>>,
+    /// Once any page has broken a limit of memory, no other is tried.
+    is_bomb: AtomicBool,
 }
 
 impl fmt::Debug for Pages {
@@ -45,17 +51,31 @@ fn open(bytes: &Bytes) -> Result<Pdf, Error> {
     })
 }
 
-fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().name("pdf".into()).stack_size(STACK_BYTES);
-        let worker = builder.spawn_scoped(scope, || guarded(work)).map_err(|_| Error::NoRoom)?;
-        worker.join().expect("the work is guarded")
+/// Streams are measured before they are unpacked, but some can't be found without unpacking them.
+fn fenced<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    // A breach keeps what it took, so each halves the limit, and all together take under twice it.
+    static ROOM_BYTES: AtomicUsize = AtomicUsize::new(MAX_HEAP_BYTES);
+    let heap_bytes = ROOM_BYTES.load(Ordering::Relaxed);
+    let limits = Limits { heap_bytes, stack_bytes: STACK_BYTES, time: MAX_TIME };
+    tulgey_fence::run(limits, || guarded(work)).unwrap_or_else(|breach| match breach {
+        Breach::Memory => {
+            ROOM_BYTES.store(heap_bytes / 2, Ordering::Relaxed);
+            Err(Error::Bomb)
+        }
+        Breach::Time => {
+            let cure = "Flatten its pages, or export them as pictures";
+            Err(Error::too_large(MAX_TIME.as_secs(), "seconds of drawing for a page", cure))
+        }
+        Breach::Fault => Err(Error::NoRoom),
     })
 }
 
 impl Pages {
     pub(crate) fn read(bytes: &Bytes) -> Result<Self, Error> {
-        on_deep_stack(|| Self::check(bytes))
+        let bytes = bytes.clone();
+        fenced(move || Self::check(&bytes))
     }
 
     fn check(bytes: &Bytes) -> Result<Self, Error> {
@@ -78,7 +98,7 @@ impl Pages {
         let mut rehearsals = vec![OnceLock::new(); sizes.len()];
         rehearsal::rehearse(&pdf.pages()[0])?;
         rehearsals[0] = Ok(()).into();
-        Ok(Self { bytes: bytes.clone(), sizes, rehearsals })
+        Ok(Self { bytes: bytes.clone(), sizes, rehearsals, is_bomb: AtomicBool::new(false) })
     }
 
     /// At least one.
@@ -102,10 +122,17 @@ impl Pages {
             * Affine::translate((-region[0] * width, -region[1] * height));
         let rehearsal = self.rehearsals.get(page as usize);
         let rehearsal = rehearsal.ok_or(Error::NoSuchPage(u64::from(page) + 1))?;
-        on_deep_stack(|| {
-            let pdf = open(&self.bytes)?;
+        if self.is_bomb.load(Ordering::Relaxed) {
+            return Err(Error::Bomb);
+        }
+        let (bytes, is_rehearsed) =
+            (self.bytes.clone(), rehearsal.get().cloned().transpose()?.is_some());
+        let drawn = fenced(move || {
+            let pdf = open(&bytes)?;
             let page = &pdf.pages()[page as usize];
-            rehearsal.get_or_init(|| rehearsal::rehearse(page)).clone()?;
+            if !is_rehearsed {
+                rehearsal::rehearse(page)?;
+            }
             let transform = pixel_from_point * page.initial_transform(true).to_kurbo();
             let mut context = RenderContext::new(pixels[0] as u16, pixels[1] as u16);
             // Hinting suits a screen's own pixels, and these will be seen at a slant.
@@ -118,7 +145,10 @@ impl Pages {
                 RasterizerSettings { target_init: TargetInit::Clear(WHITE), ..Default::default() };
             context.render_with(&mut pixmap, &mut Resources::default(), on_white);
             Ok(Texture::new(pixels, Texels::Rgba, pixmap.data_as_u8_slice().to_vec()))
-        })
+        });
+        self.is_bomb.fetch_or(matches!(drawn, Err(Error::Bomb)), Ordering::Relaxed);
+        _ = rehearsal.set(drawn.as_ref().map(drop).map_err(Error::clone));
+        drawn
     }
 
     pub(crate) fn memory_bytes(&self) -> usize {

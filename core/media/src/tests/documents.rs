@@ -103,3 +103,20 @@ fn forms_that_multiply_are_refused() {
     let error = refusal("a.pdf", pdf(&objects, "")).to_string();
     assert!(error.contains("strokes on a page"), "{error}");
 }
+
+#[test]
+fn an_inline_image_that_unpacks_without_end_is_stopped() {
+    // Blocks that end on a byte can be repeated: this is 4 GiB of zeros.
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+    let mut block = || {
+        encoder.write_all(&[0; 1 << 20]).and_then(|()| encoder.flush()).unwrap();
+        std::mem::take(encoder.get_mut())
+    };
+    let data = zlib(&[block(), block().repeat(4095)].concat());
+    let head = b"BI /W 1 /H 1 /CS /G /BPC 8 /F [/Fl /Fl] ID ".as_slice();
+    let page = stream("", [head, &data, b"\nEI"].concat());
+    let Content::Pages(pages) = file("a.pdf", pdf(&[page], "")).content else { panic!() };
+    for page in [0, 1] {
+        assert_eq!(pages.render(page, [0.0, 0.0, 1.0, 1.0], [9, 9]).unwrap_err(), Error::Bomb);
+    }
+}
