@@ -31,6 +31,12 @@ fn assert_holds(agent: &mut Agent, release: &Path) {
         assert!(found.at.distance(expected.at) <= if found.physics { 0.02 } else { 0.0 });
         assert_eq!(Object { at: expected.at, velocity: expected.velocity, ..found }, expected);
     }
+    // An asset is checked against its hash as it is fetched.
+    let listed = read("list.json").unwrap()["objects"].take();
+    for object in listed.as_array().unwrap().iter().filter(|it| it.get("file").is_some()) {
+        let saved = agent.ask(json!({ "do": "save", "id": object["id"], "path": "/dev/null" }));
+        assert_eq!(saved["name"], object["file"]);
+    }
     agent.create(json!({ "name": "and it can still be edited" }));
     agent.sync();
 }
@@ -55,7 +61,8 @@ fn every_released_data_folder_opens_and_its_invite_still_works() {
 #[test]
 fn every_released_export_opens() {
     for release in releases() {
-        let (home, file) = (Home::new(), release.join("export.json"));
+        let files = ["export.json", "export.tulgey"].map(|name| release.join(name));
+        let (home, file) = (Home::new(), files.iter().find(|file| file.exists()).unwrap());
         let (_host, invite) = home.host(&["--headless", "--from", file.to_str().unwrap()]);
         assert_holds(&mut Agent::join(&invite, "Ann"), &release);
     }

@@ -213,13 +213,13 @@ fn finished(in: FinishPixel) -> vec4f {
     }
     var light = color.rgb;
     if !has(UNLIT) {
-        light = shade(in, color.rgb);
+        light = mix(shade(in, color.rgb), view.horizon, haze(length(in.from_eye)));
     }
     // The inside of a solid that is cut open is flat and dark, so that it reads as the cut face.
     if in.glow_and_cut.w > 0.5 && !is_front(in) && !has(TWO_SIDED) {
         light = color.rgb * 0.08 + vec3f(0.3, 0.04, 0.02);
     }
-    return vec4f(mix(light + in.glow_and_cut.rgb, view.horizon, haze(length(in.from_eye))), color.a);
+    return vec4f(light + in.glow_and_cut.rgb, color.a);
 }
 
 fn is_culled(in: FinishPixel) -> bool {

@@ -23,11 +23,13 @@ pub(super) struct Allowance {
     /// Pages that may be being drawn at once, and pages with a finer part.
     painters: usize,
     details: usize,
+    /// Bytes of notes, each letter of which is a square to place in every frame.
+    letters: usize,
 }
 
 impl Default for Allowance {
     fn default() -> Self {
-        Self { draws: Self::DRAWS, painters: 2, details: 2 }
+        Self { draws: Self::DRAWS, painters: 2, details: 2, letters: 12_000 }
     }
 }
 
@@ -86,7 +88,9 @@ impl Pane {
             Kind::Note if placed.looks > LEGIBLE => {
                 let (page, text) = (exhibit.page() as usize, &exhibit.content.text);
                 let end = exhibit.breaks.get(page + 1).copied().unwrap_or(text.len());
-                easel.painter.writing(window, &text[exhibit.breaks[page]..end], placed.color);
+                let text = &text[exhibit.breaks[page]..end];
+                let has_room = take(&mut allowance.letters, text.len());
+                easel.painter.writing(window, if has_room { text } else { "…" }, placed.color);
                 None
             }
             Kind::Note => None,

@@ -44,9 +44,11 @@ fn offer(ui: &mut Ui, form: &mut Form<'_>, word: &str, deed: Deed) {
     form.deeds.extend(ui.button(word).clicked().then_some(deed));
 }
 
-fn detail(placed: &Placed, island_s: f64) -> String {
-    let exhibit = &placed.exhibit;
-    if let Some(upright) = exhibit.content.upright() {
+fn detail(placed: &Placed, form: &Form<'_>) -> String {
+    let (exhibit, island_s) = (&placed.exhibit, form.visit.clock.shown_s());
+    if form.worn.is_none() && form.visit.may_operate(exhibit.id) {
+        "Your keys go to it until you press Done".into()
+    } else if let Some(upright) = exhibit.content.upright() {
         let size = upright.extent * upright.metres_a_unit;
         let (size, unit) =
             if size.max_element() < 1.0 { (size * 1000.0, "mm") } else { (size, "m") };
@@ -62,12 +64,12 @@ fn detail(placed: &Placed, island_s: f64) -> String {
 
 impl Bar {
     pub(crate) fn show(&mut self, ui: &mut Ui, form: &mut Form<'_>, placed: &Placed) {
-        let (exhibit, island_s) = (&placed.exhibit, form.visit.clock.shown_s());
+        let exhibit = &placed.exhibit;
         let name = |ui: &mut Ui| cut_short(ui, quoted(&exhibit.name));
         Sides::new()
             .height(26.0)
             .shrink_left()
-            .show(ui, name, |ui| hint(ui, &detail(placed, island_s)));
+            .show(ui, name, |ui| hint(ui, &detail(placed, form)));
         let word = if self.row == Row::First { "Done" } else { "Back" };
         let row = |ui: &mut Ui| match self.row {
             Row::First if placed.is_round_me() => Self::tour(ui, form),
