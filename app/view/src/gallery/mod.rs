@@ -172,7 +172,8 @@ impl Placed {
 /// What one frame's exhibits are drawn with.
 pub(crate) struct Easel<'a, 'b> {
     pub(crate) painter: &'a mut Painter<'b>,
-    pub(crate) coming: &'a mut Vec<Model>,
+    /// What is on its way to the GPU, each with how urgent it is.
+    pub(crate) coming: Vec<(u32, Model)>,
     pub(crate) visit: &'a Visit,
     pub(crate) supply: &'a dyn Supply,
     pub(crate) head: Pose,
@@ -189,9 +190,9 @@ pub(crate) struct Easel<'a, 'b> {
 
 impl Easel<'_, '_> {
     /// Whether it can be drawn now. If not, it is on its way to the GPU.
-    fn is_ready(&mut self, model: &Model) -> bool {
+    fn is_ready(&mut self, model: &Model, urgency: u32) -> bool {
         let is_ready = self.is_hurried || model.is_uploaded();
-        self.coming.extend((!is_ready).then(|| model.clone()));
+        self.coming.extend((!is_ready).then(|| (urgency, model.clone())));
         is_ready
     }
 }

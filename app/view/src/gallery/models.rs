@@ -12,6 +12,8 @@ use crate::place::TABLE_M;
 /// With the island, people and panels, a frame stays within 200 draws and 750,000 triangles.
 const BUDGET: Budget = Budget { draws: 120, triangles: 520_000 };
 const SHADOW_BUDGET: Budget = Budget { draws: 12, triangles: 50_000 };
+/// A chunk goes to the GPU before any picture that has waited fewer frames than this.
+const URGENCY: u32 = 8;
 
 fn parts(chunk: &Chunk) -> impl Iterator<Item = Model> {
     chunk.parts().iter().map(|part| {
@@ -41,7 +43,8 @@ pub(super) fn draw(shown: &[Placed], draws_taken: usize, easel: &mut Easel<'_, '
     }
 
     let budget = Budget { draws: BUDGET.draws.saturating_sub(draws_taken), ..BUDGET };
-    let is_ready = |chunk| parts(chunk).fold(true, |all, part| easel.is_ready(&part) && all);
+    let is_ready =
+        |chunk| parts(chunk).fold(true, |all, part| easel.is_ready(&part, URGENCY) && all);
     let chosen = choose(&sightings, budget, is_ready);
     for (index, chunk) in &chosen {
         parts(chunk).for_each(|part| easel.painter.model(&part, copies[*index].1));

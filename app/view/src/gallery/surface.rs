@@ -7,15 +7,20 @@ use tulgey_scene::{Finish, Material, Model, Opacity, Shadow, Texture};
 use super::Easel;
 use crate::supply::Supply;
 
+/// One so small goes ahead of everything.
+const THUMBNAIL_BYTES: usize = 64 << 10;
+
 /// Goes on showing one texture until the next has been uploaded. Each has a label.
 pub(super) struct Steady<T> {
     shown: Option<(Texture, Model, T)>,
     coming: Option<(Texture, Model, T)>,
+    /// It grows with each frame of waiting, so that a busy tile can't keep the others out.
+    urgency: u32,
 }
 
 impl<T> Default for Steady<T> {
     fn default() -> Self {
-        Self { shown: None, coming: None }
+        Self { shown: None, coming: None, urgency: 0 }
     }
 }
 
@@ -33,8 +38,12 @@ impl<T> Steady<T> {
             let material = Material::Finished(Finish::picture(texture.clone(), opacity));
             let model = Model::new(easel.painter.square(), material, Shadow::None);
             self.coming = Some((texture.clone(), model, label));
+            self.urgency = if texture.data().bytes.len() <= THUMBNAIL_BYTES { u32::MAX } else { 0 };
         }
-        if let Some(arrived) = self.coming.take_if(|(_, model, _)| easel.is_ready(model)) {
+        self.urgency = self.urgency.saturating_add(1);
+        if let Some(arrived) =
+            self.coming.take_if(|(_, model, _)| easel.is_ready(model, self.urgency))
+        {
             self.shown = Some(arrived);
         }
         self.shown.as_ref().map(|(_, model, label)| (model, label))

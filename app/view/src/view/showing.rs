@@ -69,7 +69,7 @@ impl View {
         self.work.spots.into_iter().flatten().for_each(|at| painter.dot(at, draw::color_of(visit)));
         let mut easel = Easel {
             painter,
-            coming: &mut scene.coming,
+            coming: Vec::new(),
             visit,
             supply: &*visit.supply,
             head,
@@ -85,6 +85,8 @@ impl View {
         };
         self.gallery.draw(&mut easel);
         self.is_waiting = easel.is_waiting || !easel.coming.is_empty();
+        easel.coming.sort_by_key(|(urgency, _)| std::cmp::Reverse(*urgency));
+        scene.coming.extend(easel.coming.into_iter().map(|(_, model)| model));
     }
 
     /// Draws what only this person sees.

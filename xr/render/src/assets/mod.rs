@@ -25,8 +25,8 @@ use finish::GpuFinish;
 pub(crate) use mesh::GpuMesh;
 use texture::GpuTexture;
 
-/// About a tenth of a millisecond of copying, and 36 MB a second in a headset.
-const BYTES_A_FRAME: usize = 512 << 10;
+/// A fraction of a millisecond of copying, and enough for one tile of a live screen.
+const BYTES_A_FRAME: usize = 1200 << 10;
 /// What making a buffer, an image or a set costs, as bytes that could be copied in that time.
 const BYTES_AN_ASSET: usize = 48 << 10;
 
