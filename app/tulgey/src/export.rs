@@ -1,6 +1,7 @@
 //! A world as one file: its document, or if it has assets a zip of that and them.
 //! `docs/document.md` describes both.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, Write};
 use std::path::Path;
@@ -30,13 +31,18 @@ pub(crate) struct Export<'a> {
     client: &'a Client<World>,
     document: String,
     assets: Vec<AssetHash>,
+    /// Those that only undo needs have none.
+    names: HashMap<AssetHash, String>,
 }
 
 impl<'a> Export<'a> {
     pub(crate) fn of(client: &'a Client<World>) -> Result<Self> {
-        let (document, assets) =
-            client.read(|island| (island.export(), island.model().assets()))?;
-        Ok(Self { client, document: document?, assets })
+        let (document, assets, names) = client.read(|island| {
+            let files = island.model().objects().filter_map(|(_, it)| it.content().file());
+            let names = files.map(|file| (file.hash, file.name.clone())).collect();
+            (island.export(), island.model().assets(), names)
+        })?;
+        Ok(Self { client, document: document?, assets, names })
     }
 
     pub(crate) fn extension(&self) -> &'static str {
@@ -48,7 +54,7 @@ impl<'a> Export<'a> {
         if self.assets.is_empty() {
             return files::write(path, self.document.as_bytes()).map(|()| None);
         }
-        let mut missing = 0;
+        let mut missing = Vec::new();
         files::write_with(path, |file| {
             let mut zip = ZipWriter::new_stream(file);
             // Most imports are compressed already.
@@ -64,7 +70,11 @@ impl<'a> Export<'a> {
                     Err(Error::Cancelled | Error::AssetDamaged)
                         if self.client.standing().connected =>
                     {
-                        missing += 1
+                        missing.push(
+                            self.names
+                                .get(hash)
+                                .map_or("an old file".into(), |it| format!("{it:?}")),
+                        )
                     }
                     Err(why) => {
                         return Err(anyhow!(
@@ -75,9 +85,9 @@ impl<'a> Export<'a> {
             }
             Ok(zip.finish().map(drop)?)
         })?;
-        let count = self.assets.len();
-        Ok((missing > 0).then(|| {
-            format!("The export lacks {missing} of its {count} files, which the reflector doesn't have whole.")
+        let names = missing.join(", ");
+        Ok((!missing.is_empty()).then(|| {
+            format!("The export lacks {names:.300}, which the reflector doesn't have whole.")
         }))
     }
 }

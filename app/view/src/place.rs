@@ -1,8 +1,10 @@
-//! Where what a person brings in should go.
+//! Where what a person brings in could go.
 
-use glam::Vec3;
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
 use tulgey_scene::Pose;
-use tulgey_world::SpaceId;
+use tulgey_world::{Setting, SpaceId};
 
 use crate::ground::Ground;
 
@@ -10,38 +12,62 @@ use crate::ground::Ground;
 pub(crate) const TABLE_M: f32 = 0.75;
 /// Near enough to reach in a step, and far enough for all of a model to be seen in a window.
 const AHEAD_M: f32 = 1.9;
+/// A thing's middle keeps the first from a wall, and the second from the person if it can.
+const CLEARANCES_M: [f32; 2] = [0.45, 0.9];
+const WAYS: i32 = 36;
 
-/// The spot in front of somebody.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The places round somebody.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Standpoint {
     pub space: SpaceId,
-    /// Where a model's foot goes, with +z toward the person.
-    pub table: Pose,
-    /// The height of the middle of a window.
-    pub eye_level: f32,
+    pub eye: Vec3,
+    /// Where a model's foot could go, with +z toward the person. The best come first, and there is
+    /// at least one.
+    pub tables: Vec<Pose>,
 }
 
 impl Standpoint {
-    pub(crate) fn before(head: Pose, feet_y: f32, space: SpaceId, ground: &Ground) -> Self {
+    /// `wall` gives how far the eye sees in a direction, and `floor` the height under a point.
+    fn new(
+        space: SpaceId,
+        (head, feet_y): (Pose, f32),
+        wall: impl Fn(Vec3) -> f32,
+        floor: impl Fn(Vec3) -> f32,
+    ) -> Self {
         let ahead = head.forward().with_y(0.0).normalize_or(Vec3::NEG_Z);
-        let room =
-            ground.cast(head.position, ahead, AHEAD_M + 0.5).map(|wall| (wall - 0.5).max(0.4));
-        let over = head.position + ahead * room.unwrap_or(AHEAD_M);
-        let floor = ground.floor(over);
-        // A real table is used, and nothing is put down a slope or a stairwell.
-        let height = match floor - feet_y {
-            0.5.. => floor,
-            -0.5..0.5 => floor + TABLE_M,
-            _ => feet_y + TABLE_M,
+        let angle = |step: i32| step as f32 * TAU / WAYS as f32;
+        let way = |step| Quat::from_rotation_y(angle(step)) * ahead;
+        let walls: Vec<f32> = (0..WAYS).map(|step| wall(way(step))).collect();
+        let place = |step: i32| {
+            // A thing is wide, so a wall to either side counts too.
+            let room =
+                |aside: i32| walls[(step + aside).rem_euclid(WAYS) as usize] * angle(aside).cos();
+            let distance =
+                ((-3..=3).map(room).fold(f32::MAX, f32::min) - CLEARANCES_M[0]).clamp(0.2, AHEAD_M);
+            let over = head.position + way(step) * distance;
+            // A real table is used, and nothing is put down a slope or a stairwell.
+            let height = match floor(over) - feet_y {
+                rise @ 0.5.. => rise,
+                rise @ -0.5..0.5 => rise + TABLE_M,
+                _ => TABLE_M,
+            };
+            (distance, Pose::looking(over.with_y(feet_y + height), way(step)))
         };
-        let table = Pose::looking(over.with_y(height), ahead);
-        Self { space, table, eye_level: head.position.y - 0.1 }
+        let outward = (0..WAYS).map(|n| (n + 1) / 2 * (1 - n % 2 * 2));
+        let places: Vec<_> = outward.map(place).collect();
+        let enough = places.iter().map(|it| it.0).fold(0.0, f32::max).min(CLEARANCES_M[1]);
+        let tables = places.into_iter().filter(|it| it.0 >= enough).map(|it| it.1).collect();
+        Self { space, eye: head.position, tables }
     }
 
-    /// Before the place where people arrive, for someone who has no body.
-    pub fn at_arrival(setting: tulgey_world::Setting) -> Self {
-        let z = if matches!(setting, tulgey_world::Setting::Island { .. }) { 2.0 } else { 0.0 };
-        let table = Pose::at(Vec3::new(0.0, TABLE_M, z - AHEAD_M));
-        Self { space: SpaceId::HOME, table, eye_level: 1.5 }
+    pub(crate) fn of(head: Pose, feet_y: f32, space: SpaceId, ground: &Ground) -> Self {
+        let wall = |way| ground.cast(head.position, way, 2.0 * AHEAD_M).unwrap_or(2.0 * AHEAD_M);
+        Self::new(space, (head, feet_y), wall, |over| ground.floor(over))
+    }
+
+    /// That of the first person to arrive, on level and open ground.
+    pub fn at_arrival(setting: Setting) -> Self {
+        let z = if matches!(setting, Setting::Island { .. }) { 2.0 } else { 0.0 };
+        Self::new(SpaceId::HOME, (Pose::at(Vec3::new(0.0, 1.6, z)), 0.0), |_| f32::MAX, |_| 0.0)
     }
 }

@@ -52,7 +52,7 @@ pub fn gather(path: &Path) -> Result<Parcel, Error> {
 }
 
 fn unreadable(path: &Path, cause: &io::Error) -> Error {
-    Error::Unreadable { name: path.display().to_string(), cause: cause.kind().to_string() }
+    Error::Unreadable { name: path.display().to_string(), cause: cause.to_string() }
 }
 
 fn read(path: &Path, limit_bytes: u64) -> Result<Bytes, Error> {

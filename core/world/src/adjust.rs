@@ -158,8 +158,8 @@ fn revise(object: &Object, new: Files) -> Result<Vec<Property>, String> {
         return Err("A file can only be replaced by one of the same kind.".into());
     }
     // A name that someone chose is kept.
-    let is_named_by_file = content.file().is_some_and(|file| file.name == object.name);
-    let name = is_named_by_file.then(|| Property::Name(new.shown().name.clone()));
+    let is_named_by_file = content.file().is_some_and(|file| file.title() == object.name);
+    let name = is_named_by_file.then(|| Property::Name(new.shown().title().into()));
     let mut properties: Vec<_> = name.into_iter().chain([Property::Files(Some(new))]).collect();
     if let (Some(was), Some(now)) = (content.upright(), Upright::of(&facts, &content.fit)) {
         let scale = was.scale_in(object.size);

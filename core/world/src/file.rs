@@ -86,6 +86,11 @@ pub(crate) fn checked_unit(metres: f32) -> Result<f32, String> {
 }
 
 impl File {
+    /// What its object is called. A model that came as several files is kept as a zip of them.
+    pub fn title(&self) -> &str {
+        self.name.strip_suffix(".zip").filter(|stem| !stem.is_empty()).unwrap_or(&self.name)
+    }
+
     pub(crate) fn checked(self) -> Result<Self, String> {
         if !(1..=MAX_NAME_CHARS).contains(&self.name.chars().count()) {
             return Err(format!("A file's name has 1 to {MAX_NAME_CHARS} characters."));

@@ -45,7 +45,9 @@ fn a_window_pastes_a_file_a_picture_and_text_and_saves_the_original() {
         let (app, invite) = home.host(&["--desktop", "--template", "empty"]);
         let (mut person, mut agent) = (Person::at_window(app), Agent::join(&invite, "Ann"));
         let model = specimens::textured_obj(files.path(), 2, GREEN);
-        let uri = format!("file://{}\r\n", model.display()).replace(' ', "%20");
+        let together = [files.path().join("My Wall.mtl"), files.path().join("Maps"), model];
+        let uri =
+            together.map(|it| format!("file://{}\r\n", it.display())).concat().replace(' ', "%20");
         let png = specimens::png([40, 30], [9, 9, 9]);
         let pastes = [
             ("text/uri-list", uri.as_bytes(), "model"),
@@ -56,8 +58,12 @@ fn a_window_pastes_a_file_a_picture_and_text_and_saves_the_original() {
             copy(format, bytes);
             person.window().tap_key("ctrl+v");
             wait_for(kind, || agent.list().iter().any(|object| object.kind == kind));
-            wait_for("the model in the window", || Picture::of_desktop().count(is_green) > 2000);
+            wait_for("the model in the window", || {
+                kind != "model" || Picture::of_desktop().count(is_green) > 2000
+            });
         }
+        assert_eq!(agent.names(), ["My Wall", "Pasted.png", "Pasted.txt"]);
+        assert!(!person.app.log().contains("not brought in"));
         person.wait_to_see("Pasted.txt");
         person.press("File", "Save a copy");
         let saved = home.path().join("exports/Pasted.txt");

@@ -72,7 +72,7 @@ struct FinishVertex {
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
-    // The instance's glow, and 1 if it is cut open.
+    // The instance's glow, and how far from its section this is, plus 1. Uncut, that is 0.
     @location(4) glow_and_cut: vec4f,
     @location(5) in_fixed: vec3f,
 }
@@ -94,14 +94,15 @@ fn finish_vertex(rest: Input, binding: Binding, @builtin(view_index) eye: u32) -
     let at = to_space(in, vec4f(in.position, 1.0));
     let squares = (in.row_x * in.row_x + in.row_y * in.row_y + in.row_z * in.row_z).xyz;
     let normal = unit(to_space(in, vec4f(in.normal * (squares.x / squares), 0.0)));
+    let kept = dot(in.region, vec4f(at, 1.0));
     return FinishVertex(
         view.clip_from_space[eye] * vec4f(at, 1.0),
-        array(clip_distance(at)[0], dot(in.region, vec4f(at, 1.0))),
+        array(clip_distance(at)[0], kept),
         at - view.eye[eye].xyz,
         normal,
         in.uv,
         color_of(in) * finish.color,
-        vec4f(in.glow_and_rounding.rgb, f32(any(in.region.xyz != vec3f()))),
+        vec4f(in.glow_and_rounding.rgb, select(0.0, 1.0 + kept, any(in.region.xyz != vec3f()))),
         in_fixed_map(at, view.toward_sun),
     );
 }
@@ -199,7 +200,9 @@ fn shade(in: FinishPixel, albedo: vec3f) -> vec3f {
     let grazing = mix(head_on, max(head_on, vec3f(1.0 - roughness)), pow(1.0 - squarely, 5.0));
     let mirrored = grazing * surroundings(reflect(-to_eye, normal), roughness);
     // Nothing indoors casts a shadow, so a doorway shows only by the far wall's being dimmer.
-    let nearness = 0.76 + 0.3 * exp(-length(in.from_eye) / 8.0);
+    // Each side of a box gets a tone of its own too, wherever the sun is.
+    let tone = 0.95 + 0.1 * normal.y - 0.2 * abs(normal.x);
+    let nearness = tone * (0.7 + 0.42 * exp(-length(in.from_eye) / 5.0));
     let ambient = (diffuse * skylight(normal) + mirrored) * open;
     return ((diffuse + scattered + glint) * sun + ambient) * nearness + emission;
 }
@@ -216,8 +219,10 @@ fn finished(in: FinishPixel) -> vec4f {
         light = mix(shade(in, color.rgb), view.horizon, haze(length(in.from_eye)));
     }
     // The inside of a solid that is cut open is flat and dark, so that it reads as the cut face.
-    if in.glow_and_cut.w > 0.5 && !is_front(in) && !has(TWO_SIDED) {
-        light = color.rgb * 0.08 + vec3f(0.3, 0.04, 0.02);
+    // A two-sided surface may be a sheet and no solid, so only a band along its cut is coloured.
+    if in.glow_and_cut.w > 0.5 && !is_front(in) {
+        let is_cut_face = !has(TWO_SIDED) || in.glow_and_cut.w < 1.05;
+        light = select(light * 0.45, color.rgb * 0.08 + vec3f(0.3, 0.04, 0.02), is_cut_face);
     }
     return vec4f(light + in.glow_and_cut.rgb, color.a);
 }

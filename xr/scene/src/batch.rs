@@ -77,7 +77,7 @@ pub struct Instance {
     /// Where a jointed mesh's joints begin in [`Space::joints`](crate::Space::joints).
     pub first_joint: u32,
     /// Of a finish, only the points of the space for which `kept.dot(point.extend(1.0))` is
-    /// positive are drawn.
+    /// positive are drawn. The back of a two-sided surface is marked as cut where that is under 0.05.
     pub kept: Vec4,
 }
 

@@ -27,7 +27,7 @@ use stop::Stop;
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
-    let usual = "warn,tulgey=info,sofar=off,fontdb=off,winit=error";
+    let usual = "warn,tulgey=info,sofar=off,fontdb=off,winit=error,arboard=off,symphonia=error";
     env_logger::Builder::new().parse_filters(usual).parse_default_env().format_target(false).init();
     match run() {
         Ok(()) => ExitCode::SUCCESS,

@@ -2,6 +2,7 @@
 
 mod placing;
 
+use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,6 +15,7 @@ use tulgey_media::{Content, Parcel};
 use tulgey_world::{
     Adjustment, Color, Facts, File, Fit, Kind, Message, ObjectId, Property, Upright,
 };
+use zip::ZipArchive;
 
 use crate::stock::{self, ALLOWANCE};
 use crate::visit::Visit;
@@ -39,6 +41,14 @@ pub(crate) fn read(path: &Path) -> Result<Parcel> {
     tulgey_media::gather(path).map_err(|why| {
         refusal(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy(), &why)
     })
+}
+
+/// The names, in lower case, of the files and folders that `read` packed together with `path`.
+pub(crate) fn companions(path: &Path, parcel: &Parcel) -> Vec<String> {
+    let is_packed = path.file_name().is_some_and(|name| *name != *parcel.name);
+    let zip = ZipArchive::new(Cursor::new(&parcel.bytes)).ok().filter(|_| is_packed);
+    let names = zip.iter().flat_map(|zip| zip.file_names()).flatten();
+    names.filter_map(|name| Some(name.split('/').next()?.to_lowercase())).collect()
 }
 
 fn refusal(name: &str, why: &dyn std::fmt::Display) -> anyhow::Error {
@@ -114,13 +124,12 @@ impl Visit {
     /// The world is left as it was unless the file can be shown.
     pub(crate) fn import(&self, parcel: Parcel, to: Destination) -> Result<Imported> {
         let (content, warnings) = self.decode(&parcel)?;
-        let (facts, mut properties) =
-            (facts_of(&content), vec![Property::Name(shortened(&parcel.name))]);
+        let (facts, mut properties) = (facts_of(&content), Vec::new());
         let (kind, size) = match (content, facts) {
             (Content::Text(text), _) => {
                 let is_long = text.len() > STICKY_BYTES;
                 properties.extend(is_long.then_some(Property::Color(Color([0xfb, 0xf8, 0xf0]))));
-                properties.push(Property::Text(text));
+                properties.extend([Property::Name(shortened(&parcel.name)), Property::Text(text)]);
                 let size = if is_long { Vec2::new(0.75, 1.0) } else { Vec2::splat(0.5) };
                 (Kind::Note, size.extend(WINDOW_THICKNESS_M))
             }
@@ -128,6 +137,7 @@ impl Visit {
                 let file =
                     self.store(parcel, content, facts.context("That file has no facts.")?)?;
                 let shown = (file.facts.kind(), size_of(&file.facts));
+                properties.push(Property::Name(file.title().into()));
                 properties.push(Property::Files(Some(file.into())));
                 shown
             }

@@ -1,7 +1,7 @@
 //! Finds room for something new.
 
 use anyhow::Result;
-use glam::{Quat, Vec3};
+use glam::{Mat3, Quat, Vec2, Vec3};
 use tulgey_client::Ticket;
 use tulgey_scene::Pose;
 use tulgey_view::Standpoint;
@@ -12,12 +12,14 @@ use tulgey_world::{
 use crate::visit::Visit;
 
 pub(crate) const WINDOW_THICKNESS_M: f32 = 0.02;
-/// Between neighbours. It leaves room for a window's frame and a model's table.
-const GAP_M: f32 = 0.25;
-const STEP_M: f32 = 0.2;
-const STEPS_EACH_WAY: i32 = 14;
+/// Round each thing. It leaves room for a window's frame.
+const MARGIN_M: f32 = 0.06;
+/// What is further than this from the person is in nobody's way.
+const NEAR_M: f32 = 3.2;
+/// From the eye to the middle of each row of windows.
+const ROWS_M: [f32; 2] = [-0.1, 1.1];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Destination {
     /// Its centre, in the space where people arrive.
     At(Vec3),
@@ -27,39 +29,47 @@ pub(crate) enum Destination {
     Arrival,
 }
 
-/// Along the row in front of the person and outward, then in rows that are further and higher.
-fn free_place(world: &World, standpoint: Standpoint, kind: Kind, size: Vec3) -> Vec3 {
-    let Standpoint { space, table, eye_level } = standpoint;
-    let table_from_space = table.inverse();
-    let in_the_way = |object: &&Object| {
-        object.space == space
-            && object.parent.is_none()
-            && object.size.max_element() <= 2.0 * LARGEST_THING_M
+/// The direction of a box from the eye, and the angles that half its width and height take up.
+fn as_seen(eye: Vec3, pose: Pose, size: Vec3) -> (Pose, Vec2) {
+    let sight = Pose::looking(eye, pose.position - eye);
+    let half = Mat3::from_quat(sight.rotation.inverse() * pose.rotation).abs() * size / 2.0;
+    let distance = pose.position.distance(eye).max(0.1);
+    (sight, ((half.truncate() + MARGIN_M) / distance).map(f32::atan))
+}
+
+/// The first place where it would neither hide anything nor be hidden.
+fn free_place(
+    world: &World,
+    Standpoint { space, eye, tables }: &Standpoint,
+    kind: Kind,
+    size: Vec3,
+) -> Pose {
+    let others = world.objects().map(|(_, object)| object).filter(|it| {
+        let is_place = it.kind == Kind::Model && it.size.max_element() > LARGEST_THING_M;
+        it.space == *space
+            && it.parent.is_none()
+            && !is_place
+            && it.placement.at.distance(*eye) < NEAR_M
+    });
+    let seen =
+        |it: &Object| as_seen(*eye, Pose::new(it.placement.at, it.placement.rotation), it.size);
+    let others: Vec<_> = others.map(seen).collect();
+    let is_free = |pose: &Pose| {
+        let (sight, half) = as_seen(*eye, *pose, size);
+        others.iter().all(|(other, its)| {
+            let way = sight.rotation.inverse() * other.forward();
+            let apart = Vec2::new(way.x.atan2(-way.z), way.y.asin()).abs();
+            apart.cmpgt(half + *its).any()
+        })
     };
-    let as_box = |object: &Object| {
-        let turn = glam::Mat3::from_quat(table_from_space.rotation * object.placement.rotation);
-        (table_from_space * object.placement.at, turn.abs() * object.size)
+    let on = |table: &Pose, row_m: f32| {
+        let height = if kind.is_window() { eye.y + row_m } else { table.position.y + size.y / 2.0 };
+        Pose { position: table.position.with_y(height), ..*table }
     };
-    let others = world.objects().map(|(_, object)| object).filter(in_the_way).map(as_box);
-    let others: Vec<_> = others.filter(|(at, _)| at.length() < 12.0).collect();
-    let height = if kind.is_window() { eye_level - table.position.y } else { size.y / 2.0 };
-    let row = |row: i32| {
-        let middle = Vec3::new(
-            0.0,
-            height + if kind.is_window() { 1.2 * row as f32 } else { 0.0 },
-            -1.4 * row as f32,
-        );
-        (0..=2 * STEPS_EACH_WAY)
-            .map(move |n| middle + Vec3::X * STEP_M * ((n + 1) / 2 * (n % 2 * 2 - 1)) as f32)
-    };
-    // Nothing is put just in front of something else, or just behind it.
-    let is_free = |at: &Vec3| {
-        let clearance = Vec3::new(GAP_M, GAP_M, 2.0 * GAP_M);
-        others
-            .iter()
-            .all(|(other, its)| (*at - *other).abs().cmpgt((size + *its) / 2.0 + clearance).any())
-    };
-    table * (0..4).flat_map(row).find(is_free).unwrap_or(Vec3::Y * height)
+    let mut places =
+        ROWS_M.into_iter().flat_map(|row_m| tables.iter().map(move |it| on(it, row_m)));
+    // When all are taken, it goes in front of what is ahead.
+    places.find(is_free).unwrap_or_else(|| on(&tables[0], ROWS_M[0]) * Pose::at(Vec3::Z * 0.15))
 }
 
 impl Visit {
@@ -83,8 +93,7 @@ impl Visit {
                     } else {
                         Standpoint::at_arrival(setting)
                     };
-                    let at = free_place(world, standpoint, kind, size);
-                    (standpoint.space, Pose::new(at, standpoint.table.rotation))
+                    (standpoint.space, free_place(world, &standpoint, kind, size))
                 })?
             }
         };

@@ -9,7 +9,6 @@ use tulgey_view::View;
 use tulgey_world::ObjectId;
 
 use super::errands::unused;
-use super::report;
 use crate::import::{self, Destination, Imported};
 use crate::visit::Visit;
 use crate::{background, export, files};
@@ -18,17 +17,12 @@ use crate::{background, export, files};
 const MOST_WARNINGS_SHOWN: usize = 2;
 
 pub(super) enum News {
+    Doing(String),
     Said(String),
     /// It is selected, and its warnings are shown.
     Made(ObjectId, Vec<String>),
     /// The file is a whole world.
     World(PathBuf),
-}
-
-impl From<Imported> for News {
-    fn from(imported: Imported) -> Self {
-        Self::Made(imported.id, imported.warnings)
-    }
 }
 
 type Tell<'a> = &'a dyn Fn(Result<News>);
@@ -57,20 +51,22 @@ impl Bringer {
     pub(super) fn attend(&mut self, view: &mut View) -> Option<PathBuf> {
         for news in self.news.try_iter() {
             match news {
-                Ok(News::Said(text)) if self.faults.is_empty() => view.say(text),
-                Ok(News::Said(_)) => {}
+                Ok(News::Doing(text)) if self.faults.is_empty() => view.mention(text),
+                Ok(News::Doing(_)) => {}
+                Ok(News::Said(text)) => view.say(text),
                 Ok(News::Made(id, warnings)) => {
-                    view.select(Some(id));
+                    view.reveal(id);
                     warnings.iter().for_each(|warning| log::warn!("{warning}"));
                     let more = warnings.len().saturating_sub(MOST_WARNINGS_SHOWN);
                     self.faults.extend(warnings.into_iter().take(MOST_WARNINGS_SHOWN));
                     self.faults.extend((more > 0).then(|| format!("The log has {more} more.")));
-                    view.say(self.faults.join(" "));
+                    view.say(self.faults.join("\n"));
                 }
                 Ok(News::World(path)) => return Some(path),
                 Err(why) => {
-                    report(view, &why);
+                    log::warn!("{why}");
                     self.faults.insert(0, why.to_string());
+                    view.say(self.faults.join("\n"));
                 }
             }
         }
@@ -78,21 +74,42 @@ impl Bringer {
     }
 }
 
-fn opening(path: &Path, tell: Tell<'_>) -> Result<Parcel> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    tell(Ok(News::Said(format!("Opening {name}…"))));
-    import::read(path)
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-pub(super) fn bring(visit: &Visit, path: PathBuf, to: Destination, tell: Tell<'_>) {
-    if export::is_export(&path) {
-        return tell(Ok(News::World(path)));
+/// A model comes first, as the files that are dropped with it may be its own.
+fn models_first(paths: &mut [PathBuf]) {
+    let is_model = |name: String| [".gltf", ".glb", ".obj"].iter().any(|it| name.ends_with(it));
+    paths.sort_by_key(|path| !is_model(name_of(path).to_lowercase()));
+}
+
+fn open(path: &Path, tell: Tell<'_>, make: impl FnOnce(Parcel) -> Result<Imported>) {
+    let name = name_of(path);
+    tell(Ok(News::Doing(format!("Opening {name}…"))));
+    tell(import::read(path).and_then(make).map(|Imported { id, warnings, .. }| {
+        News::Made(id, warnings.iter().map(|warning| format!("{name}: {warning}")).collect())
+    }));
+}
+
+pub(super) fn bring(visit: &Visit, mut paths: Vec<PathBuf>, to: &Destination, tell: Tell<'_>) {
+    models_first(&mut paths);
+    let mut companions = Vec::new();
+    for path in paths {
+        if export::is_export(&path) {
+            tell(Ok(News::World(path)));
+        } else if !companions.contains(&name_of(&path).to_lowercase()) {
+            open(&path, tell, |parcel| {
+                companions.extend(import::companions(&path, &parcel));
+                visit.import(parcel, to.clone())
+            });
+        }
     }
-    tell(opening(&path, tell).and_then(|parcel| visit.import(parcel, to)).map(News::from));
 }
 
-pub(super) fn replace(visit: &Visit, id: ObjectId, path: &Path, tell: Tell<'_>) {
-    tell(opening(path, tell).and_then(|parcel| visit.replace(id, parcel)).map(News::from));
+pub(super) fn replace(visit: &Visit, id: ObjectId, mut paths: Vec<PathBuf>, tell: Tell<'_>) {
+    models_first(&mut paths);
+    paths.iter().take(1).for_each(|path| open(path, tell, |parcel| visit.replace(id, parcel)));
 }
 
 /// A peer chose the name, so only its plain letters are used, and nothing is written over.
@@ -112,8 +129,10 @@ pub(super) fn save(visit: &Visit, id: ObjectId, folder: &Path) -> Result<News> {
 pub(super) fn paste(visit: &Visit, text: Option<String>, to: Destination, tell: Tell<'_>) {
     use crate::desktop::clipboard::{Pasted, read};
     match read(text) {
-        Ok(Pasted::Files(paths)) => paths.into_iter().for_each(|path| bring(visit, path, to, tell)),
-        Ok(Pasted::Parcel(parcel)) => tell(visit.import(parcel, to).map(News::from)),
+        Ok(Pasted::Files(paths)) => bring(visit, paths, &to, tell),
+        Ok(Pasted::Parcel(parcel)) => {
+            tell(visit.import(parcel, to).map(|it| News::Made(it.id, it.warnings)))
+        }
         Err(why) => tell(Err(why)),
     }
 }

@@ -21,6 +21,7 @@ pub(super) struct Browser {
 
 impl Browser {
     pub(super) fn new(own: PathBuf) -> Self {
+        let own = std::path::absolute(&own).unwrap_or(own);
         Self { path: own.clone(), own, reading: None, read_at: None }
     }
 
@@ -47,6 +48,7 @@ fn read(path: PathBuf, own: PathBuf) -> Folder {
     let is_confined = cfg!(target_os = "android");
     let ways = [
         ("Up", path.parent().filter(|_| !is_confined || path != own).map(Path::to_owned)),
+        ("Tulgey", Some(own.clone())),
         ("Home", dirs::home_dir().filter(|_| !is_confined)),
         ("Downloads", dirs::download_dir().filter(|_| !is_confined)),
     ];

@@ -39,21 +39,21 @@ impl Steward {
         );
         match request {
             Request::Browse(path) => self.browser.open(path),
-            Request::Bring(path) => {
-                self.bringer.begin(move |tell| bringing::bring(&visit, path, to, tell))
+            Request::Bring(paths) => {
+                self.bringer.begin(move |tell| bringing::bring(&visit, paths, &to, tell))
             }
             Request::Paste(text) => {
                 self.bringer.begin(move |tell| bringing::paste(&visit, text, to, tell))
             }
-            Request::Replace(id, path) => {
-                self.bringer.begin(move |tell| bringing::replace(&visit, id, &path, tell))
+            Request::Replace(id, paths) => {
+                self.bringer.begin(move |tell| bringing::replace(&visit, id, paths, tell))
             }
             Request::Save(id) => {
                 let folder = self.home.files.clone();
                 self.bringer.begin(move |tell| tell(bringing::save(&visit, id, &folder)));
             }
             Request::Share { window, address, password } => self.bringer.begin(move |tell| {
-                tell(Ok(News::Said(format!("Connecting to {address}…"))));
+                tell(Ok(News::Doing(format!("Connecting to {address}…"))));
                 let shared = visit.share(&address, password, window, to);
                 tell(shared.map(|(id, _)| News::Made(id, Vec::new())));
             }),

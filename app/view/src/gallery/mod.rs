@@ -41,7 +41,7 @@ impl Exhibit {
         let (kind, content) = (object.kind, object.content().clone());
         let name = match (content.file(), kind) {
             _ if !object.name.is_empty() => object.name.as_str(),
-            (Some(file), _) => &file.name,
+            (Some(file), _) => file.title(),
             (None, Kind::Note) => "Note",
             (None, Kind::Screen) => "Screen",
             (None, Kind::Box | Kind::Sphere | Kind::Cylinder | Kind::Group) => return None,
@@ -131,12 +131,12 @@ impl Placed {
         self.exhibit.content.section.filter(|_| !self.is_round_me())
     }
 
-    /// The side of its section plane that is drawn.
+    /// The side of its section plane that is drawn, measured in its own lengths.
     fn kept(&self) -> Vec4 {
         let Some(Section { axis, at, flipped }) = self.section() else { return Vec4::W };
         let way = self.pose.rotation * Vec3::AXES[axis as usize];
         let cut = way.dot(self.pose.position) + (at - 0.5) * self.size[axis as usize];
-        (-way).extend(cut) * if flipped { -1.0 } else { 1.0 }
+        (-way).extend(cut) * if flipped { -1.0 } else { 1.0 } / self.size.max_element()
     }
 
     pub(crate) fn relief(&self) -> Option<Relief> {

@@ -12,12 +12,12 @@ use super::surface::{Slow, Steady};
 use super::windows::Allowance;
 use crate::window::{Area, Window};
 
-/// As fine as a headset of 25 pixels a degree, or a window 1,500 pixels high.
-const PIXELS_A_RADIAN: f32 = 1400.0;
+/// At least as fine as a headset of 20 pixels a degree, or a window 1,300 pixels high.
+const PIXELS_A_RADIAN: f32 = 1150.0;
 /// Along a page's longer side. A whole page is drawn at the first three.
 const SIZES_PX: [f32; 7] = [350.0, 700.0, 1400.0, 2800.0, 5600.0, 11_200.0, 22_400.0];
 const WHOLE_SIZES: usize = 3;
-const DETAIL_PX: f32 = 2048.0;
+const DETAIL_PX: f32 = 3072.0;
 /// The detail moves in steps of this, so that a small turn of the head draws nothing anew.
 const DETAIL_STEP_PX: f32 = 512.0;
 

@@ -1,6 +1,6 @@
 //! Pages that take the whole menu until they are answered.
 
-use egui::{Button, Key, RichText, Spinner, TextEdit, Ui};
+use egui::{Button, Id, Key, RichText, Spinner, TextEdit, Ui};
 use tulgey_teatime::IslandId;
 use tulgey_world::{ObjectId, Person, Template};
 
@@ -39,7 +39,7 @@ pub(super) enum Purpose {
 
 impl Dialog {
     pub(super) fn share(window: Option<ObjectId>) -> Self {
-        Self::Text(Purpose::Share(window), "localhost:1".into())
+        Self::Text(Purpose::Share(window), String::new())
     }
 
     /// Gives the dialog to show next.
@@ -75,7 +75,11 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
         Purpose::Password(..) => ("Its password, if it has one", "Share"),
     };
     ui.heading(title);
+    // An empty field stands for the address that was given last.
+    let last_address =
+        ui.data(|data| data.get_temp(Id::new("VNC"))).unwrap_or("localhost:1".to_owned());
     let field = TextEdit::singleline(text)
+        .hint_text(if matches!(purpose, Purpose::Share(_)) { &last_address } else { "" })
         .char_limit(MOST_TYPED_CHARS)
         .password(matches!(purpose, Purpose::Password(..)))
         .margin(12)
@@ -104,7 +108,10 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
         Purpose::MyName => {
             usable = Person::check_name(text).inspect_err(|why| hint(ui, why)).is_ok();
         }
-        Purpose::Share(_) => hint(ui, SHARING),
+        Purpose::Share(_) => {
+            hint(ui, SHARING);
+            usable = true;
+        }
         Purpose::Password(..) => usable = true,
         Purpose::Rename(_) => {}
     }
@@ -121,7 +128,9 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
     let text = typed.trim().to_owned();
     match *purpose {
         Purpose::Share(window) => {
-            *purpose = Purpose::Password(window, text);
+            let address = if text.is_empty() { last_address } else { text };
+            ui.data_mut(|data| data.insert_temp(Id::new("VNC"), address.clone()));
+            *purpose = Purpose::Password(window, address);
             return false;
         }
         Purpose::Password(window, ref address) => {

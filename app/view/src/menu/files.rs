@@ -71,7 +71,7 @@ pub(super) fn browse(
     let (folder, mut chosen) = (&form.lobby.browsed, None);
     ui.heading(if replacing.is_some() { "Replace it with" } else { "Bring in a file" });
     cut_short(ui, quoted(&folder.path.to_string_lossy()).small());
-    if folder.entries.is_empty() {
+    if folder.entries.is_empty() && folder.path.is_absolute() {
         hint(
             ui,
             folder
@@ -90,9 +90,10 @@ pub(super) fn browse(
             if entry.is_folder && ui.button("Open").clicked() {
                 chosen = Some(Request::Browse(path()));
             } else if !entry.is_folder && main_button(ui, "Choose") {
-                chosen = Some(
-                    replacing.map_or(Request::Bring(path()), |id| Request::Replace(id, path())),
-                );
+                chosen =
+                    Some(replacing.map_or(Request::Bring(vec![path()]), |id| {
+                        Request::Replace(id, vec![path()])
+                    }));
             }
         },
     );

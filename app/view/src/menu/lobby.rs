@@ -105,10 +105,10 @@ pub enum Request {
     /// Lets a caller in with a role, or declines.
     Answer(u64, Option<Role>),
     Browse(PathBuf),
-    /// Imports a file into this world, or what is on the clipboard, whose text may be known.
-    Bring(PathBuf),
+    /// Imports files into this world, or what is on the clipboard, whose text may be known.
+    Bring(Vec<PathBuf>),
     Paste(Option<String>),
-    Replace(ObjectId, PathBuf),
+    Replace(ObjectId, Vec<PathBuf>),
     /// Writes out an object's file.
     Save(ObjectId),
     /// Connects to a VNC server, and shows it in this window or a new one.

@@ -134,6 +134,11 @@ impl Menu {
         self.dialog = Some(Dialog::share(Some(window)));
     }
 
+    /// The object whose revision is being chosen.
+    pub(crate) fn replacing(&self) -> Option<ObjectId> {
+        if let Some(Dialog::Browse { replacing, .. }) = self.dialog { replacing } else { None }
+    }
+
     pub(crate) fn is_browsing(&self) -> bool {
         matches!(self.dialog, Some(Dialog::Browse { .. }))
     }

@@ -124,12 +124,12 @@ fn files_are_chosen_from_a_folder_to_bring_in_or_to_replace() {
     person.bench.lobby.browsed =
         Folder { entries: vec![listed("a.glb", false), listed("more", true)], ..Folder::default() };
     let asked = person.press(&["Files", "Bring in a file", "Open", "Choose"]);
-    assert_eq!(asked, [Request::Browse("more".into()), Request::Bring("a.glb".into())]);
+    assert_eq!(asked, [Request::Browse("more".into()), Request::Bring(vec!["a.glb".into()])]);
 
     let id = person.bench.bring("house.obj", house(), Vec3::new(0.0, 0.9, -1.6), 0.08);
     person.bench.view.select(Some(id));
     let asked = person.press(&["File", "Save a copy", "Replace file", "Choose"]);
-    assert_eq!(asked, [Request::Save(id), Request::Replace(id, "a.glb".into())]);
+    assert_eq!(asked, [Request::Save(id), Request::Replace(id, vec!["a.glb".into()])]);
     person.press(&["Delete", "Delete it for everyone"]);
     assert!(!person.sees("house.obj") && person.bench.island.model().object(id).is_none());
 }
@@ -149,4 +149,21 @@ fn nothing_is_drawn_before_it_is_uploaded_and_a_crowd_of_models_keeps_to_its_dra
     let scene = bench.view.photograph(Pose::at(HEAD));
     assert_eq!(finished(scene), 48);
     assert!(scene.spaces[0].batches.iter().count() < 70);
+}
+
+#[test]
+fn someone_with_their_nose_to_a_wall_is_offered_places_clear_of_it_and_turns_to_what_comes() {
+    let (mut bench, _) = inside();
+    bench.desk(200, walking(1.0, 0.0));
+    bench.desk(1, Desk { look: Vec2::X * std::f32::consts::FRAC_PI_2, ..Desk::default() });
+    let standpoint = bench.view.standpoint().unwrap();
+    for table in &standpoint.tables {
+        assert!([-0.5, 0.5].iter().all(|x| (*table * (Vec3::X * *x)).x < 2.0), "{table:?}");
+    }
+    let (space, at) = (standpoint.space, standpoint.tables[0].position);
+    let properties = vec![Property::At(at)];
+    let id = bench.other_sends(Message::Create { space, kind: Kind::Note, properties });
+    bench.view.reveal(id);
+    bench.desk(2, Desk::default());
+    assert!((bench.head().inverse() * at).angle_between(Vec3::NEG_Z) < 0.01);
 }

@@ -16,9 +16,11 @@ use crate::place::Standpoint;
 const INSIDE: &str =
     "You are inside the model, with the others. To fly or to step out, use the menu, under Files.";
 /// What is gone to fills this much of the sight: the tangents of half its width and height.
-const FILLS: [f32; 2] = [0.7, 0.44];
+const FILLS: [f32; 2] = [0.7, 0.42];
 /// A headset stays on the floor unless the eyes would then be off a window's middle by this much.
 const OFF_LEVEL_M: f32 = 0.6;
+/// The angle from straight ahead within which a thing is well in sight, in a window and a headset.
+const IN_SIGHT: [f32; 2] = [0.2, 0.8];
 
 #[derive(Default)]
 pub(crate) struct Whereabouts {
@@ -27,6 +29,7 @@ pub(crate) struct Whereabouts {
     tour: Option<(Tour, bool)>,
     /// Where they were before it.
     outside: Option<Body>,
+    revealing: Option<ObjectId>,
     /// From the last frame.
     pub(super) stage_from_head: Pose,
     pub(super) is_at_desk: bool,
@@ -35,7 +38,7 @@ pub(crate) struct Whereabouts {
 /// A place of one's own near `spot`, on the same floor and in the same room.
 fn place_near(spot: Vec3, number: u32, ground: &Ground) -> Vec3 {
     let ring = (0..24).map(|place| {
-        Quat::from_rotation_y(place as f32 * TAU * 0.382) * Vec3::X * (place as f32).sqrt() * 0.75
+        Quat::from_rotation_y(place as f32 * TAU * 0.382) * Vec3::X * (place as f32).sqrt() * 1.15
     });
     let free =
         ring.filter(|way| ground.cast(spot + Vec3::Y, *way, 1.0).is_none() || *way == Vec3::ZERO);
@@ -45,12 +48,12 @@ fn place_near(spot: Vec3, number: u32, ground: &Ground) -> Vec3 {
 }
 
 impl View {
-    /// The spot in front of the person.
+    /// The places round the person.
     pub fn standpoint(&self) -> Option<Standpoint> {
         let (visit, stage) = (&self.visits[0], self.body.space_from_stage());
         let (head, feet_y) =
             (stage * self.whereabouts.stage_from_head, stage.position.y - self.body.lift);
-        Some(Standpoint::before(head, feet_y, visit.space(), visit.ground()?))
+        Some(Standpoint::of(head, feet_y, visit.space(), visit.ground()?))
     }
 
     pub(super) fn arrive(&mut self) {
@@ -85,6 +88,33 @@ impl View {
         self.grabbers.iter_mut().for_each(Grabber::forget_swing);
     }
 
+    /// Selects what the person has just brought in, and shows them where it is once it is there.
+    pub fn reveal(&mut self, id: ObjectId) {
+        self.select(Some(id));
+        self.whereabouts.revealing = Some(id);
+    }
+
+    /// A window's camera turns to it. Nothing turns a headset, so that is told which way to look.
+    pub(super) fn look_for_newcomer(&mut self, head: Pose) {
+        let Some(placed) = self.whereabouts.revealing.and_then(|id| self.gallery.get(id)) else {
+            return;
+        };
+        let (middle, stage_from_head) = (placed.pose.position, self.whereabouts.stage_from_head);
+        self.whereabouts.revealing = None;
+        let (sight, seen) = (middle - head.position, head.inverse() * middle);
+        let off = seen.angle_between(Vec3::NEG_Z);
+        // Someone who has walked off meanwhile has other things in mind.
+        if placed.is_place() || sight.length() > 3.0 || self.grabbers[1].held().is_some() {
+            return;
+        }
+        if self.whereabouts.is_at_desk && off > IN_SIGHT[0] {
+            self.body.face(sight, stage_from_head.forward());
+            self.seat.look_along(sight);
+        } else if off > IN_SIGHT[1] && self.notices.text().is_none() {
+            self.say(format!("It is to your {}.", if seen.x < 0.0 { "left" } else { "right" }));
+        }
+    }
+
     pub(super) fn fly(&mut self, on: bool) {
         self.body.is_flying = on;
         let under_head =
@@ -103,7 +133,10 @@ impl View {
         let distance =
             (size / 2.0 / glam::Vec2::from(FILLS)).max_element().max(0.5) + placed.size.z / 2.0;
         let (middle, head) = (placed.pose.position, self.whereabouts.stage_from_head);
-        let eye = middle + placed.pose.rotation * Vec3::Z * distance;
+        let facing = placed.pose.rotation * Vec3::Z;
+        let wall =
+            ground.cast(middle, facing, distance + 0.3).filter(|_| placed.window().is_some());
+        let eye = middle + facing * wall.map_or(distance, |wall| (wall - 0.3).max(0.2));
         let standing = ground.footing(eye.with_y(ground.floor(eye))).filter(|feet| {
             let is_level = (feet.y + head.position.y + self.body.lift - eye.y).abs() < OFF_LEVEL_M;
             placed.window().is_none() || (is_level && !self.whereabouts.is_at_desk)

@@ -6,6 +6,7 @@ mod showing;
 mod steering;
 mod working;
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -178,6 +179,21 @@ impl View {
         self.shell.menu.is_open
     }
 
+    /// What to do with files that have been dropped on the window. The menu makes way for them.
+    pub fn take_drop(&mut self, paths: Vec<PathBuf>) -> Request {
+        let replacing = self.shell.menu.replacing();
+        self.shell.menu.close();
+        match replacing {
+            Some(id) => Request::Replace(id, paths),
+            None => Request::Bring(paths),
+        }
+    }
+
+    /// Says what is under way. Unlike [`say`](Self::say), it doesn't interrupt the menu.
+    pub fn mention(&mut self, text: String) {
+        self.notices.say(text, Duration::MAX);
+    }
+
     /// Whether a folder's files are in sight.
     pub fn is_browsing(&self) -> bool {
         self.shell.menu.is_browsing()
@@ -200,9 +216,11 @@ impl View {
     /// Shows a sentence where the person is looking: in the menu if that is open. An empty one
     /// takes the last away.
     pub fn say(&mut self, text: String) {
+        self.notices.hush();
         if text.is_empty() {
-            self.notices.hush();
-        } else if self.is_menu_open() {
+            return;
+        }
+        if self.is_menu_open() {
             self.shell.menu.message = Some(text);
         } else {
             let until =
@@ -254,6 +272,7 @@ impl View {
             visit.place_things(dt, |id| hands.iter().find_map(|grabber| grabber.leads(id, now)));
         }
         self.hang(head.position);
+        self.look_for_newcomer(head);
         self.notices.update(&mut self.visits[0], lobby.warning.as_deref(), now);
         self.present(input, head, &pointers, now);
         let see_through = matches!(input, Input::Headset { offers_passthrough: true, .. })

@@ -82,7 +82,7 @@ pub(crate) struct Material {
 impl Material {
     /// For formats that say nothing, and whose faces may wind either way.
     pub(crate) fn plain() -> Self {
-        let color = Color::linear(0.7, 0.7, 0.7);
+        let color = Color::linear(0.6, 0.6, 0.6);
         let finish = FinishData { color, roughness: 0.6, is_two_sided: true, ..Default::default() };
         Self { finish, ..Self::default() }
     }

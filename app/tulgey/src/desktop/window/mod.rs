@@ -4,6 +4,7 @@ mod controls;
 mod keys;
 mod mirror;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -54,7 +55,7 @@ impl Desktop {
     /// Returns when the window is closed or the person quits.
     pub(crate) fn run(self, stay: &mut Stay, stop: &Stop) -> Result<()> {
         let Self { events, renderer } = self;
-        let mut app = App { open: None, renderer, stay, stop, result: Ok(()) };
+        let mut app = App { open: None, renderer, stay, stop, dropped: Vec::new(), result: Ok(()) };
         events.set_control_flow(ControlFlow::Poll);
         events
             .run_app(&mut app)
@@ -74,6 +75,8 @@ struct App<'a> {
     renderer: Renderer,
     stay: &'a mut Stay,
     stop: &'a Stop,
+    /// Files that are dropped together come one at a time.
+    dropped: Vec<PathBuf>,
     result: Result<()>,
 }
 
@@ -97,6 +100,10 @@ impl App<'_> {
         let Some(open) = &mut self.open else { return Ok(()) };
         let now = self.stay.now();
         let desk = open.controls.frame(&open.window, now);
+        if !self.dropped.is_empty() {
+            let request = self.stay.view.take_drop(std::mem::take(&mut self.dropped));
+            self.stay.ask(request);
+        }
         if open.controls.take_paste() {
             let text = desk.events.iter().find_map(|event| match event {
                 Event::Paste(text) => Some(text.clone()),
@@ -151,7 +158,7 @@ impl ApplicationHandler for App<'_> {
                 if self.stay.steward.lobby().unsaved > 0
                     && self.stay.view.ask_before_quitting() => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::DroppedFile(path) => self.stay.ask(Request::Bring(path)),
+            WindowEvent::DroppedFile(path) => self.dropped.push(path),
             event => open.controls.window_event(&event, &open.window),
         }
     }
