@@ -1,6 +1,7 @@
 """What a heavy model costs its importer, the renderer, and everyone else while it arrives."""
 
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -17,6 +18,7 @@ from .programs import BINARIES, ROOT, Json, Process, Row, ask, new_world, runnin
 RIG = ROOT / "tests/rig/xr-rig"
 ROUNDS = 3
 PING_EVERY_S = 0.005
+QUIET_S = 8
 EYE_M = 1.6
 
 
@@ -81,14 +83,14 @@ def importing(folder: Path) -> list[Row]:
     return rows
 
 
-def during(event: Callable[[], object], sample: Callable[[], float]) -> tuple[list[float], float]:
-    """Samples for as long as the event lasts, and how long that was."""
+def during(event: Callable[[], object], sample: Callable[[], float]) -> list[float]:
+    """Samples for as long as the event lasts."""
     with ThreadPoolExecutor(1) as pool:
-        start, under_way, samples = time.perf_counter(), pool.submit(event), []
+        under_way, samples = pool.submit(event), []
         while not under_way.done():
             samples.append(sample())
         under_way.result()
-        return samples, time.perf_counter() - start
+        return samples
 
 
 def against_quiet(measure: str, rounds: list[tuple[float, float]]) -> Row:
@@ -97,7 +99,7 @@ def against_quiet(measure: str, rounds: list[tuple[float, float]]) -> Row:
 
 
 def latency(folder: Path, file: Path) -> tuple[float, float]:
-    """A third agent's round trips while one imports the file and another fetches it, and then at rest."""
+    """A third agent's round trips while one imports the file and another fetches it, and before that."""
     with (
         new_world(folder, "empty") as invite,
         agent(invite, folder / "importer") as importer,
@@ -120,8 +122,10 @@ def latency(folder: Path, file: Path) -> tuple[float, float]:
                 ask(receiver, [{"do": "wait", "ms": 50}, {"do": "save", "id": model, "path": "/dev/null"}])
                 ask(importer, [{"do": "sync"}])
 
-            busy, seconds = during(arrive, ping_ms)
-            quiet, _ = during(lambda: time.sleep(seconds), ping_ms)
+            # What earlier rounds left for the disk to do would make the quiet look worse.
+            os.sync()
+            quiet = during(lambda: time.sleep(QUIET_S), ping_ms)
+            busy = during(arrive, ping_ms)
     return statistics.quantiles(busy, n=100)[98], statistics.quantiles(quiet, n=100)[98]
 
 

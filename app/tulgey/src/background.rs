@@ -11,7 +11,7 @@ pub(crate) fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static
     let thread = thread.spawn(|| {
         // Only here is it the thread's priority, and not the whole process's.
         #[cfg(any(target_os = "linux", target_os = "android"))]
-        let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 5);
+        let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 10);
         work()
     });
     thread.expect("the system can start a thread")

@@ -1,5 +1,8 @@
 //! The tree of chunks: building it from the leaves up, and trimming it to fit memory.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use tulgey_scene::{Finish, Mesh};
 
 use super::draft::{Draft, Flaw};
@@ -12,6 +15,9 @@ const COARSE_PARTS: usize = 8;
 /// A root is made about this light, so that a room full of models fits the budget.
 const ROOT_TRIANGLES: usize = 2000;
 const ROOT_PARTS: usize = 3;
+/// A lighter model is ready in a second or two, and leaves the other cores to the frame.
+const TRIANGLES_FOR_ONE_CORE: usize = 1_000_000;
+const MOST_CORES: usize = 4;
 
 /// One draw.
 #[derive(Clone, Debug)]
@@ -41,7 +47,9 @@ pub(super) fn tree(soup: &Soup, palette: &Palette) -> Chunk {
     let split = Split::new(soup, palette);
     let builder = Builder { soup, palette, split, moving: soup.moving_bounds() };
     let cell = &builder.split.root;
-    let (mut root, mut draft) = builder.build(cell);
+    let cores = thread::available_parallelism().map_or(1, usize::from).min(MOST_CORES);
+    let cores = if cell.items.len() > TRIANGLES_FOR_ONE_CORE { cores } else { 1 };
+    let (mut root, mut draft) = builder.build(cell, cores);
     // Simplifying may stall, so the count of tries is fixed.
     for _ in 0..2 {
         if root.triangles > 2 * ROOT_TRIANGLES || root.parts.len() > ROOT_PARTS {
@@ -60,7 +68,7 @@ pub(super) fn tree(soup: &Soup, palette: &Palette) -> Chunk {
 }
 
 impl Builder<'_> {
-    fn build(&self, cell: &Cell) -> (Chunk, Draft) {
+    fn build(&self, cell: &Cell, cores: usize) -> (Chunk, Draft) {
         if cell.children.is_empty() {
             let items = &self.split.items[cell.items.clone()];
             let mut draft = Draft::leaf(items, self.soup, &self.split, self.palette);
@@ -68,13 +76,25 @@ impl Builder<'_> {
             return (self.chunk(&draft, Flaw::NONE, Vec::new()), draft);
         }
         let (mut children, mut draft) = (Vec::new(), Draft::default());
-        for child in &cell.children {
-            let (chunk, part) = self.build(child);
+        for (chunk, part) in self.build_all(&cell.children, cores) {
             children.push(chunk);
             draft.append(part);
         }
         let triangles = (draft.triangles() / 3).clamp(LEAF_TRIANGLES / 2, LEAF_TRIANGLES);
         (self.parent(children, &mut draft, cell, triangles, COARSE_PARTS), draft)
+    }
+
+    fn build_all(&self, cells: &[Cell], cores: usize) -> Vec<(Chunk, Draft)> {
+        if cores < 2 || cells.len() < 2 {
+            return cells.iter().map(|cell| self.build(cell, cores)).collect();
+        }
+        let (first, second) = cells.split_at(cells.len() / 2);
+        thread::scope(|scope| {
+            let other = scope.spawn(|| self.build_all(second, cores / 2));
+            let mut all = self.build_all(first, cores - cores / 2);
+            all.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            all
+        })
     }
 
     fn parent(
