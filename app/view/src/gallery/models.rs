@@ -43,8 +43,8 @@ pub(super) fn draw(shown: &[Placed], draws_taken: usize, easel: &mut Easel<'_, '
     }
 
     let budget = Budget { draws: BUDGET.draws.saturating_sub(draws_taken), ..BUDGET };
-    let is_ready =
-        |chunk| parts(chunk).fold(true, |all, part| easel.is_ready(&part, URGENCY) && all);
+    // Asking is what sends a part on its way, so all are asked.
+    let is_ready = |chunk| parts(chunk).filter(|part| !easel.is_ready(part, URGENCY)).count() == 0;
     let chosen = choose(&sightings, budget, is_ready);
     for (index, chunk) in &chosen {
         parts(chunk).for_each(|part| easel.painter.model(&part, copies[*index].1));

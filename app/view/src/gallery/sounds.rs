@@ -15,9 +15,11 @@ const MOST_HEARD: usize = 8;
 /// The next stretch is asked for this long before the last one ends.
 const AHEAD_S: f64 = 2.0;
 
-/// Each stretch comes with the time that it was asked for.
+/// The time that was asked for, and the clip unless that can't be decoded.
+type Stretch = (f64, Option<Clip>);
+
 #[derive(Default)]
-pub(super) struct Sounds(HashMap<(ObjectId, AssetHash), Slow<(f64, Option<Clip>)>>);
+pub(super) struct Sounds(HashMap<(ObjectId, AssetHash), Slow<Stretch>>);
 
 impl Gallery {
     pub(crate) fn play(&mut self, island_s: f64, supply: &dyn Supply, playing: &mut Vec<Playing>) {
@@ -36,7 +38,7 @@ impl Gallery {
             let stretch =
                 self.sounds.0.entry(key).or_insert(before.remove(&key).unwrap_or_default());
             let latest = stretch.latest().cloned();
-            let will_do = |(asked_s, clip): &(f64, Option<Clip>)| {
+            let will_do = |(asked_s, clip): &Stretch| {
                 let is_fresh = (0.0..0.5).contains(&(position_s - asked_s));
                 let needed_s = (position_s + AHEAD_S).min(sound.duration_s() - 0.05);
                 let covers = |it: &Clip| it.start_s() <= position_s && needed_s <= it.end_s();

@@ -52,7 +52,7 @@ impl View {
             Input::Away => {}
         }
         let Form { line_up, remark, deeds, .. } = form;
-        deeds.into_iter().for_each(|deed| self.perform(deed, now));
+        deeds.into_iter().for_each(|deed| self.perform(deed));
         remark.into_iter().for_each(|text| self.write(text));
         if let Some(begin) = line_up {
             self.alignment = if begin { Alignment::begin() } else { Alignment::Off };

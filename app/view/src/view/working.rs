@@ -57,7 +57,7 @@ impl View {
         self.visits[0].send(&Message::Adjust { id, how });
     }
 
-    pub(super) fn perform(&mut self, deed: Deed, now: Duration) {
+    pub(super) fn perform(&mut self, deed: Deed) {
         match deed {
             Deed::Send(message) => _ = self.visits[0].send(&message),
             Deed::Select(id) => {
@@ -66,7 +66,7 @@ impl View {
             }
             Deed::GoTo(id) => {
                 self.go_to(id);
-                self.perform(Deed::Select(Some(id)), now);
+                self.perform(Deed::Select(Some(id)));
             }
             Deed::TurnPage(id, by) => {
                 let exhibit = self.gallery.get(id).map(|placed| &placed.exhibit);
@@ -113,7 +113,7 @@ impl View {
             }
         }
         self.point_at_screen(pointers);
-        self.type_in_window(input, pointers[1], now);
+        self.type_in_window(input, pointers[1]);
     }
 
     fn press(&mut self, side: usize, pointer: &Pointer, is_bare: bool, now: Duration) {
@@ -133,14 +133,12 @@ impl View {
         let (exhibit, window) = (placed.exhibit.clone(), placed.window());
         match zone {
             Some(Zone::Button(Button::Close)) => match self.work.closing.replace((id, now)) {
-                Some((armed, _)) if armed == id => {
-                    self.perform(Deed::Send(Message::Delete { id }), now)
-                }
+                Some((armed, _)) if armed == id => self.perform(Deed::Send(Message::Delete { id })),
                 _ => {}
             },
             Some(Zone::Button(Button::GoTo)) => self.go_to(id),
-            Some(Zone::Button(Button::Next)) => self.perform(Deed::TurnPage(id, 1), now),
-            Some(Zone::Button(Button::Previous)) => self.perform(Deed::TurnPage(id, -1), now),
+            Some(Zone::Button(Button::Next)) => self.perform(Deed::TurnPage(id, 1)),
+            Some(Zone::Button(Button::Previous)) => self.perform(Deed::TurnPage(id, -1)),
             Some(Zone::Button(Button::Play)) => self.play_or_pause(id),
             Some(Zone::Surface) => {
                 let share = window.and_then(|it| {
@@ -221,7 +219,7 @@ impl View {
     }
 
     /// Keys and the wheel go to the selected window.
-    fn type_in_window(&mut self, input: Input<'_>, mouse: Option<&Pointer>, now: Duration) {
+    fn type_in_window(&mut self, input: Input<'_>, mouse: Option<&Pointer>) {
         let (screen, typed) = (self.operated(), std::mem::take(&mut self.shell.typed));
         let desk = if let Input::Desk(desk) = input { Some(desk) } else { None };
         let is_on_it = self.grabbers[1].target.exhibit.map(|it| it.0) == self.work.selected;
@@ -261,7 +259,7 @@ impl View {
                     _ => {}
                 }
             }
-            self.perform(Deed::TurnPage(id, pages), now);
+            self.perform(Deed::TurnPage(id, pages));
         }
     }
 }
