@@ -255,9 +255,10 @@ fn a_peers_bad_or_missing_asset_is_shown_as_broken_beside_a_good_one() {
             add(specimens::pdf(&["0 0 1 rg 0 0 600 600 re f"])),
             Facts::Picture { pixels: [1, u32::MAX] },
         ),
-        (AssetHash::of(b"never sent"), Facts::Pdf { pages: u32::MAX, points: [1, 1] }),
     ];
-    for (hash, facts) in files {
+    let never_sent =
+        (0..12).map(|n| (AssetHash::of(&[n]), Facts::Pdf { pages: u32::MAX, points: [1, 1] }));
+    for (hash, facts) in files.into_iter().chain(never_sent) {
         let file = File {
             name: "../a\n.glb".into(),
             hash,
@@ -279,6 +280,6 @@ fn a_peers_bad_or_missing_asset_is_shown_as_broken_beside_a_good_one() {
     let mut agent = Agent::join(&invite, "Ben");
     let seen = agent.look(AT, 2.0);
     assert!(seen.count(is_red) > 1500 && seen.count(is_blue) == 0);
-    assert_eq!(agent.list().len(), 6);
+    assert_eq!(agent.list().len(), 17);
     host.stop();
 }

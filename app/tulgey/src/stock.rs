@@ -137,9 +137,11 @@ impl Stock {
 
     fn plan(self: &Arc<Self>, closed: &mut Vec<Arc<Content>>) {
         let mut entries = self.entries();
-        let jobs = entries.values().filter(|entry| entry.is_being_got);
+        // Waiting for a file that nobody is sending takes nobody's turn.
+        let is_absent = |(hash, _): &Key| self.assets.progress(*hash) == Progress::Absent;
+        let jobs = entries.iter().filter(|(key, entry)| entry.is_being_got && !is_absent(key));
         let (mut jobs, mut bytes) =
-            jobs.fold((0, 0), |(n, sum), it| (n + 1, it.bytes.saturating_add(sum)));
+            jobs.fold((0, 0), |(n, sum), (_, it)| (n + 1, it.bytes.saturating_add(sum)));
         let mut ranked: Vec<_> = entries.iter_mut().map(|(key, it)| (it.rank(), key, it)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut room, mut begun) = (MEMORY_BYTES, Vec::new());
