@@ -74,7 +74,8 @@ fn count(from: usize, to: usize) {
     let Some(room) = ROOM.get() else { return };
     let counted = |bytes| if bytes < LEAST_COUNTED_BYTES { 0 } else { bytes };
     ROOM.set(room.saturating_add(counted(from)).checked_sub(counted(to)));
-    if ROOM.get().is_none() {
+    // A panic's report holds a lock that every other panic needs, and may load debug information.
+    if ROOM.get().is_none() && !std::thread::panicking() {
         _ = HAS_BREACHED.try_with(|own| own.get().map(|it| it.store(true, Ordering::Relaxed)));
         loop {
             std::thread::sleep(Duration::from_secs(1 << 20));
