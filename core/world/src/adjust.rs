@@ -7,9 +7,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::{Context, Origin, Time};
 
-use crate::edit::Edit;
 use crate::fit::{LARGEST_THING_M, longest};
-use crate::object::SIZES_M;
+use crate::placement::SIZES_M;
 use crate::{
     Facts, File, Files, Fit, Kind, Object, ObjectId, Playback, Property, Section, Signal, Upright,
     World,
@@ -70,7 +69,7 @@ impl World {
                 return self.present(id, Property::Playback(playback), cx);
             }
         };
-        self.edit(from, Edit::Set { id, properties }, cx)
+        self.work(from, 0, cx, |work| work.set(id, properties))
     }
 
     /// Turning a page is no edit: a visitor may do it, a holder doesn't stop it, and it isn't undone.
@@ -81,7 +80,9 @@ impl World {
         cx: &mut Context<Self>,
     ) -> Result<(), String> {
         let property = property.checked()?;
-        self.tree.moving(id).map(|object| object.set(property));
+        if let Some(object) = self.tree.moving(id) {
+            object.set(property);
+        }
         cx.signal(Signal::Changed(self.tree.root(id)));
         Ok(())
     }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use tulgey_teatime::AssetHash;
 
 use crate::Kind;
-use crate::object::{MAX_NAME_CHARS, within};
+use crate::placement::within;
+use crate::property::MAX_NAME_CHARS;
 
 const MAX_THUMBNAIL_BYTES: usize = 8 << 10;
 /// In a file's own units. It leaves room to multiply by any scale without overflow.

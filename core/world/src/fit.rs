@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::file::checked_unit;
-use crate::object::{FARTHEST_M, SIZES_M, within};
+use crate::placement::{FARTHEST_M, SIZES_M, within};
 use crate::{Content, Facts};
 
 /// A model's longest side when it arrives.

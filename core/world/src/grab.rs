@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::{Context, Origin, Time};
 
-use crate::edit::{Edit, require_editor};
+use crate::editing::{Signals, require_editor};
 use crate::people::NOT_ENTERED;
 use crate::{ObjectId, PersonId, Placement, Property, Signal, Throw, World};
 
@@ -16,14 +16,19 @@ const MAX_GRIPS_EACH: usize = 256;
 /// Tracking that jumps gives speeds that no arm has.
 const FASTEST_THROW: f32 = 30.0;
 const FASTEST_SPIN: f32 = 40.0;
+/// A loose thing that is let go within this of where it was taken has not been moved.
+const NUDGE: f32 = 0.01;
 
 /// A hold on a root. A loose thing is pulled toward `target` and still collides on the way. A fixed
-/// one stays where it was until it is let go, so that moving it is one edit.
+/// or paused one stays where it was until it is let go, so that moving it is one edit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grip {
     pub by: PersonId,
     pub target: Placement,
     pub(crate) heard_us: Time,
+    /// Where it was picked up, which is where undo puts it.
+    #[serde(default)]
+    pub(crate) from: Option<Placement>,
 }
 
 impl World {
@@ -47,14 +52,24 @@ impl World {
         let object = self.tree.find(root)?;
         self.people.get(&me).ok_or(NOT_ENTERED)?;
         self.require_free(root, me)?;
-        if !object.physics {
+        if object.kind.is_mark() {
+            return Err(format!("That {} can't be picked up.", object.kind.word()));
+        } else if !self.is_free_to_fall(object) {
             require_editor(from)?;
+            if object.traits().is_locked {
+                return Err(object.locked());
+            }
         }
         if self.grips.values().filter(|grip| grip.by == me).count() >= MAX_GRIPS_EACH {
             return Err(format!("Nobody can hold more than {MAX_GRIPS_EACH} things."));
         }
-        let target = self.grips.get(&root).map_or(object.placement, |grip| grip.target);
-        self.grips.insert(root, Grip { by: me, target, heard_us: cx.now() });
+        let new = Grip {
+            by: me,
+            target: object.placement,
+            heard_us: cx.now(),
+            from: Some(object.placement),
+        };
+        self.grips.entry(root).or_insert(new).heard_us = cx.now();
         self.touch(root, &mut |signal| cx.signal(signal));
         cx.signal(Signal::People);
         Ok(())
@@ -73,7 +88,8 @@ impl World {
         to: Placement,
         now: Time,
     ) -> Result<(), String> {
-        *self.own_grip(id, me)? = Grip { by: me, target: to.checked()?, heard_us: now };
+        let grip = self.own_grip(id, me)?;
+        (grip.target, grip.heard_us) = (to.checked()?, now);
         Ok(())
     }
 
@@ -88,8 +104,8 @@ impl World {
         throw: Option<Throw>,
         cx: &mut Context<Self>,
     ) -> Result<(), String> {
-        let (target, root) =
-            (self.own_grip(id, PersonId::of(&from.sender))?.target, self.tree.root(id));
+        let Grip { target, from: start, .. } = *self.own_grip(id, PersonId::of(&from.sender))?;
+        let root = self.tree.root(id);
         let Placement { at, rotation } =
             throw.map_or(Ok(target), |throw| throw.placement.checked())?;
         let (velocity, spin) =
@@ -98,25 +114,37 @@ impl World {
         self.let_go(root, cx);
 
         let object = self.tree.find(root)?;
-        if !object.physics && object.placement != (Placement { at, rotation }) {
+        if !self.is_free_to_fall(object) {
+            if object.placement == (Placement { at, rotation }) {
+                return Ok(());
+            }
             let properties = vec![Property::At(at), Property::Rotation(rotation)];
-            return self.edit(from, Edit::Set { id: root, properties }, cx);
+            return self.work(from, 0, cx, |work| work.set(root, properties));
         }
+        // Playing with a locked thing is no edit, and nor is anything that a visitor does.
+        let is_edit = require_editor(from).is_ok() && !object.traits().is_locked;
         // The body trails the hand a little, and catches up unless the hand is inside something.
         let space = self.spaces.get(&object.space);
         let clear = space.is_some_and(|space| space.physics.is_clear(object.placement.at, at));
-        if let Some(object) = self.tree.moving(root).filter(|object| object.physics) {
-            (object.velocity, object.spin) = (velocity, spin);
-            if clear && throw.is_some() {
-                object.placement = Placement { at, rotation };
-            }
+        let Some(object) = self.tree.moving(root) else { return Ok(()) };
+        (object.velocity, object.spin) = (velocity, spin);
+        if clear && throw.is_some() {
+            object.placement = Placement { at, rotation };
         }
-        Ok(())
+        let is_moved = |start: &Placement| {
+            start.at.distance(object.placement.at) > NUDGE
+                || start.rotation.dot(object.placement.rotation).abs() < 1.0 - NUDGE * NUDGE
+        };
+        match start.filter(|start| is_edit && is_moved(start)) {
+            Some(start) => self.work(from, 0, cx, |work| work.own_up_to_move(root, start)),
+            None => Ok(()),
+        }
     }
 
     fn let_go(&mut self, root: ObjectId, cx: &mut Context<Self>) {
         self.grips.remove(&root);
-        if let Some(object) = self.tree.moving(root) {
+        let falls = self.tree.get(root).is_some_and(|object| self.is_free_to_fall(object));
+        if let Some(object) = self.tree.moving(root).filter(|_| falls) {
             (object.velocity, object.spin) = Default::default();
         }
         self.touch(root, &mut |signal| cx.signal(signal));
@@ -130,15 +158,13 @@ impl World {
     }
 
     /// Keeps a grip true after its holder has edited what it holds.
-    pub(crate) fn reconcile_grip(
-        &mut self,
-        id: ObjectId,
-        placed: bool,
-        signal: &mut impl FnMut(Signal),
-    ) {
+    pub(crate) fn reconcile_grip(&mut self, id: ObjectId, placed: bool, signal: Signals) {
         match (self.grips.get_mut(&id), self.tree.get(id).filter(|object| object.parent.is_none()))
         {
-            (Some(grip), Some(object)) if placed => grip.target = object.placement,
+            // The edit is the step, so letting go needs no other.
+            (Some(grip), Some(object)) if placed => {
+                (grip.target, grip.from) = (object.placement, None)
+            }
             (Some(_), None) => {
                 self.grips.remove(&id);
                 signal(Signal::People);

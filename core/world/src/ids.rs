@@ -54,6 +54,18 @@ ids! {
     pub(crate) DeviceId;
 }
 
+/// A number that differs when the value does.
+pub(crate) fn fingerprint(value: &impl Serialize) -> u64 {
+    let bytes = postcard::to_stdvec(value).unwrap_or_default();
+    first_word(blake3::hash(&bytes).as_bytes())
+}
+
+/// How many bytes a value adds to a snapshot.
+pub(crate) fn weight(value: &impl Serialize) -> u64 {
+    let size = postcard::ser_flavors::Size::default();
+    postcard::serialize_with_flavor(value, size).map_or(0, |bytes: usize| bytes as u64)
+}
+
 fn first_word(bytes: &[u8]) -> u64 {
     u64::from_le_bytes(std::array::from_fn(|index| bytes[index]))
 }
@@ -63,6 +75,16 @@ impl ObjectId {
     /// replay under newer code gives the same.
     pub fn made_by(sender: &Sender, ticket: Ticket) -> Self {
         Self::derived(&sender.digest(), ticket.number())
+    }
+
+    /// The id of what a person makes with an [`Action`](crate::Action) that has this number.
+    pub fn numbered(maker: PersonId, number: u64) -> Self {
+        Self::derived(&maker.0.to_le_bytes(), number)
+    }
+
+    /// The id of this object's copy, in the duplication that [`ObjectId::numbered`] names.
+    pub fn copied(self, duplication: Self) -> Self {
+        Self::derived(&duplication.0.to_le_bytes(), self.0)
     }
 
     pub fn to_bits(self) -> u64 {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Adjustment, Kind, ObjectId, Placement, Property, SpaceId};
+use crate::{Action, Adjustment, Kind, ObjectId, Pace, Placement, Property, SpaceId};
 
 /// Journals keep these, and newer code replays them: variants are only ever added, at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub enum Message {
         id: ObjectId,
         properties: Vec<Property>,
     },
-    /// Its parts go with it.
+    /// It goes to the bin, with its parts.
     Delete {
         id: ObjectId,
     },
@@ -69,6 +69,29 @@ pub enum Message {
         channel: u64,
         is_open: Option<bool>,
     },
+    /// Does all of these or none. A sender's messages with the same gesture, other than 0, are undone
+    /// as one step.
+    Build {
+        gesture: u64,
+        actions: Vec<Action>,
+    },
+    Undo,
+    Redo,
+    /// Keeps the world as it is now, as a named version.
+    Keep {
+        name: String,
+        date_ms: u64,
+    },
+    Forget {
+        version: u64,
+    },
+    /// Pauses, slows or resumes a space's physics, and then runs so many steps at once.
+    Pace {
+        space: SpaceId,
+        pace: Pace,
+        steps: u32,
+    },
+    EmptyBin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,6 +112,10 @@ pub enum Signal {
     Impact(Impact),
     /// Someone has written in the chat.
     Chat,
+    /// This mark has been edited, or has come or gone.
+    Marked(ObjectId),
+    /// The bin, the versions, someone's undo, or a space's gravity or pace may have changed.
+    Shelves,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::{Context, Origin, Sender};
 
-use crate::edit::require_editor;
+use crate::editing::require_editor;
 use crate::{Kind, ObjectId, PersonId, Signal, World};
 
 /// Each costs everyone who sees it a stream and a decoder.

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::ObjectId;
 use crate::physics::Physics;
+use crate::placement::{FASTEST, within};
 
-pub(crate) const EARTH: Vec3 = Vec3::new(0.0, -9.81, 0.0);
+pub const EARTH: Vec3 = Vec3::new(0.0, -9.81, 0.0);
 
 /// A space's ground and sky. Part of documents, so it only gains variants, and a seed always
 /// stands for the same ground.
@@ -25,15 +26,50 @@ pub enum Setting {
     },
 }
 
+/// How fast a space's physics runs. Part of messages and documents.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pace {
+    pub is_paused: bool,
+    /// As a share of real time.
+    pub rate: f32,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { is_paused: false, rate: 1.0 }
+    }
+}
+
+impl Pace {
+    pub(crate) fn checked(self) -> Result<Self, String> {
+        let is_sane = (0.05..=1.0).contains(&self.rate);
+        is_sane.then_some(self).ok_or_else(|| "Physics runs at 0.05 to 1 of real time.".into())
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Space {
     pub(crate) setting: Setting,
     pub(crate) gravity: Vec3,
+    pub(crate) pace: Pace,
     pub(crate) physics: Physics,
 }
 
 impl Space {
     pub(crate) fn new(setting: Setting, gravity: Vec3) -> Self {
-        Self { setting, gravity, physics: Physics::default() }
+        Self { setting, gravity, pace: Pace::default(), physics: Physics::default() }
+    }
+
+    /// Gives what it was.
+    pub(crate) fn set_gravity(&mut self, gravity: Vec3) -> Result<Vec3, String> {
+        let gravity = within(gravity, FASTEST)
+            .ok_or_else(|| format!("Gravity may be at most {FASTEST} m/s² on each axis."))?;
+        Ok(std::mem::replace(&mut self.gravity, gravity))
+    }
+
+    /// Whether it needs steps.
+    pub(crate) fn is_busy(&self) -> bool {
+        !self.pace.is_paused && self.physics.is_busy(self.gravity)
     }
 }

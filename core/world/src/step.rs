@@ -5,10 +5,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::Context;
 
-use crate::{STALL, World};
+use crate::space::Space;
+use crate::{Pace, STALL, Signal, SpaceId, World};
 
 /// Sixty a second.
 pub const STEP: Duration = Duration::from_micros(16_667);
+
+/// In one message.
+const MAX_STEPS: u32 = 60;
 
 /// Part of documents, so it only gains variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,11 +22,28 @@ pub enum Future {
 }
 
 impl World {
+    /// Sets how fast a space runs, and runs so many steps of it at once.
+    pub(crate) fn set_pace(
+        &mut self,
+        id: SpaceId,
+        pace: Pace,
+        steps: u32,
+        cx: &mut Context<Self>,
+    ) -> Result<(), String> {
+        if steps > MAX_STEPS {
+            return Err(format!("Physics can be stepped at most {MAX_STEPS} steps at a time."));
+        }
+        self.space_mut(id)?.pace = pace.checked()?;
+        if let Some(space) = self.spaces.get_mut(&id) {
+            (0..steps).for_each(|_| space.step(id, &mut self.tree, &self.grips, cx));
+        }
+        cx.signal(Signal::Shelves);
+        Ok(())
+    }
+
     pub(crate) fn keep_stepping(&mut self, cx: &mut Context<Self>) {
         let due = self.next_step.is_some_and(|time| time > cx.now());
-        if !due
-            && (!self.grips.is_empty() || self.spaces.values().any(|space| space.physics.is_busy()))
-        {
+        if !due && (!self.grips.is_empty() || self.spaces.values().any(Space::is_busy)) {
             self.next_step = Some(cx.now() + STEP);
             cx.future(STEP, Future::Step);
         }
@@ -35,7 +56,7 @@ impl World {
         }
         let now = cx.now();
         self.drop_grips(|grip| now.since(grip.heard_us) > STALL, cx);
-        for (id, space) in self.spaces.iter_mut().filter(|(_, space)| space.physics.is_busy()) {
+        for (id, space) in self.spaces.iter_mut().filter(|(_, space)| space.is_busy()) {
             space.step(*id, &mut self.tree, &self.grips, cx);
         }
         self.keep_stepping(cx);

@@ -2,7 +2,7 @@
 
 use tulgey_teatime::Island;
 
-use crate::edit::{Blueprint, Edit};
+use crate::editing::Blueprint;
 use crate::landscape::{Landscape, Piece, PieceKind};
 use crate::space::{EARTH, Space};
 use crate::{Color, Kind, ObjectId, Property, Setting, SpaceId, World};
@@ -28,7 +28,7 @@ impl Template {
             for piece in furniture {
                 let mut blueprints = Vec::new();
                 describe(piece, None, &mut count, &mut blueprints);
-                world.apply(Edit::Insert(blueprints), &mut drop).expect("the furniture is valid");
+                world.insert(blueprints, &mut drop).expect("the furniture is valid");
             }
             world.keep_stepping(cx);
             world
@@ -54,6 +54,6 @@ fn describe(piece: Piece, parent: Option<ObjectId>, count: &mut u64, into: &mut 
         Property::Color(Color(piece.color)),
         Property::Physics(piece.physics),
     ];
-    into.push(Blueprint { id, space: SpaceId::HOME, kind, properties });
+    into.push(Blueprint { id, space: SpaceId::HOME, kind, properties, record: None });
     piece.parts.into_iter().for_each(|part| describe(part, Some(id), count, into));
 }

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use tulgey_teatime::{Context, Origin, Role};
 
 use crate::adjust::model;
-use crate::edit::require_editor;
-use crate::object::position;
+use crate::editing::require_editor;
 use crate::people::NOT_ENTERED;
+use crate::placement::position;
 use crate::space::{EARTH, Space};
 use crate::{ObjectId, PersonId, Setting, Signal, SpaceId, World};
 

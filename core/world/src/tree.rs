@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Object, ObjectId, Placement};
+use crate::{Joint, Object, ObjectId, Placement};
 
 const MAX_OBJECTS: usize = 100_000;
 /// Beyond this, a pile takes longer to simulate than it does to fall.
 const MAX_LOOSE: u32 = 5000;
 const MAX_DEPTH: usize = 16;
+/// Of all lines together.
+const MAX_POINTS: u64 = 2_000_000;
+const MAX_JOINTS: usize = 1000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Tree {
@@ -18,6 +21,8 @@ pub(crate) struct Tree {
     links: BTreeSet<(ObjectId, ObjectId)>,
     /// How many have physics.
     loose: u32,
+    points: u64,
+    joints: BTreeSet<ObjectId>,
 }
 
 impl Tree {
@@ -39,7 +44,7 @@ impl Tree {
     }
 
     /// `id`, then its parent, and so on up.
-    fn ancestry(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+    pub(crate) fn ancestry(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
         std::iter::successors(Some(id), |id| self.get(*id)?.parent).take(MAX_DEPTH + 1)
     }
 
@@ -47,7 +52,21 @@ impl Tree {
         self.ancestry(id).last().unwrap_or(id)
     }
 
-    fn children(&self, parent: ObjectId) -> impl Iterator<Item = ObjectId> {
+    /// Where an object is in its space.
+    pub(crate) fn placed(&self, id: ObjectId) -> Placement {
+        let placements = self.ancestry(id).filter_map(|id| Some(self.get(id)?.placement));
+        placements.reduce(|inner, outer| outer * inner).unwrap_or_default()
+    }
+
+    /// Every hinge, spring and motor, with its host.
+    pub(crate) fn joints(&self) -> impl Iterator<Item = (ObjectId, &Object, ObjectId, Joint)> {
+        self.joints.iter().filter_map(|id| {
+            let object = self.get(*id)?;
+            Some((*id, object, object.parent?, object.traits().joint?))
+        })
+    }
+
+    pub(crate) fn children(&self, parent: ObjectId) -> impl Iterator<Item = ObjectId> {
         let all = (parent, ObjectId(0))..=(parent, ObjectId(u64::MAX));
         self.links.range(all).map(|(_, child)| *child)
     }
@@ -67,7 +86,9 @@ impl Tree {
     }
 
     fn height(&self, top: ObjectId) -> usize {
-        1 + self.children(top).map(|child| self.height(child)).max().unwrap_or(0)
+        let parts =
+            self.children(top).filter(|id| self.get(*id).is_some_and(|it| !it.kind.is_mark()));
+        1 + parts.map(|part| self.height(part)).max().unwrap_or(0)
     }
 
     /// Adds or replaces an object, or says why the trees can't take it.
@@ -78,18 +99,35 @@ impl Tree {
         } else if object.physics && !old.is_some_and(|old| old.physics) && self.loose >= MAX_LOOSE {
             return Err(format!("At most {MAX_LOOSE} objects in a world may have physics."));
         }
-        if let Some(parent) = object.parent {
-            if self.find(parent)?.space != object.space {
+        let points = |object: &Object| object.traits().points() as u64;
+        if self.points - old.map_or(0, points) + points(&object) > MAX_POINTS {
+            return Err(format!(
+                "The world is full of ink: its lines have {MAX_POINTS} points at most."
+            ));
+        } else if old.is_none() && object.kind.is_joint() && self.joints.len() >= MAX_JOINTS {
+            return Err(format!("A world has at most {MAX_JOINTS} hinges, springs and motors."));
+        }
+        if let Some(parent) =
+            object.parent.filter(|it| old.is_none_or(|old| old.parent != Some(*it)))
+        {
+            let above = self.find(parent)?;
+            if above.space != object.space {
                 return Err("A part must be in the same space as its group.".into());
             } else if self.ancestry(parent).any(|above| above == id) {
                 return Err("An object can't be part of itself.".into());
-            } else if self.ancestry(parent).count() + self.height(id) > MAX_DEPTH {
+            } else if above.kind.is_mark() {
+                return Err(format!("Nothing can be part of that {}.", above.kind.word()));
+            } else if !object.kind.is_mark()
+                && self.ancestry(parent).count() + self.height(id) > MAX_DEPTH
+            {
                 return Err(format!("Groups may be at most {MAX_DEPTH} deep."));
             }
         }
         self.take(id);
         self.links.extend(object.parent.map(|parent| (parent, id)));
         self.loose += u32::from(object.physics);
+        self.points += points(&object);
+        self.joints.extend(object.kind.is_joint().then_some(id));
         self.objects.insert(id, object);
         Ok(())
     }
@@ -99,6 +137,8 @@ impl Tree {
         if let Some(object) = self.objects.remove(&id) {
             object.parent.map(|parent| self.links.remove(&(parent, id)));
             self.loose = self.loose.saturating_sub(u32::from(object.physics));
+            self.points = self.points.saturating_sub(object.traits().points() as u64);
+            self.joints.remove(&id);
         }
     }
 }

@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use tulgey_teatime::{AssetHash, Context, Model, Origin, Sender, Time};
 
 use crate::document::Document;
-use crate::edit::{Blueprint, Edit, History};
+use crate::editing::{Bin, Direction, History, Versions, require_editor};
 use crate::space::Space;
 use crate::step::Future;
 use crate::tree::Tree;
 use crate::{
-    Files, Grip, Kind, Message, Object, ObjectId, Person, PersonId, Placement, Playback, Property,
-    Remark, Setting, Share, Signal, SpaceId, Tour,
+    Files, Grip, Message, Object, ObjectId, Pace, Person, PersonId, Placement, Remark, Setting,
+    Share, Signal, SpaceId, Tour,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -26,6 +27,8 @@ pub struct World {
     pub(crate) chat: Vec<Remark>,
     pub(crate) tour: Option<Tour>,
     pub(crate) shares: BTreeMap<ObjectId, Share>,
+    pub(crate) bin: Bin,
+    pub(crate) versions: Versions,
 }
 
 impl World {
@@ -44,6 +47,21 @@ impl World {
     /// `top` and all of its parts, each with its placement in `top`.
     pub fn branch(&self, top: ObjectId) -> Vec<(ObjectId, &Object, Placement)> {
         self.tree.branch(top)
+    }
+
+    /// The whole thing that an object is a part of or a mark on.
+    pub fn root(&self, id: ObjectId) -> ObjectId {
+        self.tree.root(id)
+    }
+
+    /// Where an object is in its space.
+    pub fn placed(&self, id: ObjectId) -> Placement {
+        self.tree.placed(id)
+    }
+
+    /// A space's gravity, and how fast its physics runs.
+    pub fn laws(&self, space: SpaceId) -> Option<(Vec3, Pace)> {
+        self.spaces.get(&space).map(|space| (space.gravity, space.pace))
     }
 
     pub fn people(&self) -> &BTreeMap<PersonId, Person> {
@@ -77,6 +95,15 @@ impl World {
     pub(crate) fn require_space(&self, id: SpaceId) -> Result<(), String> {
         self.spaces.get(&id).map(drop).ok_or_else(|| format!("There is no space {id}."))
     }
+
+    pub(crate) fn space_mut(&mut self, id: SpaceId) -> Result<&mut Space, String> {
+        self.spaces.get_mut(&id).ok_or_else(|| format!("There is no space {id}."))
+    }
+
+    /// Whether it is loose, in a space that is not paused.
+    pub(crate) fn is_free_to_fall(&self, object: &Object) -> bool {
+        object.physics && self.spaces.get(&object.space).is_some_and(|space| !space.pace.is_paused)
+    }
 }
 
 impl Model for World {
@@ -95,15 +122,14 @@ impl Model for World {
         let me = PersonId::of(&from.sender);
         let outcome = match message {
             Message::Enter { space, name } => self.enter(me, space, &name, cx),
-            Message::Create { space, kind, mut properties } => {
-                if kind == Kind::Sound {
-                    properties.insert(0, Property::Playback(Playback::new(false, 0, cx.now())));
-                }
+            Message::Create { space, kind, properties } => {
                 let id = ObjectId::made_by(&from.sender, from.ticket);
-                self.edit(from, Edit::Insert(vec![Blueprint { id, space, kind, properties }]), cx)
+                self.work(from, 0, cx, |work| work.make(id, space, kind, properties))
             }
-            Message::Set { id, properties } => self.edit(from, Edit::Set { id, properties }, cx),
-            Message::Delete { id } => self.edit(from, Edit::Remove(id), cx),
+            Message::Set { id, properties } => {
+                self.work(from, 0, cx, |work| work.set(id, properties))
+            }
+            Message::Delete { id } => self.work(from, 0, cx, |work| work.delete(id)),
             Message::Hover { pointer, id } => self.hover(me, pointer, id, cx),
             Message::Grab { id } => self.grab(from, id, cx),
             Message::Hold { id, placement } => self.hold(me, id, placement, cx.now()),
@@ -117,6 +143,26 @@ impl Model for World {
             Message::StepInside { id, spot } => self.step_inside(from, id, spot, cx),
             Message::StepOut => self.step_out(from, cx),
             Message::Share { id, channel, is_open } => self.share(from, id, channel, is_open, cx),
+            Message::Build { gesture, actions } => self.work(from, gesture, cx, |work| {
+                actions.into_iter().try_for_each(|action| work.perform(action))
+            }),
+            Message::Undo => self.retrace(from, Direction::Undo, cx),
+            Message::Redo => self.retrace(from, Direction::Redo, cx),
+            Message::Keep { name, date_ms } => {
+                cx.signal(Signal::Shelves);
+                self.editor(from, cx.now()).and_then(|actor| self.keep(&actor, &name, date_ms))
+            }
+            Message::Forget { version } => {
+                cx.signal(Signal::Shelves);
+                require_editor(from).and_then(|()| self.forget(version))
+            }
+            Message::Pace { space, pace, steps } => {
+                require_editor(from).and_then(|()| self.set_pace(space, pace, steps, cx))
+            }
+            Message::EmptyBin => {
+                cx.signal(Signal::Shelves);
+                require_editor(from).map(|()| self.bin.entries.clear())
+            }
         };
         self.tidy_tour(cx);
         self.tidy_shares(None, cx);
@@ -139,19 +185,23 @@ impl Model for World {
 
     fn assets(&self) -> Vec<AssetHash> {
         let files = self.tree.iter().filter_map(|(_, object)| object.content().files.as_ref());
-        let all: BTreeSet<_> = files.flat_map(Files::hashes).chain(self.history.assets()).collect();
+        let kept = self.history.assets().chain(self.bin.assets()).chain(self.versions.assets());
+        let all: BTreeSet<_> = files.flat_map(Files::hashes).chain(kept).collect();
         all.into_iter().collect()
     }
 
-    /// Leaves out the undo history, older chat, and rapier's contacts and trees, which are most of a snapshot.
+    /// Leaves out what is most of a snapshot: what undo, the bin and versions hold, older chat, and
+    /// rapier's contacts and trees.
     fn digest(&self) -> impl Serialize {
         let spaces: Vec<_> = self
             .spaces
             .iter()
-            .map(|(id, it)| (id, it.setting, it.gravity, it.physics.digest()))
+            .map(|(id, it)| (id, it.setting, it.gravity, it.pace, it.physics.digest()))
             .collect();
         let company = (&self.people, &self.grips, self.tour, &self.shares);
-        (&self.tree, company, self.next_step, spaces, self.chat.last())
+        let objects: Vec<_> = self.tree.iter().map(|(id, object)| (id, object.digest())).collect();
+        let shelves = (self.history.digest(), self.bin().len(), self.versions().len());
+        (objects, company, self.next_step, spaces, self.chat.last(), shelves)
     }
 
     fn write_document<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

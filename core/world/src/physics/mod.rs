@@ -2,6 +2,7 @@
 //! written to between steps: edits wait in `stale`, and go in just before the next one.
 
 mod impacts;
+mod joints;
 mod mass;
 mod shapes;
 
@@ -14,10 +15,12 @@ use serde::{Deserialize, Serialize};
 use tulgey_teatime::Context;
 
 use crate::landscape::SEA_LEVEL;
-use crate::object::{FARTHEST_M, FASTEST, within};
+use crate::placement::{FARTHEST_M, FASTEST, within};
 use crate::space::Space;
 use crate::tree::Tree;
-use crate::{Grip, Kind, Object, ObjectId, Placement, Setting, Signal, SpaceId, World};
+use crate::{Dial, Grip, Kind, Object, ObjectId, Placement, Setting, Signal, SpaceId, World};
+use joints::Jointed;
+pub use mass::mass_of;
 
 /// Loose things that are made inside one another touch in pairs, whose number is their square. So
 /// they go in only this many a step, and wait while there are too many pairs already.
@@ -34,6 +37,8 @@ const LOST_BELOW: f32 = SEA_LEVEL - 1.2;
 enum Placed {
     Loose(RigidBodyHandle),
     Fixed(Vec<ColliderHandle>),
+    /// Fixed, with a body at the space's origin for joints to hold.
+    Anchor(RigidBodyHandle),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -43,12 +48,17 @@ pub(crate) struct Physics {
     placed: BTreeMap<ObjectId, Placed>,
     /// Whether the scenery is in.
     grounded: bool,
+    joined: BTreeMap<ObjectId, ImpulseJointHandle>,
+    /// For the joints that hold things to the space itself.
+    ground: Option<RigidBodyHandle>,
     rapier: PhysicsWorld,
 }
 
 impl Physics {
-    pub(crate) fn is_busy(&self) -> bool {
-        !self.stale.is_empty() || self.rapier.islands.num_active_bodies() > 0
+    pub(crate) fn is_busy(&self, gravity: Vec3) -> bool {
+        !self.stale.is_empty()
+            || self.rapier.islands.num_active_bodies() > 0
+            || (self.grounded && self.rapier.gravity != gravity)
     }
 
     /// Whether the line between two points misses everything fixed.
@@ -72,7 +82,13 @@ impl Physics {
         )
     }
 
-    fn take_in_edits(&mut self, setting: Setting, tree: &Tree, grips: &BTreeMap<ObjectId, Grip>) {
+    fn take_in_edits(
+        &mut self,
+        space: SpaceId,
+        setting: Setting,
+        tree: &Tree,
+        grips: &BTreeMap<ObjectId, Grip>,
+    ) {
         let crowded = || self.rapier.contact_pairs().count() > MAX_PAIRS;
         let mut room = match self.grounded {
             // A world that has just been opened must have all of a stack at once.
@@ -85,9 +101,15 @@ impl Physics {
                 .into_iter()
                 .for_each(|it| _ = self.rapier.insert_collider(it, None));
         }
+        if self.stale.is_empty() {
+            return;
+        }
+        let jointed = Jointed::of(tree);
         for id in std::mem::take(&mut self.stale) {
             match self.placed.remove(&id) {
-                Some(Placed::Loose(body)) => _ = self.rapier.remove_body(body),
+                Some(Placed::Loose(body) | Placed::Anchor(body)) => {
+                    _ = self.rapier.remove_body(body)
+                }
                 Some(Placed::Fixed(all)) => {
                     all.into_iter().for_each(|it| _ = self.rapier.remove_collider(it))
                 }
@@ -98,37 +120,51 @@ impl Physics {
                 Some(root) if root.physics && room == 0 && !held => _ = self.stale.insert(id),
                 Some(root) => {
                     room = room.saturating_sub(usize::from(root.physics));
-                    self.add(id, root, tree, held);
+                    self.add(id, root, tree, held, &jointed);
                 }
                 None => {}
             }
         }
+        self.join(space, tree);
     }
 
-    fn add(&mut self, id: ObjectId, root: &Object, tree: &Tree, held: bool) {
-        let parts: Vec<_> = tree.branch(id).into_iter().map(|(_, part, at)| (part, at)).collect();
+    fn add(&mut self, id: ObjectId, root: &Object, tree: &Tree, held: bool, jointed: &Jointed) {
+        let parts = tree.branch(id);
         if !root.physics {
+            let anchor = jointed
+                .all
+                .contains(&id)
+                .then(|| self.rapier.insert_body(RigidBodyBuilder::fixed()));
             // A fixed thing is out of the way while it is carried.
             let handles: Vec<_> = (parts.into_iter().filter(|_| !held))
-                .filter_map(|(part, inner)| shapes::fixed(part, root.placement * inner))
-                .map(|it| self.rapier.insert_collider(it, None))
+                .filter_map(|(_, part, inner)| shapes::fixed(root, part, root.placement * inner))
+                .map(|it| self.rapier.insert_collider(it, anchor))
                 .collect();
-            if !handles.is_empty() {
-                self.placed.insert(id, Placed::Fixed(handles));
+            if anchor.is_some() || !handles.is_empty() {
+                self.placed.insert(id, anchor.map_or(Placed::Fixed(handles), Placed::Anchor));
             }
             return;
         }
         // An empty group is nothing.
         let Some(collider) = shapes::loose(root, &parts) else { return };
-        let rolls = matches!(root.kind, Kind::Sphere | Kind::Cylinder);
+        // Stands in for rolling resistance, without which a ball would never stop, and for the
+        // friction in a hinge. It is in proportion to a thing's own friction.
+        let rolls = matches!(root.kind, Kind::Sphere | Kind::Cylinder | Kind::Cone);
+        let drag = if jointed.all.contains(&id) {
+            0.8
+        } else if rolls {
+            1.6
+        } else {
+            0.2
+        };
+        let grip = root.dial(Dial::Friction) / Dial::Friction.usual(root.kind);
         let body = RigidBodyBuilder::dynamic()
             .pose(shapes::pose(root.placement))
             .linvel(root.velocity)
             .angvel(root.spin)
-            // Stands in for rolling resistance, without which a ball would never stop.
-            .angular_damping(if rolls { 1.6 } else { 0.2 })
+            .angular_damping(drag * grip)
             .gravity_scale(if held { 0.0 } else { 1.0 })
-            .can_sleep(!held)
+            .can_sleep(!held && !jointed.driven.contains(&id))
             // A swung mallet must not pass through the ball.
             .ccd_enabled(held)
             .user_data(id.0.into());
@@ -137,17 +173,18 @@ impl Physics {
         self.placed.insert(id, Placed::Loose(body));
     }
 
-    fn pull(&mut self, id: ObjectId, target: Placement) {
+    /// A hand moves in real time, however slowly the space runs.
+    fn pull(&mut self, id: ObjectId, target: Placement, rate: f32) {
         let Some(Placed::Loose(handle)) = self.placed.get(&id) else { return };
         let Some(body) = self.rapier.bodies.get_mut(*handle) else { return };
         let gap = target.at + target.rotation * body.local_center_of_mass() - body.center_of_mass();
-        let speed = gap.length() * PULL;
+        let (pull, speed) = (PULL / rate, gap.length() * PULL / rate);
         body.set_linvel(
-            gap * if speed > FASTEST_PULL { PULL * FASTEST_PULL / speed } else { PULL },
+            gap * if speed > FASTEST_PULL { pull * FASTEST_PULL / speed } else { pull },
             true,
         );
         let turn = target.rotation * body.rotation().inverse();
-        body.set_angvel(turn.xyz() * if turn.w < 0.0 { -2.0 * PULL } else { 2.0 * PULL }, true);
+        body.set_angvel(turn.xyz() * if turn.w < 0.0 { -2.0 * pull } else { 2.0 * pull }, true);
     }
 
     /// Where a lost thing comes back: home, unless that is over the water too.
@@ -169,9 +206,12 @@ impl Space {
     ) {
         let physics = &mut self.physics;
         let edits = physics.stale.len();
-        physics.take_in_edits(self.setting, tree, grips);
-        grips.iter().for_each(|(id, grip)| physics.pull(*id, grip.target));
-        physics.rapier.gravity = self.gravity;
+        physics.take_in_edits(space, self.setting, tree, grips);
+        grips.iter().for_each(|(id, grip)| physics.pull(*id, grip.target, self.pace.rate));
+        if std::mem::replace(&mut physics.rapier.gravity, self.gravity) != self.gravity {
+            physics.rapier.wake_up_all(true);
+        }
+        physics.rapier.integration_parameters.dt = self.pace.rate / 60.0;
 
         // Those that fall asleep in this step and those that it wakes have both moved.
         let mut moved: Vec<_> = physics.rapier.islands.active_bodies().collect();
@@ -183,7 +223,10 @@ impl Space {
 
         let sea = matches!(self.setting, Setting::Island { .. });
         for handle in moved {
-            let Some(body) = physics.rapier.bodies.get(handle) else { continue };
+            let Some(body) = physics.rapier.bodies.get(handle).filter(|body| body.is_dynamic())
+            else {
+                continue;
+            };
             let id = ObjectId(body.user_data as u64);
             let Some(object) = tree.moving(id) else { continue };
             let held = grips.contains_key(&id);

@@ -9,7 +9,7 @@ use rapier3d::prelude::*;
 use super::mass;
 use crate::fit::{LARGEST_THING_M, longest};
 use crate::landscape::{GRID_POINTS, GRID_SIZE, Landscape, SolidShape};
-use crate::{Kind, Object, Placement, Setting};
+use crate::{Dial, Kind, Object, ObjectId, Placement, Setting};
 
 /// The `user_data` of a collider that is soft to land on.
 pub(super) const TURF: u128 = 1;
@@ -20,36 +20,67 @@ pub(super) fn pose(placement: Placement) -> Pose {
     Pose::from_parts(placement.at + Vec3::ZERO, rotation)
 }
 
-fn surface(builder: ColliderBuilder, kind: Kind) -> Collider {
-    let bounce = if kind == Kind::Sphere { 0.6 } else { 0.15 };
-    builder.friction(FRICTION).restitution(bounce).build()
+/// A dial that was set decides a contact, whatever the other surface is: ice is slippery on any
+/// floor, and clay doesn't bounce on any. A part takes its root's unless it has its own.
+fn surface(builder: ColliderBuilder, part: &Object, root: &Object) -> ColliderBuilder {
+    let read = |dial: Dial| match part.traits().dial(dial).or(root.traits().dial(dial)) {
+        None => (part.dial(dial), CoefficientCombineRule::Average),
+        Some(value) if value < dial.usual(Kind::Box) => (value, CoefficientCombineRule::Min),
+        Some(value) => (value, CoefficientCombineRule::Max),
+    };
+    let (friction, bounce) = (read(Dial::Friction), read(Dial::Bounce));
+    let builder = builder.friction(friction.0).friction_combine_rule(friction.1);
+    builder.restitution(bounce.0).restitution_combine_rule(bounce.1)
 }
 
-/// One part of a fixed thing.
-pub(super) fn fixed(part: &Object, placement: Placement) -> Option<Collider> {
+/// One part of a fixed thing. It has no mass for rapier to work out.
+pub(super) fn fixed(root: &Object, part: &Object, placement: Placement) -> Option<Collider> {
     if part.kind == Kind::Model && longest(part.size) > LARGEST_THING_M {
         return None;
     }
-    Some(surface(shape(part.kind, part.size / 2.0)?.position(pose(placement)), part.kind))
+    let pieces = pieces(part).into_iter().map(|piece| (Placement::default(), piece));
+    Some(
+        surface(joined(pieces.collect())?.position(pose(placement)).density(0.0), part, root)
+            .build(),
+    )
 }
 
 /// All of a loose thing. It is one collider, so that rapier has no masses to add: see [`mass`].
-pub(super) fn loose(root: &Object, parts: &[(&Object, Placement)]) -> Option<Collider> {
-    let builder = if parts.len() == 1 {
-        shape(root.kind, root.size / 2.0)?
-    } else {
-        let shapes = parts.iter().filter_map(|(part, placement)| {
-            Some((pose(*placement), shape(part.kind, part.size / 2.0)?.shape))
-        });
-        ColliderBuilder::compound(Some(shapes.collect::<Vec<_>>()).filter(|it| !it.is_empty())?)
+pub(super) fn loose(root: &Object, branch: &[(ObjectId, &Object, Placement)]) -> Option<Collider> {
+    let all =
+        branch.iter().flat_map(|(_, part, at)| pieces(part).into_iter().map(|piece| (*at, piece)));
+    Some(surface(joined(all.collect())?.mass_properties(mass::of(branch)), root, root).build())
+}
+
+fn joined(mut pieces: Vec<(Placement, SharedShape)>) -> Option<ColliderBuilder> {
+    match &pieces[..] {
+        [] => None,
+        [(at, _)] if *at == Placement::default() => Some(ColliderBuilder::new(pieces.pop()?.1)),
+        _ => Some(ColliderBuilder::compound(
+            pieces.into_iter().map(|(at, it)| (pose(at), it)).collect(),
+        )),
+    }
+}
+
+/// The convex shapes that a part is made of. A sketch has a prism for each of its triangles.
+fn pieces(part: &Object) -> Vec<SharedShape> {
+    const FACES: [[u32; 3]; 8] =
+        [[0, 2, 1], [3, 4, 5], [0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4], [2, 0, 3], [2, 3, 5]];
+    let Some(outline) = &part.traits().outline else {
+        return shape(part.kind, part.size / 2.0).map(|it| it.shape).into_iter().collect();
     };
-    Some(surface(builder.mass_properties(mass::of(parts)), root.kind))
+    let prisms = outline.triangles().into_iter().filter_map(|triangle| {
+        let ends = [0.0, 1.0]
+            .map(|z| triangle.map(|it| it.extend(z) * part.traits().scale() + Vec3::ZERO));
+        SharedShape::convex_mesh(ends.concat(), &FACES)
+    });
+    prisms.collect()
 }
 
 fn shape(kind: Kind, half: Vec3) -> Option<ColliderBuilder> {
     let cuboid = || ColliderBuilder::cuboid(half.x, half.y, half.z);
     Some(match kind {
-        Kind::Group => return None,
+        _ if !kind.is_solid() => return None,
         Kind::Sphere if half.x == half.y && half.y == half.z => ColliderBuilder::ball(half.x),
         Kind::Cylinder if half.x == half.z => ColliderBuilder::cylinder(half.y, half.x),
         Kind::Sphere => {
@@ -57,6 +88,8 @@ fn shape(kind: Kind, half: Vec3) -> Option<ColliderBuilder> {
                 .unwrap_or_else(cuboid)
         }
         Kind::Cylinder => hull(&[(-1.0, 1.0), (1.0, 1.0)], half).unwrap_or_else(cuboid),
+        Kind::Cone if half.x == half.z => ColliderBuilder::cone(half.y, half.x),
+        Kind::Cone => hull(&[(-1.0, 1.0), (1.0, 0.0)], half).unwrap_or_else(cuboid),
         _ => cuboid(),
     })
 }
@@ -114,7 +147,9 @@ mod tests {
     #[test]
     fn stretched_shapes_are_closed_hulls_that_face_outward() {
         let half = Vec3::new(0.4, 0.1, 0.25);
-        for (kind, faces) in [(Kind::Sphere, 5 * 12), (Kind::Cylinder, 12 + 2)] {
+        for (kind, faces) in
+            [(Kind::Sphere, 5 * 12), (Kind::Cylinder, 12 + 2), (Kind::Cone, 12 + 1)]
+        {
             let shape = shape(kind, half).unwrap().shape;
             let hull = shape.as_convex_polyhedron().unwrap();
             assert_eq!(hull.faces().len(), faces);

@@ -1,0 +1,137 @@
+//! Where deleted things wait. All of these types are part of documents.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tulgey_teatime::AssetHash;
+
+use super::work::Work;
+use super::{Blueprint, Edit, Signals};
+use crate::ids::weight;
+use crate::{Kind, ObjectId, Placement, Property, World};
+
+/// Past this, the oldest entries are dropped. The newest is always kept.
+const BYTES_KEPT: u64 = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Label {
+    tag: u64,
+    by: String,
+}
+
+/// One deleted thing, with its parts and marks.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Binned {
+    /// The name of whoever deleted it.
+    pub by: String,
+    /// Where it was in its space, for a part whose group has gone too.
+    was: Placement,
+    blueprints: Vec<Blueprint>,
+    bytes: u64,
+}
+
+impl Binned {
+    pub fn id(&self) -> Option<ObjectId> {
+        self.blueprints.first().map(|top| top.id)
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.blueprints.first().map_or(Kind::Group, |top| top.kind)
+    }
+
+    pub fn name(&self) -> &str {
+        let mut properties = self.blueprints.first().into_iter().flat_map(|top| &top.properties);
+        properties
+            .find_map(|it| if let Property::Name(name) = it { Some(name.as_str()) } else { None })
+            .unwrap_or("")
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Bin {
+    /// The last tag that was given out.
+    count: u64,
+    pub(crate) entries: BTreeMap<u64, Binned>,
+}
+
+impl Bin {
+    pub(crate) fn is_unused(&self) -> bool {
+        self.count == 0
+    }
+
+    pub(crate) fn assets(&self) -> impl Iterator<Item = AssetHash> {
+        self.entries.values().flat_map(|entry| &entry.blueprints).flat_map(Blueprint::assets)
+    }
+
+    fn label(&self, by: &str) -> Label {
+        Label { tag: self.count.saturating_add(1), by: by.into() }
+    }
+
+    fn put(&mut self, Label { tag, by }: Label, was: Placement, blueprints: Vec<Blueprint>) {
+        self.count = self.count.max(tag);
+        self.entries.insert(tag, Binned { by, was, bytes: weight(&blueprints), blueprints });
+    }
+
+    /// Takes in what was deleted before there was a bin.
+    pub(crate) fn adopt(&mut self, blueprints: Vec<Blueprint>) {
+        self.put(self.label("Someone"), Placement::default(), blueprints);
+    }
+
+    pub(crate) fn trim(&mut self) {
+        let mut bytes = self.entries.values().fold(0, |sum, it| it.bytes.saturating_add(sum));
+        while bytes > BYTES_KEPT && self.entries.len() > 1 {
+            bytes = bytes.saturating_sub(self.entries.pop_first().map_or(0, |(_, it)| it.bytes));
+        }
+    }
+}
+
+impl Work<'_> {
+    pub(crate) fn delete(&mut self, id: ObjectId) -> Result<(), String> {
+        self.edit(Edit::Discard { id, label: self.world.bin.label(&self.actor.name) })
+    }
+}
+
+impl World {
+    /// By tag, oldest first.
+    pub fn bin(&self) -> &BTreeMap<u64, Binned> {
+        &self.bin.entries
+    }
+
+    pub(super) fn discard(
+        &mut self,
+        id: ObjectId,
+        label: Label,
+        signal: Signals,
+    ) -> Result<Edit, String> {
+        let (tag, was) = (label.tag, self.tree.placed(id));
+        let blueprints = self.remove(id, signal)?;
+        self.bin.put(label, was, blueprints);
+        Ok(Edit::Recover(tag))
+    }
+
+    pub(super) fn recover(&mut self, tag: u64, signal: Signals) -> Result<Edit, String> {
+        let entry = self.bin.entries.get(&tag).ok_or("That is no longer in the bin.")?;
+        let (mut blueprints, label) =
+            (entry.blueprints.clone(), Label { tag, by: entry.by.clone() });
+        let top = blueprints.first_mut().ok_or("That entry of the bin is empty.")?;
+        if self.tree.get(top.id).is_some() {
+            return Err("That is in the world again already.".into());
+        } else if top.parent().is_some_and(|parent| self.tree.get(parent).is_none()) {
+            if top.kind.is_mark() {
+                return Err(format!(
+                    "What that {} was on has been deleted. Bring that back first.",
+                    top.kind.word()
+                ));
+            }
+            top.properties.retain(|it| it.parent().is_none());
+            top.properties
+                .extend([Property::At(entry.was.at), Property::Rotation(entry.was.rotation)]);
+        }
+        let id = self.insert(blueprints, signal)?;
+        self.bin.entries.remove(&tag);
+        Ok(Edit::Discard { id, label })
+    }
+}

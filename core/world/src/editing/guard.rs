@@ -1,0 +1,153 @@
+//! What stands in the way of an edit: a lock, someone's hold, or someone's later work.
+
+use serde::Serialize;
+
+use super::Edit;
+use crate::ids::fingerprint;
+use crate::record::{Aspect, Stamp};
+use crate::{Object, ObjectId, PersonId, Property, World};
+
+/// All that edits change in an object. Physics and turning pages leave it as it is.
+fn work_in(id: ObjectId, object: &Object) -> impl Serialize {
+    let record = object.record();
+    (id, record.made, &record.changed, &object.content().text, &object.traits().outline)
+}
+
+impl World {
+    /// A fingerprint of what an edit would overwrite. An inverse may be applied while this is as it
+    /// was when the inverse was made.
+    pub(super) fn guard(&self, edit: &Edit) -> u64 {
+        match edit {
+            Edit::Set { id, stamps, .. } => self.tree.get(*id).map_or(0, |object| {
+                let now = stamps.iter().map(|(aspect, _)| {
+                    // Typing and reshaping leave no stamp.
+                    let value = matches!(aspect, Aspect::Text | Aspect::Outline)
+                        .then(|| object.get(*aspect));
+                    (object.record().stamp(*aspect), value)
+                });
+                fingerprint(&now.collect::<Vec<_>>())
+            }),
+            Edit::Remove(id) | Edit::Discard { id, .. } => {
+                let all = self.at_stake(*id).into_iter().map(|(id, object)| work_in(id, object));
+                fingerprint(&all.collect::<Vec<_>>())
+            }
+            Edit::Reshape { id, how } => {
+                let outline =
+                    self.tree.get(*id).and_then(|object| object.traits().outline.as_ref());
+                fingerprint(&outline.map(|outline| outline.overwritten(how)))
+            }
+            Edit::Gravity { space, .. } => {
+                fingerprint(&self.spaces.get(space).map(|it| it.gravity))
+            }
+            Edit::Become(_) => {
+                let all: Vec<_> =
+                    self.tree.iter().map(|(id, object)| work_in(id, object)).collect();
+                fingerprint(&(all, self.spaces.values().map(|it| it.gravity).collect::<Vec<_>>()))
+            }
+            Edit::Insert(_) | Edit::Recover(_) | Edit::Type { .. } | Edit::Veil { .. } => 0,
+        }
+    }
+
+    /// An object, its parts and marks, and the joints that hang from them.
+    fn at_stake(&self, top: ObjectId) -> Vec<(ObjectId, &Object)> {
+        let is_in = |id| self.tree.ancestry(id).any(|above| above == top);
+        let hanging = self.tree.joints().filter(|(.., joint)| joint.other.is_some_and(is_in));
+        let branch = self.tree.branch(top).into_iter().map(|(id, object, _)| (id, object));
+        branch.chain(hanging.map(|(id, object, ..)| (id, object))).collect()
+    }
+
+    /// The last step that changed what an edit would overwrite.
+    pub(super) fn latest_work(&self, edit: &Edit) -> Option<Stamp> {
+        match edit {
+            Edit::Set { id, stamps, .. } => {
+                let record = self.tree.get(*id)?.record();
+                stamps.iter().map(|(aspect, _)| record.stamp(*aspect)).max()
+            }
+            Edit::Remove(id) | Edit::Discard { id, .. } => {
+                self.at_stake(*id).into_iter().flat_map(|(_, it)| it.record().stamps()).max()
+            }
+            Edit::Become(_) => self.tree.iter().flat_map(|(_, it)| it.record().stamps()).max(),
+            _ => None,
+        }
+    }
+
+    /// The objects that are there, and that an edit would change or add parts to. Marks are free of
+    /// their hosts' locks and holders, so that people can write on a board that is locked or carried.
+    fn subjects(&self, edit: &Edit) -> Vec<ObjectId> {
+        let all = match edit {
+            Edit::Insert(blueprints) => blueprints
+                .first()
+                .filter(|it| !it.kind.is_mark())
+                .and_then(|it| it.parent())
+                .into_iter()
+                .collect(),
+            Edit::Set { id, properties, .. } => {
+                properties.iter().filter_map(Property::parent).chain([*id]).collect()
+            }
+            _ => edit.subject().into_iter().collect::<Vec<_>>(),
+        };
+        all.into_iter().filter(|id| self.tree.get(*id).is_some()).collect()
+    }
+
+    pub(super) fn require_unheld(&self, edit: &Edit, me: PersonId) -> Result<(), String> {
+        let is_shared =
+            matches!(edit, Edit::Type { .. } | Edit::Veil { .. } | Edit::Reshape { .. });
+        let is_mark = |id: &ObjectId| self.tree.get(*id).is_some_and(|it| it.kind.is_mark());
+        let mut held = self.subjects(edit).into_iter().filter(|id| !is_shared && !is_mark(id));
+        held.try_for_each(|id| self.require_free(id, me))
+    }
+
+    /// Only locks that were put on in the step `since` or later count.
+    pub(super) fn require_unlocked(&self, edit: &Edit, since: u64) -> Result<(), String> {
+        let mut guards: Vec<_> = (self.subjects(edit).into_iter())
+            .flat_map(|id| {
+                let is_mark = self.tree.get(id).is_some_and(|it| it.kind.is_mark());
+                self.tree.ancestry(id).take(if is_mark { 1 } else { usize::MAX })
+            })
+            .collect();
+        match edit {
+            Edit::Remove(id) | Edit::Discard { id, .. } => {
+                guards.extend(self.tree.branch(*id).into_iter().map(|(id, ..)| id));
+            }
+            Edit::Set { id, properties, .. }
+                if properties.contains(&Property::Locked(false))
+                    || *properties == [Property::Locked(true)] =>
+            {
+                guards.retain(|guard| guard != id);
+            }
+            _ => {}
+        }
+        let is_locked =
+            |it: &&Object| it.traits().is_locked && it.record().stamp(Aspect::Lock).0 >= since;
+        guards
+            .into_iter()
+            .filter_map(|id| self.tree.get(id))
+            .find(is_locked)
+            .map_or(Ok(()), |it| Err(it.locked()))
+    }
+}
+
+impl Edit {
+    /// The object that must be there for it to be made.
+    pub(super) fn subject(&self) -> Option<ObjectId> {
+        match *self {
+            Self::Remove(id)
+            | Self::Set { id, .. }
+            | Self::Discard { id, .. }
+            | Self::Reshape { id, .. }
+            | Self::Type { id, .. }
+            | Self::Veil { id, .. } => Some(id),
+            Self::Insert(_) | Self::Recover(_) | Self::Gravity { .. } | Self::Become(_) => None,
+        }
+    }
+}
+
+impl Object {
+    /// Why it can't be changed.
+    pub(crate) fn locked(&self) -> String {
+        match self.name.as_str() {
+            "" => format!("That {} is locked.", self.kind.word()),
+            name => format!("“{name}” is locked."),
+        }
+    }
+}

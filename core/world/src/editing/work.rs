@@ -1,0 +1,220 @@
+//! One message's edits, made whole or not at all.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::Vec3;
+use tulgey_teatime::{Context, Origin, Role, Time};
+
+use super::history::Change;
+use super::{Blueprint, Edit, Signals};
+use crate::ids::DeviceId;
+use crate::record::{Aspect, Record, Stamp};
+use crate::{Kind, ObjectId, PersonId, Placement, Playback, Property, SpaceId, World};
+
+/// The most that one message may cost, in microseconds of a slow machine.
+const MAX_EFFORT: u64 = 5_000_000;
+
+/// Who is editing, and when.
+pub(crate) struct Actor {
+    pub(crate) person: PersonId,
+    pub(crate) device: DeviceId,
+    pub(crate) name: String,
+    pub(crate) now: Time,
+}
+
+pub(crate) fn require_editor(from: &Origin) -> Result<(), String> {
+    if from.role < Role::Editor {
+        return Err(format!("A {} can't change how the world is built. An editor can.", from.role));
+    }
+    Ok(())
+}
+
+impl World {
+    pub(crate) fn editor(&self, from: &Origin, now: Time) -> Result<Actor, String> {
+        require_editor(from)?;
+        let person = PersonId::of(&from.sender);
+        let name = self.people.get(&person).map_or("Someone", |it| &it.name).to_owned();
+        Ok(Actor { person, device: DeviceId::of(&from.sender), name, now })
+    }
+
+    /// Checks the sender's role, does the job, and adds it to the sender's history: to the step of
+    /// the same gesture, or for gesture 0 as a step of its own.
+    pub(crate) fn work(
+        &mut self,
+        from: &Origin,
+        gesture: u64,
+        cx: &mut Context<Self>,
+        job: impl FnOnce(&mut Work) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let actor = self.editor(from, cx.now())?;
+        let stamp = self.history.stamp(&actor, gesture);
+        let mut signal = |signal| cx.signal(signal);
+        let mut work = Work::new(self, &actor, stamp, &mut signal);
+        let outcome = job(&mut work).and_then(|()| work.keep_joints());
+        let effort = work.effort;
+        let changes = work.finish(outcome);
+        cx.spend(Duration::from_micros(effort));
+        self.history.record(&actor, gesture, stamp, changes?);
+        self.bin.trim();
+        cx.signal(crate::Signal::Shelves);
+        Ok(())
+    }
+}
+
+pub(crate) struct Work<'a> {
+    pub(super) world: &'a mut World,
+    pub(super) actor: &'a Actor,
+    pub(super) stamp: Stamp,
+    signal: Signals<'a>,
+    /// The inverses of its edits, in the order of those.
+    pub(super) done: Vec<Change>,
+    /// The roots that it has moved or resized, and where each was before.
+    pub(super) placed: BTreeMap<ObjectId, Placement>,
+    effort: u64,
+}
+
+impl<'a> Work<'a> {
+    pub(super) fn new(
+        world: &'a mut World,
+        actor: &'a Actor,
+        stamp: Stamp,
+        signal: Signals<'a>,
+    ) -> Self {
+        Self { world, actor, stamp, signal, done: Vec::new(), placed: BTreeMap::new(), effort: 0 }
+    }
+
+    /// Gives the inverses, or takes it all back.
+    pub(super) fn finish(self, outcome: Result<(), String>) -> Result<Vec<Change>, String> {
+        let Err(why) = outcome else { return Ok(self.done) };
+        for change in self.done.into_iter().rev() {
+            let undone = self.world.apply(change.edit, self.actor.now, self.signal);
+            debug_assert!(undone.is_ok(), "{undone:?}");
+        }
+        Err(why)
+    }
+
+    pub(super) fn edit(&mut self, edit: Edit) -> Result<(), String> {
+        self.world.require_unheld(&edit, self.actor.person)?;
+        self.world.require_unlocked(&edit, 0)?;
+        self.force(edit)
+    }
+
+    /// Whatever is locked or held.
+    pub(super) fn force(&mut self, edit: Edit) -> Result<(), String> {
+        self.spend(self.cost(&edit))?;
+        let edit = self.world.apply(edit, self.actor.now, self.signal)?;
+        self.done.push(Change::new(edit, self.world));
+        Ok(())
+    }
+
+    pub(super) fn spend(&mut self, effort: usize) -> Result<(), String> {
+        self.effort += effort as u64;
+        if self.effort > MAX_EFFORT {
+            return Err("That is too much to change at once. Do it in parts.".into());
+        }
+        Ok(())
+    }
+
+    fn cost(&self, edit: &Edit) -> usize {
+        let tree = &self.world.tree;
+        let Some(object) = edit.subject().and_then(|id| tree.get(id)) else {
+            return match edit {
+                Edit::Insert(blueprints) => 10 * blueprints.len() + tree.joints().count() / 4,
+                Edit::Become(state) => 10 * (state.count() + tree.iter().count()),
+                _ => 100,
+            };
+        };
+        let corners = object.traits().outline.as_ref().map_or(0, |it| it.corners().count());
+        let usual = 10
+            + corners * corners / 50
+            + (object.traits().points() + object.content().text.len()) / 50;
+        match edit {
+            Edit::Remove(id) | Edit::Discard { id, .. } => usual + 10 * tree.branch(*id).len(),
+            Edit::Type { typing, .. } => {
+                usual + (1 + typing.spans()) * object.letters().runs() / 50
+            }
+            _ => usual,
+        }
+    }
+
+    pub(super) fn blueprint(
+        &self,
+        id: ObjectId,
+        space: SpaceId,
+        kind: Kind,
+        properties: Vec<Property>,
+    ) -> Blueprint {
+        let record = Some(Arc::new(Record { made: self.stamp, ..Record::default() }));
+        Blueprint { id, space, kind, properties, record }
+    }
+
+    pub(crate) fn make(
+        &mut self,
+        id: ObjectId,
+        space: SpaceId,
+        kind: Kind,
+        mut properties: Vec<Property>,
+    ) -> Result<(), String> {
+        if kind == Kind::Sound {
+            properties.insert(0, Property::Playback(Playback::new(false, 0, self.actor.now)));
+        }
+        self.edit(Edit::Insert(vec![self.blueprint(id, space, kind, points_first(properties))]))
+    }
+
+    pub(crate) fn set(&mut self, id: ObjectId, properties: Vec<Property>) -> Result<(), String> {
+        let edit = self.setting(id, properties)?;
+        self.edit(edit)
+    }
+
+    /// The edit that sets these and stamps them as this step's.
+    pub(super) fn setting(
+        &mut self,
+        id: ObjectId,
+        mut properties: Vec<Property>,
+    ) -> Result<Edit, String> {
+        let object = self.world.tree.find(id)?;
+        // What is put somewhere stays there, unless it is given a velocity too.
+        if properties.iter().any(|it| matches!(it, Property::At(_) | Property::Rotation(_)))
+            && self.world.is_free_to_fall(object)
+        {
+            properties.splice(..0, [Property::Velocity(Vec3::ZERO), Property::Spin(Vec3::ZERO)]);
+        }
+        let mut aspects: Vec<_> = properties.iter().map(Property::aspect).collect();
+        if object.parent.is_none()
+            && aspects.iter().any(|it| matches!(it, Aspect::Place | Aspect::Size))
+        {
+            self.placed.entry(id).or_insert(object.placement);
+        }
+        // Undoing either of these puts it back where it was.
+        if aspects.iter().any(|it| matches!(it, Aspect::Physics | Aspect::Parent))
+            && !object.kind.is_mark()
+        {
+            aspects.push(Aspect::Place);
+        }
+        aspects.sort();
+        aspects.dedup();
+        let stamps = aspects.into_iter().map(|aspect| (aspect, self.stamp)).collect();
+        Ok(Edit::Set { id, properties: points_first(properties), stamps, letters: None })
+    }
+
+    /// Makes a step of a move that physics has already made, from `from` to where the thing is.
+    pub(crate) fn own_up_to_move(&mut self, id: ObjectId, from: Placement) -> Result<(), String> {
+        let object = self.world.tree.moving(id).ok_or("That is gone.")?;
+        let now = object.get(Aspect::Place);
+        (object.placement, object.velocity, object.spin) = (from, Vec3::ZERO, Vec3::ZERO);
+        self.force(Edit::Set {
+            id,
+            properties: now,
+            stamps: vec![(Aspect::Place, self.stamp)],
+            letters: None,
+        })
+    }
+}
+
+/// A sketch's or a stroke's size is worked out from its points, so those are set before it.
+fn points_first(mut properties: Vec<Property>) -> Vec<Property> {
+    properties.sort_by_key(|it| !matches!(it, Property::Line(_) | Property::Outline(_)));
+    properties
+}
