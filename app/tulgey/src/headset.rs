@@ -47,6 +47,7 @@ pub(crate) fn run(
             Poll::Exited => break,
         };
         beside(headset, stay, head);
+        stay.take_photo(headset.renderer_mut());
     }
     Ok(())
 }

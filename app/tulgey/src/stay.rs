@@ -4,12 +4,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tulgey_audio::Equipment;
+use tulgey_render::Renderer;
 use tulgey_scene::Soundscape;
 use tulgey_view::{Input, Output, Preferences, Request, View};
 
+use crate::files;
 use crate::fonts::FontSearch;
 use crate::home::{Entered, Home};
 use crate::lobby::Steward;
+
+const PHOTO: [u32; 2] = [1920, 1080];
 
 pub(crate) struct Stay {
     pub(crate) view: View,
@@ -64,6 +68,15 @@ impl Stay {
             _ => self.equipment.play(&output.sound),
         }
         output
+    }
+
+    /// Call it after each frame has been drawn.
+    pub(crate) fn take_photo(&mut self, renderer: &mut Renderer) {
+        if std::mem::take(&mut self.steward.wants_photo) {
+            let (scene, eye) = self.view.snapshot(PHOTO[0] as f32 / PHOTO[1] as f32);
+            let picture = renderer.picture(scene, &eye, PHOTO).map_err(anyhow::Error::from);
+            self.steward.write_out(" photo", "png", move || files::png(PHOTO, &picture?.rgba));
+        }
     }
 
     /// Saves and leaves. Fails if the visit had been ended from the other side.

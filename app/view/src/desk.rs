@@ -20,7 +20,7 @@ const STEER_RADIANS_S: f32 = 2.0;
 /// The share of the way from the centre within which the cursor steers nowhere.
 const STEER_DEAD_ZONE: f32 = 0.08;
 
-pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 11] {
+pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 12] {
     let right = match steer_by_cursor {
         true => ("Right button", "steer toward the cursor"),
         false => ("Right drag", "look around (or the arrow keys)"),
@@ -33,6 +33,7 @@ pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 11] 
         ("Wheel", "push away, pull near"),
         ("Q E", "turn what you hold"),
         ("Drop, Ctrl V", "bring in a file"),
+        ("B", "build, draw and write"),
         ("M", "mute, unmute"),
         ("Enter", "chat"),
         ("Esc", "worlds, invite and settings"),
@@ -136,6 +137,7 @@ impl Seat {
             turn,
             touch: None,
             pressed: desk.pressed,
+            is_squeezed: false,
             push: desk.wheel * PUSH_A_NOTCH,
         })
     }

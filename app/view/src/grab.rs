@@ -6,17 +6,18 @@ use std::time::Duration;
 use glam::{Quat, Vec3};
 use tulgey_scene::Pose;
 use tulgey_teatime::Ticket;
-use tulgey_world::{Kind, Message, ObjectId, Placement, Property, STALL, STEP, Throw};
+use tulgey_world::{Kind, Message, ObjectId, Property, STALL, STEP, Throw};
 
 use crate::handling::Handling;
 use crate::motion::Swing;
 use crate::pointer::Pointer;
+use crate::thing::{Shown, placement};
 use crate::visit::Visit;
 use crate::window::Zone;
 
 pub(crate) const RAY_M: f32 = 40.0;
 const TOUCH_M: f32 = 0.06;
-const NEAREST_HELD_M: f32 = 0.35;
+pub(crate) const NEAREST_HELD_M: f32 = 0.35;
 /// A ray that only sweeps across something is not worth a message.
 const HOVER_AFTER: Duration = Duration::from_millis(120);
 /// A throw is shown by guesswork for at most this long, should the world not answer.
@@ -35,7 +36,7 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    fn of(pointer: &Pointer, visit: &Visit) -> Self {
+    pub(crate) fn of(pointer: &Pointer, visit: &Visit) -> Self {
         let on = |id, distance: Option<f32>, point| {
             let exhibit = visit.things[&id].exhibit_at(point).map(|(exhibit, window)| {
                 // From behind, all of a window is something to carry it by.
@@ -61,15 +62,17 @@ impl Target {
     /// What a press does with the thing, unless it is for a button or a live screen.
     fn handling(&self, pointer: &Pointer, visit: &Visit) -> Option<Handling> {
         let (shown, distance) = (visit.things.get(&self.id?)?, self.distance);
-        let carry = Handling::carry(shown.pose, self.exhibit.is_some(), pointer, distance);
-        let Some((id, zone)) = self.exhibit else { return Some(carry) };
         let point = distance.map(|it| pointer.along(it)).or(pointer.touch.map(|it| it.reach))?;
+        let carry = Handling::swing(self.id?, point, visit).unwrap_or_else(|| {
+            Handling::carry(shown.pose, self.exhibit.is_some(), pointer, distance)
+        });
+        let Some((id, zone)) = self.exhibit else { return Some(carry) };
         let (exhibit, window) = shown.exhibit_at(point)?;
         match (zone, window.filter(|_| Some(id) == self.id)) {
             (Some(Zone::Button(_)), _) => None,
             (Some(Zone::Surface), _) if matches!(exhibit.kind, Kind::Screen | Kind::Sound) => None,
-            // A visitor presses it to select it, and needn't be told that they can't move it.
-            (None | Some(Zone::Surface), _) if !shown.thing.loose && !visit.can_edit() => None,
+            // It is pressed to select it, by people who needn't be told that they can't move it.
+            (None | Some(Zone::Surface), _) if !may_move(shown, visit) => None,
             (Some(Zone::Side), Some(window)) => Some(Handling::turn(window, pointer, distance)),
             (Some(Zone::Corner), Some(window)) => Handling::resize(window, pointer, distance),
             _ => Some(carry),
@@ -97,6 +100,7 @@ struct Flight {
     ends: Option<Duration>,
     velocity: Vec3,
     spin: Vec3,
+    gravity: Vec3,
 }
 
 #[derive(Default)]
@@ -114,8 +118,8 @@ pub(crate) struct Grabber {
     pub(crate) pulse: f32,
 }
 
-fn placement(pose: Pose) -> Placement {
-    Placement { at: pose.position, rotation: pose.rotation }
+fn may_move(shown: &Shown, visit: &Visit) -> bool {
+    visit.is_loose(shown) || (visit.can_edit() && !shown.thing.root().traits().is_locked)
 }
 
 impl Grabber {
@@ -132,8 +136,8 @@ impl Grabber {
         let flown = now.saturating_sub(flight.since).min(LONGEST_GUESS);
         let t = flown.as_secs_f32();
         // What is only put down may be lying on something, so it waits for the world.
-        let fall = if flight.velocity != Vec3::ZERO { 9.81 * t * t / 2.0 } else { 0.0 };
-        let position = flight.from.position + flight.velocity * t - Vec3::Y * fall;
+        let fall = if flight.velocity != Vec3::ZERO { t * t / 2.0 } else { 0.0 };
+        let position = flight.from.position + flight.velocity * t + flight.gravity * fall;
         Some((
             Pose::new(position, Quat::from_scaled_axis(flight.spin * t) * flight.from.rotation),
             flown,
@@ -212,7 +216,7 @@ impl Grabber {
         let (Target { id, distance, .. }, handling) =
             (self.target, self.target.handling(pointer, visit)?);
         let (id, shown) = (id?, visit.things.get(&id?)?);
-        let (pose, allowed) = (shown.pose, shown.thing.loose || visit.can_edit());
+        let (pose, allowed) = (shown.pose, may_move(shown, visit));
         let taken = visit.company.grips.get(&id).is_some_and(|grip| grip.by != visit.me);
         // Sent even when it will be refused, as the world's answer says why.
         let asked = visit.send(&Message::Grab { id }).filter(|_| allowed && !taken)?;
@@ -239,10 +243,11 @@ impl Grabber {
         if let (Some(ground), Some(shown)) = (visit.ground(), visit.things.get(&hold.id)) {
             let floor =
                 ground.floor(pose.position.with_y(pose.position.y.max(hold.pose.position.y)));
-            let bottom =
-                shown.solids(pose).map(|solid| solid.bottom()).fold(f32::INFINITY, f32::min);
+            let (bottom, is_carried) =
+                (-shown.reach(pose, Vec3::NEG_Y), matches!(hold.handling, Handling::Carry { .. }));
             // A fixed thing may be sunk on purpose, as a hoop is.
-            pose.position.y += if shown.thing.loose { (floor - bottom).max(0.0) } else { 0.0 };
+            pose.position.y +=
+                if shown.thing.loose && is_carried { (floor - bottom).max(0.0) } else { 0.0 };
         }
         hold.pose = pose;
         self.swing.push(now, pose);
@@ -260,8 +265,8 @@ impl Grabber {
 
     /// A hand that is no longer `tracked` drops what it held.
     fn release(&mut self, tracked: bool, visit: &mut Visit, now: Duration) {
-        let Some(Hold { id, pose, .. }) = self.hold.take() else { return };
-        let loose = visit.things.get(&id).is_some_and(|shown| shown.thing.loose);
+        let Some(Hold { id, pose, handling, .. }) = self.hold.take() else { return };
+        let loose = visit.things.get(&id).is_some_and(|shown| visit.is_loose(shown));
         let rates =
             Some(self.swing.rates()).filter(|(velocity, _)| velocity.length() > SLOWEST_THROW);
         let (velocity, spin) = rates.filter(|_| tracked && loose).unwrap_or_default();
@@ -270,14 +275,19 @@ impl Grabber {
         }
         let throw = Some(Throw { placement: placement(pose), velocity, spin });
         let released = visit.send(&Message::Release { id, throw });
+        // What is on a hinge doesn't fly, so it waits for the world.
+        let ((gravity, pace), is_hinged) =
+            (visit.laws(), matches!(handling, Handling::Swing { .. }));
+        let rate = if is_hinged { 0.0 } else { pace.rate };
         self.flight = released.map(|released| Flight {
             id,
             released,
             from: pose,
             since: now,
             ends: None,
-            velocity,
-            spin,
+            velocity: velocity * rate,
+            spin: spin * rate,
+            gravity: gravity * rate * rate,
         });
         self.pulse = 0.3;
     }

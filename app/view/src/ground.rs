@@ -8,7 +8,7 @@ use tulgey_world::Setting;
 use tulgey_world::landscape::{Landscape, SEA_LEVEL, SolidShape};
 
 use crate::look::{Scenery, Shape};
-use crate::pick::Solid;
+use crate::pick::{Form, Solid};
 use crate::relief::Relief;
 
 /// The highest step that a person takes in their stride.
@@ -20,9 +20,11 @@ pub(crate) struct Ground {
     pub(crate) setting: Setting,
     pub(crate) scenery: Scenery,
     landscape: Option<Landscape>,
-    solids: Vec<Solid>,
+    pub(crate) solids: Vec<Solid>,
     /// The models that are large enough to walk on.
     pub(crate) reliefs: Vec<Relief>,
+    /// What people have built near the person. It is walked on, but pointers meet it as things.
+    pub(crate) built: Vec<Solid>,
 }
 
 impl Ground {
@@ -38,11 +40,16 @@ impl Ground {
                 landscape: None,
                 solids: Vec::new(),
                 reliefs: Vec::new(),
+                built: Vec::new(),
             };
         };
         let landscape = Landscape::new(seed.into());
         let solids = landscape.solids().iter().map(|solid| Solid {
-            shape: if solid.shape == SolidShape::Box { Shape::Box } else { Shape::Cylinder },
+            form: Form::Shape(if solid.shape == SolidShape::Box {
+                Shape::Box
+            } else {
+                Shape::Cylinder
+            }),
             pose: Pose::new(solid.position, solid.rotation),
             size: solid.size,
         });
@@ -51,6 +58,7 @@ impl Ground {
             scenery: Scenery::island(&landscape),
             solids: solids.collect(),
             reliefs: Vec::new(),
+            built: Vec::new(),
             landscape: Some(landscape),
         }
     }
@@ -65,20 +73,28 @@ impl Ground {
         first + Vec3::new(side * (1 + place / 2) as f32, 0.0, 1.9 - 0.95 * row as f32)
     }
 
-    fn terrain(&self, at: Vec3) -> f32 {
+    pub(crate) fn is_sea(&self, at: Vec3) -> bool {
+        self.landscape.is_some() && self.terrain(at) < SEA_LEVEL
+    }
+
+    pub(crate) fn terrain(&self, at: Vec3) -> f32 {
         self.landscape.as_ref().map_or(0.0, |it| it.height_at(at.x, at.z))
     }
 
     /// The height of the ground, or of the highest solid that is under `at`.
     pub(crate) fn floor(&self, at: Vec3) -> f32 {
-        let tops = self.solids.iter().filter_map(|solid| Some(at.y - solid.cast(at, Vec3::NEG_Y)?));
+        let tops = self
+            .solids
+            .iter()
+            .chain(&self.built)
+            .filter_map(|solid| Some(at.y - solid.cast(at, Vec3::NEG_Y)?));
         // A foot has some width, and doesn't slip between a stair's treads or through a seam.
         let sole = [Vec3::ZERO, Vec3::new(0.05, 0.0, 0.04), Vec3::new(-0.04, 0.0, -0.05)];
         let floors = sole.into_iter().filter_map(|it| self.meets_model(at + it, Vec3::NEG_Y, 1e4));
         tops.chain(floors.map(|fall| at.y - fall)).fold(self.terrain(at), f32::max)
     }
 
-    fn meets_model(&self, origin: Vec3, direction: Vec3, limit: f32) -> Option<f32> {
+    pub(crate) fn meets_model(&self, origin: Vec3, direction: Vec3, limit: f32) -> Option<f32> {
         let hits = self.reliefs.iter().filter_map(|relief| relief.cast(origin, direction, limit));
         hits.map(|(distance, _)| distance).reduce(f32::min)
     }
@@ -100,7 +116,7 @@ impl Ground {
             return None;
         }
         let dry = self.landscape.is_none() || feet.y > SEA_LEVEL - WADING_M;
-        (dry && !self.solids.iter().any(in_the_way)).then_some(feet)
+        (dry && !self.solids.iter().chain(&self.built).any(in_the_way)).then_some(feet)
     }
 
     /// How many lengths of `direction` a ray goes before it meets scenery, if fewer than `limit`.
@@ -123,6 +139,18 @@ impl Ground {
             if under(middle) { (near, middle) } else { (middle, far) }
         };
         Some((0..10).fold((beyond - stride, beyond), halve).0)
+    }
+
+    /// The same, with what has been built.
+    pub(crate) fn cast_at_all(&self, origin: Vec3, direction: Vec3, limit: f32) -> Option<f32> {
+        let built = self.built.iter().filter_map(|solid| solid.cast(origin, direction));
+        built.filter(|t| *t < limit).chain(self.cast(origin, direction, limit)).reduce(f32::min)
+    }
+
+    /// At a point that a ray has met. The terrain counts as level, so that buildings stand straight.
+    pub(crate) fn normal(&self, point: Vec3, direction: Vec3) -> Vec3 {
+        let solid = self.solids.iter().find(|solid| solid.distance(point) < 0.002);
+        solid.map_or(Vec3::Y, |solid| solid.normal(point, direction))
     }
 
     pub(crate) fn ambience(&self, head: Vec3) -> Ambience {

@@ -4,87 +4,20 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use glam::Vec3;
 use tulgey_scene::Pose;
 use tulgey_teatime::{Event, Island, Sender, Standing, Ticket, Time};
 use tulgey_world::{
-    Grip, Impact, Kind, ObjectId, Person, PersonId, Placement, Remark, Setting, Share, Signal,
-    SpaceId, Tour, World,
+    Grip, Impact, Object, ObjectId, Person, PersonId, Remark, Setting, Share, Signal, SpaceId,
+    Tour, World,
 };
 
-use crate::gallery::Exhibit;
-use crate::look::Shape;
 use crate::motion::Track;
-use crate::pick::Solid;
 use crate::presence::{Presence, speech_in};
+use crate::shelves::Shelves;
+use crate::thing::{Thing, pose};
 
 /// A view that isn't looking, as when a headset is off, is left only this many impacts and outcomes.
 const MOST_WAITING: usize = 256;
-
-pub(crate) fn pose(placement: Placement) -> Pose {
-    Pose::new(placement.at, placement.rotation)
-}
-
-/// One shape of a thing.
-pub(crate) struct Part {
-    pub(crate) shape: Shape,
-    pub(crate) thing_from_part: Pose,
-    pub(crate) size: Vec3,
-    pub(crate) color: [u8; 3],
-    /// What it shows in place of its box.
-    pub(crate) exhibit: Option<Arc<Exhibit>>,
-}
-
-impl Part {
-    /// A window's includes its frame.
-    pub(crate) fn solid(&self, space_from_thing: Pose) -> Solid {
-        let (pose, size) = (space_from_thing * self.thing_from_part, self.size);
-        let whole = self.exhibit.as_ref().and_then(|it| it.window(pose, size)).map(|it| it.whole());
-        let (pose, size) = whole.map_or((pose, size), |whole| {
-            (pose * Pose::at(whole.centre.extend(0.0)), whole.size.extend(size.z))
-        });
-        Solid { shape: self.shape, pose, size }
-    }
-}
-
-/// A root object with all of its parts.
-pub(crate) struct Thing {
-    pub(crate) space: SpaceId,
-    pub(crate) loose: bool,
-    pub(crate) parts: Vec<Part>,
-    /// Of a sphere round its origin that holds all of it.
-    pub(crate) radius: f32,
-    pub(crate) track: Track,
-}
-
-impl Thing {
-    fn of(island: &Island<World>, id: ObjectId) -> Option<Self> {
-        let root = island.model().object(id).filter(|object| object.parent.is_none())?;
-        let parts = island.model().branch(id).into_iter().filter_map(|(id, part, placement)| {
-            let shape = match part.kind {
-                Kind::Sphere => Shape::Sphere,
-                Kind::Cylinder => Shape::Cylinder,
-                Kind::Group => return None,
-                _ => Shape::Box,
-            };
-            Some(Part {
-                shape,
-                thing_from_part: pose(placement),
-                size: part.size,
-                color: part.color.0,
-                exhibit: Exhibit::of(id, part),
-            })
-        });
-        let parts: Vec<_> = parts.collect();
-        let reach = |part: &Part| {
-            let solid = part.solid(Pose::IDENTITY);
-            solid.pose.position.length() + solid.size.length() / 2.0
-        };
-        let radius = parts.iter().map(reach).fold(0.0, f32::max);
-        let track = Track::new(island.now(), pose(root.placement));
-        Some(Self { space: root.space, loose: root.physics, parts, radius, track })
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Company {
@@ -109,10 +42,12 @@ impl Company {
 /// All that has changed since the view last looked.
 #[derive(Default)]
 pub(crate) struct News {
-    /// The world has been loaded afresh. `things` is then all of them.
+    /// The world has been loaded afresh. `things` and `marks` are then all of them.
     pub(crate) is_afresh: bool,
     pub(crate) time: Option<Time>,
     pub(crate) things: HashMap<ObjectId, Option<Thing>>,
+    pub(crate) marks: HashMap<ObjectId, Option<Object>>,
+    pub(crate) shelves: Option<Shelves>,
     /// Later than `things`.
     pub(crate) moves: HashMap<ObjectId, Track>,
     pub(crate) company: Option<Company>,
@@ -130,6 +65,8 @@ pub(crate) struct News {
 pub struct Courier {
     shared: Arc<Mutex<News>>,
     changed: HashSet<ObjectId>,
+    marked: HashSet<ObjectId>,
+    shelves_changed: bool,
     moved: Vec<(ObjectId, Time, Pose)>,
     company_changed: bool,
     chat_changed: bool,
@@ -142,11 +79,13 @@ pub struct Mailbox(Arc<Mutex<News>>);
 
 pub fn courier() -> (Courier, Mailbox) {
     let shared = Arc::<Mutex<News>>::default();
-    let (changed, moved, impacts, executed) = Default::default();
+    let (changed, marked, moved, impacts, executed) = Default::default();
     (
         Courier {
             shared: shared.clone(),
             changed,
+            marked,
+            shelves_changed: false,
             moved,
             company_changed: false,
             chat_changed: false,
@@ -175,8 +114,12 @@ impl Courier {
     pub fn hear(&mut self, island: &Island<World>, event: &Event<World>) {
         match event {
             Event::Loaded => {
-                self.changed = island.model().objects().map(|(id, _)| id).collect();
-                (self.company_changed, self.chat_changed) = (true, true);
+                for (id, object) in island.model().objects() {
+                    if object.kind.is_mark() { &mut self.marked } else { &mut self.changed }
+                        .insert(id);
+                }
+                (self.company_changed, self.chat_changed, self.shelves_changed) =
+                    (true, true, true);
                 self.deliver(island, true);
             }
             Event::Advanced => self.deliver(island, false),
@@ -185,6 +128,8 @@ impl Courier {
                 let object = island.model().object(*id);
                 self.moved.extend(object.map(|object| (*id, island.now(), pose(object.placement))));
             }
+            Event::Signal(Signal::Marked(id)) => _ = self.marked.insert(*id),
+            Event::Signal(Signal::Shelves) => self.shelves_changed = true,
             Event::Signal(Signal::People) => self.company_changed = true,
             Event::Signal(Signal::Chat) => self.chat_changed = true,
             Event::Signal(Signal::Impact(impact)) => self.impacts.push((island.now(), *impact)),
@@ -216,14 +161,20 @@ impl Courier {
 
     fn deliver(&mut self, island: &Island<World>, afresh: bool) {
         let world = island.model();
-        let things: Vec<_> = self.changed.iter().map(|id| (*id, Thing::of(island, *id))).collect();
+        let things: Vec<_> =
+            self.changed.iter().map(|id| (*id, Thing::of(world, *id, island.now()))).collect();
+        let marks: Vec<_> = self.marked.drain().map(|id| (id, world.object(id).cloned())).collect();
+        let shelves = (std::mem::take(&mut self.shelves_changed) || self.company_changed)
+            .then(|| Shelves::of(world));
         let company = std::mem::take(&mut self.company_changed).then(|| Company::of(world));
         let chat = std::mem::take(&mut self.chat_changed).then(|| world.chat().to_vec());
 
         let news = &mut *lock(&self.shared);
         news.chat = chat.or(news.chat.take());
+        news.shelves = shelves.or(news.shelves.take());
         if afresh {
             news.is_afresh = true;
+            news.marks.clear();
             news.things.clear();
             news.moves.clear();
         }
@@ -235,6 +186,7 @@ impl Courier {
         }
         self.changed.drain().for_each(|id| _ = news.moves.remove(&id));
         news.things.extend(things);
+        news.marks.extend(marks);
         if let Some(company) = company {
             news.presence.retain(|id, _| company.people.contains_key(id));
             news.speaking.retain(|id| company.people.contains_key(id));

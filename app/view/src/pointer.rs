@@ -10,6 +10,8 @@ pub(crate) const PUSH_A_NOTCH: f32 = 0.12;
 /// A stick pushes a held thing away by this factor of its distance each second.
 const PUSH_RATE: f32 = 1.6;
 const STICK_DEAD_ZONE: f32 = 0.25;
+/// From a controller to the point of its pen.
+const TIP_M: f32 = 0.04;
 
 /// In the space.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +23,8 @@ pub(crate) struct Pointer {
     /// A mouse can't touch.
     pub(crate) touch: Option<Touch>,
     pub(crate) pressed: bool,
+    /// Whether it is the grip button that is pressed, which picks up whatever the tool.
+    pub(crate) is_squeezed: bool,
     /// The natural logarithm of the factor by which to push a held thing away in this frame.
     pub(crate) push: f32,
 }
@@ -30,6 +34,8 @@ pub(crate) struct Touch {
     pub(crate) grip: Pose,
     /// Where it takes hold.
     pub(crate) reach: Vec3,
+    /// Where a pen's point is.
+    pub(crate) tip: Vec3,
 }
 
 impl Pointer {
@@ -38,6 +44,11 @@ impl Pointer {
         let touch = Touch {
             grip: space_from_stage * hand.stage_from_grip,
             reach: space_from_stage * hand.reach,
+            tip: if hand.joints.is_some() {
+                space_from_stage * hand.reach
+            } else {
+                aim * (Vec3::NEG_Z * TIP_M)
+            },
         };
         let push =
             if hand.stick.y.abs() > STICK_DEAD_ZONE { hand.stick.y * PUSH_RATE * dt } else { 0.0 };
@@ -46,6 +57,7 @@ impl Pointer {
             turn: aim.rotation,
             touch: Some(touch),
             pressed: hand.select || hand.squeeze,
+            is_squeezed: hand.squeeze,
             push,
         }
     }
@@ -54,6 +66,14 @@ impl Pointer {
     pub(crate) fn on(&self, window: &Window, is_touching: bool) -> Option<Vec2> {
         let touch = self.touch.filter(|_| is_touching);
         touch.map(|touch| window.under(touch.reach)).or_else(|| window.meets(self.aim))
+    }
+
+    /// The frame that a held thing is fixed in. `distance` is along the ray, for what isn't touched.
+    pub(crate) fn carrier(&self, distance: Option<f32>) -> Pose {
+        match (distance, self.touch) {
+            (None, Some(touch)) => touch.grip,
+            (distance, _) => Pose::new(self.along(distance.unwrap_or_default()), self.turn),
+        }
     }
 
     pub(crate) fn along(&self, distance: f32) -> Vec3 {

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use tulgey_scene::{Joint, Joints, Pose, TalkerId};
-use tulgey_world::{ObjectId, PersonId};
+use tulgey_world::{Caret, ObjectId, PersonId};
 
 use crate::alignment::Anchor;
 use crate::talk::Manner;
@@ -52,6 +52,8 @@ pub(crate) struct Presence {
     /// Present while the person is lined up with a real room.
     pub(crate) anchor: Option<Anchor>,
     pub(crate) manner: Manner,
+    /// The note that they are writing in, where their selection began, and their caret.
+    pub(crate) writing: Option<(ObjectId, [Caret; 2])>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -179,7 +179,7 @@ impl Travel {
         let (mut at, mut velocity) = (aim.position, aim.forward() * ARC_M_S);
         self.arc.push(at);
         for _ in 1..ARC_POINTS {
-            let hit = ground.cast(at, velocity, ARC_STEP_S);
+            let hit = ground.cast_at_all(at, velocity, ARC_STEP_S);
             at += velocity * hit.unwrap_or(ARC_STEP_S);
             velocity.y -= 9.81 * ARC_STEP_S;
             self.arc.push(at);

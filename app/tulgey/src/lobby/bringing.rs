@@ -112,16 +112,20 @@ pub(super) fn replace(visit: &Visit, id: ObjectId, mut paths: Vec<PathBuf>, tell
     paths.iter().take(1).for_each(|path| open(path, tell, |parcel| visit.replace(id, parcel)));
 }
 
-/// A peer chose the name, so only its plain letters are used, and nothing is written over.
 pub(super) fn save(visit: &Visit, id: ObjectId, folder: &Path) -> Result<News> {
     let Parcel { name, bytes } = visit.original(id)?;
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, "bin"));
-    let (stem, extension) = (files::plain_name(stem), files::plain_name(extension));
+    write_out([stem, extension], &bytes, folder)
+}
+
+/// A peer may have chosen the name, so only its plain letters are used. Nothing is written over.
+pub(super) fn write_out(name: [&str; 2], bytes: &[u8], folder: &Path) -> Result<News> {
+    let [stem, extension] = name.map(files::plain_name);
     let path = |stem: &str| folder.join(format!("{stem}.{extension}"));
     let path = path(&unused(&stem, |stem| path(stem).exists()));
     std::fs::create_dir_all(folder)
         .map_err(|why| anyhow!("The folder {folder:?} can't be made ({why})."))?;
-    files::write(&path, &bytes)?;
+    files::write(&path, bytes)?;
     Ok(News::Said(format!("It has been written to {}", path.display())))
 }
 

@@ -55,6 +55,8 @@ pub(crate) struct Steward {
     leaving: Vec<Visit>,
     has_told_of_end: bool,
     has_quit: bool,
+    /// The frame loop takes it, as that has the renderer.
+    pub(crate) wants_photo: bool,
 }
 
 impl Steward {
@@ -90,6 +92,7 @@ impl Steward {
             leaving,
             has_told_of_end,
             has_quit,
+            wants_photo: false,
         }
     }
 
@@ -122,6 +125,7 @@ impl Steward {
 
     /// Call it once a frame.
     pub(crate) fn attend(&mut self, view: &mut View, equipment: &Equipment) {
+        self.lobby.now_ms = jiff::Timestamp::now().as_millisecond().max(0) as u64;
         self.follow_work(view, equipment);
         self.chores.2.try_iter().for_each(|why| report(view, &why));
         if let Some(world) = self.bringer.attend(view) {

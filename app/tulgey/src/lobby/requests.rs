@@ -52,6 +52,10 @@ impl Steward {
                 let folder = self.home.files.clone();
                 self.bringer.begin(move |tell| tell(bringing::save(&visit, id, &folder)));
             }
+            Request::WriteModel(..) | Request::WriteComments => {
+                anyhow::bail!("That can't be written yet.")
+            }
+            Request::Photograph => self.wants_photo = true,
             Request::Share { window, address, password } => self.bringer.begin(move |tell| {
                 tell(Ok(News::Doing(format!("Connecting to {address}…"))));
                 let shared = visit.share(&address, password, window, to);
@@ -112,6 +116,20 @@ impl Steward {
             Request::Quit => self.quit(),
         }
         Ok(())
+    }
+
+    /// Writes a file that is named after the world, with `what` added.
+    pub(crate) fn write_out(
+        &mut self,
+        what: &str,
+        extension: &'static str,
+        make: impl FnOnce() -> Result<Vec<u8>> + Send + 'static,
+    ) {
+        let (stem, folder) = (format!("{}{what}", self.here.name), self.home.files.clone());
+        self.bringer.begin(move |tell| {
+            tell(Ok(News::Doing("Writing it…".into())));
+            tell(make().and_then(|bytes| bringing::write_out([&stem, extension], &bytes, &folder)));
+        });
     }
 
     /// It may be nearby at an address that its invite doesn't have.

@@ -20,6 +20,7 @@ use crate::relief::Relief;
 use crate::supply::{Supplied, Supply};
 use crate::visit::Visit;
 use crate::window::{Button, Window};
+use crate::writing::Scribe;
 use note::pages_of;
 pub(crate) use windows::minutes;
 
@@ -39,17 +40,19 @@ pub(crate) struct Exhibit {
 impl Exhibit {
     pub(crate) fn of(id: ObjectId, object: &Object) -> Option<Arc<Self>> {
         let (kind, content) = (object.kind, object.content().clone());
+        if kind != Kind::Model && !kind.is_window() {
+            return None;
+        }
         let name = match (content.file(), kind) {
             _ if !object.name.is_empty() => object.name.as_str(),
             (Some(file), _) => file.title(),
             (None, Kind::Note) => "Note",
             (None, Kind::Screen) => "Screen",
-            (None, Kind::Box | Kind::Sphere | Kind::Cylinder | Kind::Group) => return None,
+            (None, Kind::Board) => "Whiteboard",
             (None, _) => "No file",
         };
         let (name, breaks) = (name.replace(char::is_control, " "), pages_of(&content.text));
-        (kind == Kind::Model || kind.is_window())
-            .then(|| Arc::new(Self { id, kind, name, content, breaks }))
+        Some(Arc::new(Self { id, kind, name, content, breaks }))
     }
 
     pub(crate) fn page_count(&self) -> u32 {
@@ -63,6 +66,19 @@ impl Exhibit {
     /// From 0. A revision may have fewer pages.
     pub(crate) fn page(&self) -> u32 {
         self.content.page.min(self.page_count() - 1)
+    }
+
+    /// A page of a note, and how many code points come before it.
+    pub(crate) fn text_of(&self, page: u32) -> (&str, usize) {
+        let (text, start) = (&self.content.text, self.breaks[page as usize]);
+        let end = self.breaks.get(page as usize + 1).copied().unwrap_or(text.len());
+        (&text[start..end], text[..start].chars().count())
+    }
+
+    /// The page of a note that a caret is on.
+    pub(crate) fn page_at(&self, index: usize) -> u32 {
+        let byte = self.content.text.char_indices().nth(index).map_or(usize::MAX, |(byte, _)| byte);
+        self.breaks.partition_point(|start| *start <= byte) as u32 - 1
     }
 
     pub(crate) fn position_s(&self, island_s: f64) -> f64 {
@@ -153,7 +169,9 @@ impl Placed {
             Some(Supplied::Opening) => ("Opening…".into(), 1.0),
             Some(Supplied::Crowded) => ("Come closer to open it".into(), 0.0),
             Some(Supplied::Broken(why)) => (format!("Broken. {why}"), 0.0),
-            None if matches!(self.exhibit.kind, Kind::Note | Kind::Screen) => return None,
+            None if matches!(self.exhibit.kind, Kind::Note | Kind::Screen | Kind::Board) => {
+                return None;
+            }
             None => ("Broken: it has no file.".into(), 0.0),
         })
     }
@@ -184,6 +202,10 @@ pub(crate) struct Easel<'a, 'b> {
     /// The buttons that are pointed at, and the window that one more press would close.
     pub(crate) pointed: [Option<(ObjectId, Button)>; 2],
     pub(crate) closing: Option<ObjectId>,
+    /// Who is writing in which note.
+    pub(crate) scribes: &'a [Scribe],
+    /// What has gone to drawings.
+    pub(crate) draws_taken: usize,
     /// Set when something is on its way.
     pub(crate) is_waiting: bool,
 }
@@ -228,14 +250,14 @@ impl Gallery {
                     _ if shown.thing.space == here => None,
                     _ => continue,
                 };
-                let (pose, size) = (shown.pose * part.thing_from_part, part.size);
+                let (pose, size) = (shown.pose * part.thing_from_part, part.object.size);
                 let distance = inside_from_file.map_or(pose.position.distance(viewer), |_| 0.0);
                 self.placed.push(Placed {
                     exhibit: exhibit.clone(),
                     root: *root,
                     pose,
                     size,
-                    color: part.color,
+                    color: part.object.color.0,
                     inside_from_file,
                     looks: size.length() / distance.max(size.length() / 4.0),
                     supplied: None,
@@ -261,7 +283,7 @@ impl Gallery {
                 pane.draw(placed, &window, &mut allowance, easel);
             }
         }
-        models::draw(shown, allowance.draws_taken(), easel);
+        models::draw(shown, allowance.draws_taken() + easel.draws_taken, easel);
         for placed in rest.iter().filter(|placed| !placed.is_place()) {
             easel.painter.blank(placed.pose, placed.size, (easel.highlight)(placed.root));
         }

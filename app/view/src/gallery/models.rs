@@ -21,7 +21,7 @@ fn parts(chunk: &Chunk) -> impl Iterator<Item = Model> {
     })
 }
 
-/// `draws_taken` have gone to windows.
+/// `draws_taken` have gone to windows and drawings.
 pub(super) fn draw(shown: &[Placed], draws_taken: usize, easel: &mut Easel<'_, '_>) {
     let (mut sightings, mut copies) = (Vec::new(), Vec::new());
     for placed in shown.iter().filter(|placed| placed.exhibit.kind == Kind::Model) {

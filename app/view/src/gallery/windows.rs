@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{UVec2, Vec2};
 use tulgey_media::{Content, thumbnail_texture};
-use tulgey_scene::{Opacity, Texture};
+use tulgey_scene::{Color, Opacity, Texture};
 use tulgey_teatime::AssetHash;
 use tulgey_world::{Kind, PersonId};
 
@@ -80,20 +80,19 @@ impl Pane {
             *self = Self { file: hash, ..Self::default() };
         }
         let (mut title, count) = (exhibit.name.clone(), exhibit.page_count());
+        // Someone who is writing sees the page that their caret is on.
+        let mine = easel.scribes.iter().find(|it| it.note == exhibit.id && it.name.is_none());
+        let page = mine.map_or(exhibit.page(), |mine| exhibit.page_at(mine.ends[1]));
         if count > 1 {
-            title = format!("{}/{count} · {title}", exhibit.page() + 1);
+            title = format!("{}/{count} · {title}", page + 1);
         }
         let excuse = match exhibit.kind {
             Kind::Screen => self.draw_screen(placed, window, &mut title, allowance, easel),
             Kind::Note if placed.looks > LEGIBLE => {
-                let (page, text) = (exhibit.page() as usize, &exhibit.content.text);
-                let end = exhibit.breaks.get(page + 1).copied().unwrap_or(text.len());
-                let text = &text[exhibit.breaks[page]..end];
-                let has_room = take(&mut allowance.letters, text.len());
-                easel.painter.writing(window, if has_room { text } else { "…" }, placed.color);
+                draw_note(placed, window, page, allowance, easel);
                 None
             }
-            Kind::Note => None,
+            Kind::Note | Kind::Board => None,
             _ => self.draw_file(placed, window, allowance, easel),
         };
         let is_playing = exhibit.is_playing(easel.visit.clock.shown_s());
@@ -113,7 +112,7 @@ impl Pane {
         let look = FrameLook {
             title: (placed.looks > LEGIBLE).then_some(&title),
             button: &button,
-            backing: if exhibit.kind == Kind::Note { Some(placed.color) } else { None },
+            backing: matches!(exhibit.kind, Kind::Note | Kind::Board).then_some(placed.color),
             highlight: (easel.highlight)(placed.root),
             is_selected: easel.selected == Some(exhibit.id),
         };
@@ -215,6 +214,37 @@ impl Pane {
             }
         }
         None
+    }
+}
+
+fn draw_note(
+    placed: &Placed,
+    window: &Window,
+    page: u32,
+    allowance: &mut Allowance,
+    easel: &mut Easel<'_, '_>,
+) {
+    let (text, before) = placed.exhibit.text_of(page);
+    if !take(&mut allowance.letters, text.len()) {
+        easel.painter.writing(window, "…", placed.color);
+        return;
+    }
+    let scribes: Vec<_> = easel.scribes.iter().filter(|it| it.note == placed.exhibit.id).collect();
+    let script = easel.painter.writing(
+        window,
+        if scribes.is_empty() { text.trim_end() } else { text },
+        placed.color,
+    );
+    for scribe in scribes {
+        let [anchor, caret] =
+            scribe.ends.map(|end| end.saturating_sub(before).min(text.chars().count()));
+        if anchor != caret {
+            let tint = scribe.color.mix(Color::srgb(placed.color), 0.45);
+            easel.painter.selection(window, &script, anchor.min(caret)..anchor.max(caret), tint);
+        }
+        if placed.exhibit.page_at(scribe.ends[1]) == page {
+            easel.painter.caret(window, &script, caret, scribe.name.as_deref(), scribe.color);
+        }
     }
 }
 

@@ -4,17 +4,21 @@
 //! take a [`Painter`] for the space and an [`Overlay`] for the window.
 
 mod avatar;
+mod bakery;
 mod buildings;
+mod drawn;
 mod exhibits;
 mod ground;
 mod hands;
 mod horizon;
+mod marks;
 mod objects;
 pub(crate) mod palette;
 mod panels;
 mod plants;
 mod pointer;
 mod scenery;
+mod script;
 mod sculpt;
 mod sea;
 mod speech;
@@ -30,7 +34,11 @@ use tulgey_scene::{Batches, Model, Space};
 use crate::lettering::Lettering;
 
 pub(crate) use avatar::Avatar;
+pub(crate) use bakery::Bakery;
+pub(crate) use drawn::Backing;
+pub use drawn::likeness;
 pub(crate) use hands::{HandLook, Side};
+pub(crate) use marks::{Guide, Tone};
 pub(crate) use objects::{Highlight, Object, Shape};
 pub(crate) use palette::person_color;
 pub(crate) use scenery::Scenery;

@@ -1,7 +1,8 @@
-//! The boxes, spheres and cylinders that people move, and the outline that singles one out.
+//! The plain shapes that people move, and the outline that singles one out.
 
 use glam::{Affine3A, Vec3};
-use tulgey_scene::{Color, Instance, Material, Model, Pose, Shadow};
+use tulgey_scene::{Color, Finish, FinishData, Instance, Material, Model, Opacity, Pose, Shadow};
+use tulgey_world::Material as Stuff;
 
 use super::Painter;
 use super::palette::HELD;
@@ -21,6 +22,8 @@ pub(crate) enum Shape {
     Sphere,
     /// Its axis is y.
     Cylinder,
+    /// Its tip is at +y.
+    Cone,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,25 +54,82 @@ pub(crate) struct Object {
     pub(crate) highlight: Option<Highlight>,
 }
 
-/// By shape.
+/// How a material takes the light. A colour multiplies it.
+pub(crate) fn finish_of(stuff: Stuff) -> FinishData {
+    let plain = FinishData::default();
+    match stuff {
+        Stuff::Matte => plain,
+        Stuff::Glossy => FinishData { roughness: 0.18, ..plain },
+        Stuff::Metal => FinishData { metal: 1.0, roughness: 0.3, ..plain },
+        Stuff::Glass => FinishData {
+            color: Color::WHITE.with_alpha(0.35),
+            roughness: 0.08,
+            opacity: Opacity::Blended,
+            ..plain
+        },
+        Stuff::Glow => FinishData { is_unlit: true, ..plain },
+    }
+}
+
+pub(super) fn casts_shadow(stuff: Stuff) -> bool {
+    !matches!(stuff, Stuff::Glass | Stuff::Glow)
+}
+
 pub(super) struct Models {
-    solids: [Model; 3],
+    /// By material.
+    pub(super) finishes: [Finish; 5],
+    /// By material, and then by shape.
+    solids: [[Model; 4]; 5],
     /// Inside out, so that a slightly larger copy shows only round the object's edge.
-    outlines: [Model; 3],
+    outlines: [Model; 4],
 }
 
 impl Models {
     pub(super) fn new() -> Self {
-        let shapes = [cube(), sphere(), cylinder()];
+        let shapes = [cube(), sphere(), cylinder(), cone()];
         let outline = |mut shape: Sculpt| {
             shape.indices.reverse();
             Model::new(shape.finish(), Material::Lit, Shadow::None)
         };
-        Self {
-            outlines: shapes.clone().map(outline),
-            solids: shapes.map(|shape| Model::new(shape.finish(), Material::Lit, Shadow::Moving)),
-        }
+        let finishes = Stuff::ALL.map(|stuff| Finish::new(finish_of(stuff)));
+        // Facets would break up a reflection.
+        let smooth = [Shape::Box, Shape::Sphere, Shape::Cylinder, Shape::Cone]
+            .map(|it| smooth(it, Vec3::ONE, 16).finish());
+        let solids = Stuff::ALL.map(|stuff| match stuff {
+            Stuff::Matte => {
+                shapes.clone().map(|it| Model::new(it.finish(), Material::Lit, Shadow::Moving))
+            }
+            _ => smooth.clone().map(|mesh| {
+                let shadow = if casts_shadow(stuff) { Shadow::Moving } else { Shadow::None };
+                Model::new(mesh, Material::Finished(finishes[stuff as usize].clone()), shadow)
+            }),
+        });
+        Self { finishes, solids, outlines: shapes.map(outline) }
     }
+}
+
+/// A white shape with no bevels or facets, and so many sides where it is round.
+pub(super) fn smooth(shape: Shape, size: Vec3, sides: usize) -> Sculpt {
+    let (mut sculpt, place) = (Sculpt::default(), Affine3A::from_scale(size));
+    let (base, rim, top) = ((0.0, -0.5), (0.5, -0.5), (0.0, 0.5));
+    let bands: &[[(f32, f32); 2]] = match shape {
+        Shape::Box | Shape::Sphere => &[],
+        Shape::Cylinder => &[[base, rim], [rim, (0.5, 0.5)], [(0.5, 0.5), top]],
+        Shape::Cone => &[[base, rim], [rim, (1e-3, 0.5)]],
+    };
+    bands.iter().for_each(|band| sculpt.smooth_lathe(place, band, sides, Color::WHITE));
+    match shape {
+        Shape::Box => sculpt.block(place, Color::WHITE),
+        Shape::Sphere => sculpt.ball(Affine3A::from_scale(size / 2.0), sides, Color::WHITE),
+        _ => {}
+    }
+    sculpt
+}
+
+fn cone() -> Sculpt {
+    let mut cone = Sculpt::default();
+    cone.lathe(Affine3A::IDENTITY, &[(0.0, -0.5), (0.5, -0.5), (0.0, 0.5)], 16, Color::WHITE);
+    cone
 }
 
 /// Moves each vertex out to `sharp`, the corner that it was cut from, and notes the way back.
@@ -126,9 +186,13 @@ fn cylinder() -> Sculpt {
 
 impl Painter<'_> {
     pub(crate) fn object(&mut self, object: &Object) {
+        self.object_of(Stuff::Matte, object);
+    }
+
+    pub(crate) fn object_of(&mut self, stuff: Stuff, object: &Object) {
         let Object { shape, pose, size, .. } = *object;
         let rounding = match shape {
-            Shape::Sphere => 0.0,
+            Shape::Sphere | Shape::Cone => 0.0,
             Shape::Box | Shape::Cylinder => (size.min_element() * BEVEL_SHARE).min(WIDEST_BEVEL_M),
         };
         let color = Color::srgb(object.color);
@@ -142,8 +206,13 @@ impl Painter<'_> {
             let hull = pose.scaled(size + 2.0 * width);
             let rounding = if rounding > 0.0 { rounding + width * 0.6 } else { 0.0 };
             let outline = Instance { glow, rounding, ..Instance::new(hull, Color::BLACK) };
-            self.batches.add(&self.look.objects.outlines[shape as usize], outline);
+            // It would show through glass.
+            if stuff == Stuff::Glass {
+                self.corners(pose, size, highlight)
+            } else {
+                self.batches.add(&self.look.objects.outlines[shape as usize], outline);
+            }
         }
-        self.batches.add(&self.look.objects.solids[shape as usize], solid);
+        self.batches.add(&self.look.objects.solids[stuff as usize][shape as usize], solid);
     }
 }

@@ -52,7 +52,12 @@ impl Painter<'_> {
 
     /// The end of a ray by itself, for a pointer that starts at the viewer's eye.
     pub(crate) fn dot(&mut self, at: Vec3, color: Color) {
-        let radius = self.viewer.distance(at).max(0.5) * DOT_RADIANS;
+        self.bead(at, 1.0, color);
+    }
+
+    /// So many dots wide.
+    pub(super) fn bead(&mut self, at: Vec3, dots: f32, color: Color) {
+        let radius = self.viewer.distance(at).max(0.5) * DOT_RADIANS * dots;
         let place = sized(at, Vec3::splat(radius));
         self.batches.add(&self.look.pointer.dot, Instance::new(place, color));
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use egui::epaint::text::{Fonts, LayoutJob};
 use egui::epaint::{FontColorTransferFunction, TextOptions};
+use egui::text::CCursor;
 use egui::{Align, Color32, FontDefinitions, FontId, Galley};
 use glam::{Affine3A, Vec2};
 use tulgey_scene::{Batches, Color, Instance, Material, Mesh, Model, Shadow};
@@ -37,6 +38,17 @@ impl Setting {
 
     pub(super) fn lines(&self) -> usize {
         self.0.rows.len()
+    }
+
+    /// The middle of the caret after so many code points, from the top left of lines that are set from the left.
+    pub(super) fn point(&self, index: usize) -> Vec2 {
+        let top =
+            self.0.pos_from_cursor(CCursor { index: index.into(), prefer_next_row: true }).min;
+        Vec2::new(top.x, -top.y) / LINE_PX - Vec2::Y * LINE_SPACING / 2.0
+    }
+
+    pub(super) fn index(&self, point: Vec2) -> usize {
+        self.0.cursor_from_pos(egui::vec2(point.x, -point.y) * LINE_PX).index.0
     }
 }
 
@@ -75,7 +87,7 @@ impl Font {
 
     /// Lines that begin at the origin.
     pub(super) fn set_from_left(&self, text: &str, width: f32) -> Setting {
-        let lines: Vec<_> = text.trim_end().lines().map(as_seen).collect();
+        let lines: Vec<_> = text.split('\n').map(as_seen).collect();
         self.lay_out(lines.join("\n"), width, usize::MAX, Align::LEFT)
     }
 

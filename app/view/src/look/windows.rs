@@ -1,6 +1,6 @@
 //! A window's frame, and what lies flat in it.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 use tulgey_scene::{Color, Instance, Model, Pose};
 
 use super::palette::{AMBER, CREAM, DEEP_TEAL, INK, TEAL};
@@ -11,9 +11,6 @@ use crate::window::{Area, Button, Window};
 
 /// Between the things that lie on a window, as a share of its border.
 const LAYER: f32 = 0.012;
-/// A note's page is set at the first of these widths, in lines, at which it fits.
-const NOTE_WIDTHS: [f32; 8] = [8.0, 12.0, 17.0, 23.0, 28.0, 33.0, 38.0, 46.0];
-
 pub(crate) struct FrameLook<'a> {
     /// Without one, it has no words at all.
     pub(crate) title: Option<&'a str>,
@@ -25,7 +22,7 @@ pub(crate) struct FrameLook<'a> {
     pub(crate) is_selected: bool,
 }
 
-fn lifted(window: &Window, at: Vec2, layer: u8) -> Pose {
+pub(super) fn lifted(window: &Window, at: Vec2, layer: u8) -> Pose {
     window.face() * Pose::at(at.extend(window.border() * LAYER * f32::from(layer + 1)))
 }
 
@@ -84,28 +81,6 @@ impl Painter<'_> {
             let bar = Vec2::new(room.x * share.min(1.0), 0.7);
             sheet.panel(0, (bar - room) / 2.0, bar, 0.0, Color::hex(TEAL));
         }
-    }
-
-    /// Text from the top left, as large as will fit, in an ink that shows on `paper`.
-    pub(crate) fn writing(&mut self, window: &Window, text: &str, paper: [u8; 3]) {
-        let room = window.size.truncate() - window.size.truncate().min_element() * 0.1;
-        let font = &self.look.font;
-        let set = |width: f32| {
-            let text = font.set_from_left(text, width);
-            let height = (text.lines() as f32 * LINE_SPACING).max(1.0);
-            (text, room.x / width, room.y / height)
-        };
-        // No text is narrower than this guess, and setting it is what takes time.
-        let could_fit = |width: &f32| text.len() as f32 * 0.2 < width * width * room.y / room.x;
-        let mut tried = NOTE_WIDTHS.into_iter().filter(could_fit).map(set);
-        let fitting = tried.find(|(_, by_width, by_height)| by_width <= by_height);
-        let (text, by_width, by_height) = fitting.unwrap_or_else(|| set(NOTE_WIDTHS[7]));
-        let Color { r, g, b, .. } = Color::srgb(paper);
-        let is_light = Vec3::new(r, g, b).dot(Vec3::new(0.21, 0.72, 0.07)) > 0.2;
-        let corner = lifted(window, room * Vec2::new(-0.5, 0.5), 1);
-        let middle = Vec2::NEG_Y * text.lines() as f32 * LINE_SPACING / 2.0;
-        let ink = Color::hex(if is_light { INK } else { CREAM });
-        self.sheet(corner, by_width.min(by_height)).text(&text, middle, ink);
     }
 
     /// Somebody else's pointer.

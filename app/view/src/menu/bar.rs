@@ -46,7 +46,7 @@ fn offer(ui: &mut Ui, form: &mut Form<'_>, word: &str, deed: Deed) {
 
 fn detail(placed: &Placed, form: &Form<'_>) -> String {
     let (exhibit, island_s) = (&placed.exhibit, form.visit.clock.shown_s());
-    if form.worn.is_none() && form.visit.may_operate(exhibit.id) {
+    if form.worn.is_none() && (form.is_writing || form.visit.may_operate(exhibit.id)) {
         "Your keys go to it until you press Done".into()
     } else if let Some(upright) = exhibit.content.upright() {
         let size = upright.extent * upright.metres_a_unit;
@@ -101,7 +101,7 @@ impl Bar {
     /// Gives a value to tell the world, from 0 to 1. With `is_live`, it does so during the drag too.
     fn slide(&mut self, ui: &mut Ui, value: f32, is_live: bool) -> Option<f32> {
         let (mut value, told_s) = self.sliding.unwrap_or((value, f64::MIN));
-        ui.spacing_mut().slider_width = 190.0;
+        ui.spacing_mut().slider_width = 170.0;
         let slider = ui.add(Slider::new(&mut value, 0.0..=1.0).show_value(false).smart_aim(false));
         let (now_s, is_held) = (ui.input(|input| input.time), slider.is_pointer_button_down_on());
         let is_due = match is_held {
@@ -146,6 +146,12 @@ impl Bar {
     fn window(&mut self, ui: &mut Ui, form: &mut Form<'_>, placed: &Placed) {
         let (exhibit, id) = (&placed.exhibit, placed.exhibit.id);
         offer(ui, form, "Go to", Deed::GoTo(id));
+        if form.is_writing {
+            return self.shows_keyboard ^=
+                form.worn.is_some() && switch(ui, self.shows_keyboard, "Keys");
+        } else if exhibit.kind == Kind::Note && form.visit.can_edit() {
+            form.deeds.extend(main_button(ui, "Write").then_some(Deed::Write(id)));
+        }
         if let (page, last @ 1..) = (exhibit.page(), exhibit.page_count() - 1) {
             offer(ui, form, "Previous", Deed::TurnPage(id, -1));
             offer(ui, form, "Next", Deed::TurnPage(id, 1));
@@ -161,6 +167,7 @@ impl Bar {
         }
         match exhibit.kind {
             Kind::Screen => self.screen(ui, form, id),
+            Kind::Board => {}
             _ => self.link(ui, "File", Row::File),
         }
     }

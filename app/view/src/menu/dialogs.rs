@@ -7,7 +7,7 @@ use tulgey_world::{ObjectId, Person, Template};
 use super::widgets::{
     MOST_TYPED_CHARS, actions, choice, cut_short, hint, list, main_button, quoted,
 };
-use super::{Deed, Entry, Form, Request, Task, files, sound};
+use super::{Deed, Entry, Field, Form, Request, Task, files, sound};
 use crate::look::palette::AMBER;
 use crate::panel::color;
 
@@ -35,6 +35,8 @@ pub(super) enum Purpose {
     /// A VNC server's address, for this window or a new one, and then its password.
     Share(Option<ObjectId>),
     Password(Option<ObjectId>, String),
+    /// The menu is open only for it.
+    Field(Field),
 }
 
 impl Dialog {
@@ -66,7 +68,9 @@ impl Dialog {
 }
 
 fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut String) -> bool {
+    let asked = if let Purpose::Field(field) = purpose { field.title() } else { String::new() };
     let (title, verb) = match purpose {
+        Purpose::Field(_) => (asked.as_str(), "OK"),
         Purpose::Open => ("The host's address, or an invite", "Go"),
         Purpose::Create(_) => ("A new world", "Create"),
         Purpose::Rename(_) => ("The world's name", "Rename"),
@@ -113,6 +117,9 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
             usable = true;
         }
         Purpose::Password(..) => usable = true,
+        Purpose::Field(field) => {
+            usable = usable && field.deed(text, form).inspect_err(|why| hint(ui, why)).is_ok()
+        }
         Purpose::Rename(_) => {}
     }
     if clash.is_some() {
@@ -121,7 +128,11 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
     let (pressed, cancelled) = actions(ui, |ui| {
         (ui.add_enabled_ui(usable, |ui| main_button(ui, verb)).inner, ui.button("Cancel").clicked())
     });
-    if !(usable && (pressed || entered)) {
+    let is_given = usable && (pressed || entered);
+    if matches!(purpose, Purpose::Field(_)) && (is_given || cancelled) {
+        form.deeds.push(Deed::CloseMenu);
+    }
+    if !is_given {
         return cancelled;
     }
     let typed = std::mem::take(text);
@@ -138,6 +149,7 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
             form.requests.push(Request::Share { window, address, password });
             form.deeds.push(Deed::CloseMenu);
         }
+        Purpose::Field(field) => form.deeds.extend(field.deed(&text, form)),
         Purpose::Open => form.requests.push(Request::Open(text)),
         Purpose::Create(template) => form.requests.push(Request::Create(text, template)),
         Purpose::Rename(id) => form.requests.push(Request::Rename(id, text)),

@@ -18,6 +18,7 @@ fn describe<'a>(placed: &'a &Placed) -> [&'a str; 2] {
         Kind::Pdf => "PDF",
         Kind::Sound => "Sound",
         Kind::Screen => "Live screen",
+        Kind::Board => "Whiteboard",
         _ => "Note",
     };
     [&placed.exhibit.name, kind]

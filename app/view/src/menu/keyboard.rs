@@ -20,7 +20,7 @@ fn stroke(key: Key, pressed: bool) -> Event {
 }
 
 impl Keyboard {
-    pub(crate) fn show(&mut self, ui: &mut Ui, typed: &mut Vec<Event>) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, enter: &str, typed: &mut Vec<Event>) {
         ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
         for row in if self.others { OTHERS } else { LETTERS } {
             ui.horizontal(|ui| {
@@ -43,7 +43,7 @@ impl Keyboard {
             self.capital ^= key("Shift", 88.0);
             self.others ^= key(if self.others { "abc" } else { "é ?" }, 88.0);
             typed.extend(key("Space", 184.0).then(|| Event::Text(" ".into())));
-            for (word, code) in [("Erase", Key::Backspace), ("Done", Key::Enter)] {
+            for (word, code) in [("Erase", Key::Backspace), (enter, Key::Enter)] {
                 if key(word, 120.0) {
                     typed.extend([stroke(code, true), stroke(code, false)]);
                 }

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use tulgey_teatime::{IslandId, Role};
-use tulgey_world::{ObjectId, Template};
+use tulgey_world::{ObjectId, SpaceId, Template};
 
 use crate::Preferences;
 
 #[derive(Clone, Debug, Default)]
 pub struct Lobby {
     pub here: Here,
+    /// The date, in milliseconds since 1970.
+    pub now_ms: u64,
     pub nearby: Vec<Entry>,
     /// Whether the network is being searched.
     pub searching: bool,
@@ -111,6 +113,11 @@ pub enum Request {
     Replace(ObjectId, Vec<PathBuf>),
     /// Writes out an object's file.
     Save(ObjectId),
+    /// Writes these things as a model, or with none all of the space.
+    WriteModel(SpaceId, Vec<ObjectId>),
+    WriteComments,
+    /// Writes what [`View::snapshot`](crate::View::snapshot) shows.
+    Photograph,
     /// Connects to a VNC server, and shows it in this window or a new one.
     Share {
         window: Option<ObjectId>,

@@ -9,22 +9,25 @@ mod files;
 mod here;
 pub(crate) mod keyboard;
 mod lobby;
+pub(crate) mod palette;
 pub(crate) mod people;
 mod sound;
 mod widgets;
 mod worlds;
 
 use egui::{Sides, Ui};
-use glam::Vec2;
-use tulgey_scene::EquipmentReport;
-use tulgey_world::{Message, ObjectId};
+use glam::{Vec2, Vec3};
+use tulgey_scene::{EquipmentReport, Pose};
+use tulgey_world::{Action, Message, ObjectId, Property};
 
 use crate::Preferences;
 use crate::gallery::{Gallery, Placed};
 use crate::talk::Manner;
+use crate::tools::{Command, Kit, Tool};
 use crate::visit::Visit;
 use dialogs::Dialog;
 pub use lobby::{Caller, Entry, Folder, Here, Listed, Lobby, Request, Task};
+pub(crate) use palette::Field;
 
 pub(crate) const SIZE: Vec2 = Vec2::new(690.0, 534.0);
 
@@ -81,6 +84,21 @@ pub(crate) enum Deed {
     Replace(ObjectId),
     Connect(ObjectId),
     CloseMenu,
+    /// Brings the palette out, or puts it and its tool away.
+    Palette(bool),
+    Take(Tool),
+    Command(Command),
+    /// Shown at once. One that makes something is given its number.
+    Build(Action),
+    /// A colour or a material has been chosen.
+    Paint(Property),
+    Ask(Field),
+    /// In this note.
+    Write(ObjectId),
+    /// To the floor at or near this point.
+    Travel(Vec3),
+    SeeComment(ObjectId),
+    Photograph,
 }
 
 /// All that the pages read and change.
@@ -90,6 +108,9 @@ pub(crate) struct Form<'a> {
     pub(crate) visit: &'a Visit,
     pub(crate) gallery: &'a Gallery,
     pub(crate) selected: Option<&'a Placed>,
+    pub(crate) kit: &'a mut Kit,
+    pub(crate) head: Pose,
+    pub(crate) is_writing: bool,
     pub(crate) is_flying: bool,
     pub(crate) deeds: Vec<Deed>,
     pub(crate) equipment: &'a EquipmentReport,
@@ -132,6 +153,12 @@ impl Menu {
     pub(crate) fn open_for_screen(&mut self, window: ObjectId) {
         (self.is_open, self.tab) = (true, Tab::Files);
         self.dialog = Some(Dialog::share(Some(window)));
+    }
+
+    pub(crate) fn open_for_field(&mut self, field: Field) {
+        self.close();
+        (self.is_open, self.dialog) =
+            (true, Some(Dialog::Text(dialogs::Purpose::Field(field), String::new())));
     }
 
     /// The object whose revision is being chosen.
@@ -191,7 +218,7 @@ impl Menu {
         } else if let Some(dialog) = self.dialog.take() {
             self.dialog = dialog.show(ui, form);
         } else {
-            self.tabs(ui, form.preferences);
+            self.tabs(ui, form);
             self.dialog = match self.tab {
                 Tab::Nearby => worlds::nearby(ui, form, &mut self.sheet),
                 Tab::Mine => worlds::mine(ui, form, &mut self.sheet),
@@ -214,11 +241,18 @@ impl Menu {
         }
     }
 
-    fn tabs(&mut self, ui: &mut Ui, preferences: &mut Preferences) {
+    fn tabs(&mut self, ui: &mut Ui, form: &mut Form<'_>) {
+        let preferences = &mut *form.preferences;
         let (before, mute) = (self.tab, if preferences.microphone_on { "Mute" } else { "Unmute" });
         let [closed, toggled] = [(TABS[0], "Close"), (TABS[1], mute)].map(|(tabs, word)| {
-            let tabs = |ui: &mut Ui| widgets::choice(ui, &mut self.tab, tabs);
-            Sides::new().show(ui, tabs, |ui| ui.button(word).clicked()).1
+            let row = |ui: &mut Ui| {
+                widgets::choice(ui, &mut self.tab, tabs);
+                form.deeds.extend(
+                    (word == "Close" && ui.button("Build").clicked())
+                        .then_some(Deed::Palette(true)),
+                );
+            };
+            Sides::new().show(ui, row, |ui| ui.button(word).clicked()).1
         });
         ui.add_space(4.0);
         preferences.microphone_on ^= toggled;

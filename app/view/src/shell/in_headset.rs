@@ -5,7 +5,7 @@ use std::time::Duration;
 use glam::{Vec2, Vec3};
 use tulgey_scene::{Hand, Pose, Tracking};
 
-use super::{BAR, Claim, DOOR, KEYBOARD, MENU, PANELS, Shell};
+use super::{BAR, Claim, DOOR, KEYBOARD, MENU, PALETTE, PANELS, Shell};
 use crate::follower::Follower;
 use crate::menu::Form;
 use crate::panel::{Contact, Fingertip};
@@ -16,13 +16,14 @@ const LAYOUT: [(Vec3, f32); PANELS] = [
     (Vec3::new(0.0, -0.36, -0.40), 0.000_72),
     (Vec3::new(0.0, -0.18, -0.53), 0.000_85),
     (Vec3::new(0.0, -0.42, -0.58), 0.000_85),
+    (Vec3::new(-0.45, -0.16, -0.42), 0.000_72),
 ];
 /// Where the bar goes while the keyboard is up: nearer, and below it.
 const BAR_UNDER_KEYBOARD: Vec3 = Vec3::new(0.0, -0.52, -0.28);
 /// Where a knock shows while the menu is in its place: below, unless the keyboard is there.
 const DOOR_BESIDE_MENU: [Vec3; 2] = [Vec3::new(0.0, -0.33, -0.44), Vec3::new(0.0, 0.32, -0.52)];
-/// How far the head may turn before the menu, a knock and the bar come after it.
-const SLACK_RADIANS: [f32; 3] = [1.4, 0.7, 1.0];
+/// How far the head may turn before the menu, a knock, the bar and the palette come after it.
+const SLACK_RADIANS: [f32; 4] = [1.4, 0.7, 1.0, 1.5];
 
 impl Shell {
     /// The stage has moved, so the panels come to where the person now looks.
@@ -48,9 +49,12 @@ impl Shell {
             if self.menu.is_open { self.menu.close() } else { self.menu.is_open = true }
         }
         let shown = self.shown(form);
-        for ((follower, slack), is_shown) in
-            self.followers.iter_mut().zip(SLACK_RADIANS).zip([shown[MENU], shown[DOOR], shown[BAR]])
-        {
+        for ((follower, slack), is_shown) in self.followers.iter_mut().zip(SLACK_RADIANS).zip([
+            shown[MENU],
+            shown[DOOR],
+            shown[BAR],
+            shown[PALETTE],
+        ]) {
             if is_shown {
                 follower.follow(tracking.stage_from_head, slack, dt)
             } else {
@@ -64,6 +68,9 @@ impl Shell {
                     self.followers[0].facing(DOOR_BESIDE_MENU[usize::from(shown[KEYBOARD])])
                 }
                 DOOR => self.followers[1].facing(offset),
+                // It is on the side of the hand that doesn't do the work.
+                PALETTE if form.preferences.uses(1) => self.followers[3].facing(offset),
+                PALETTE => self.followers[3].facing(offset.with_x(-offset.x)),
                 BAR if shown[KEYBOARD] => self.followers[2].facing(BAR_UNDER_KEYBOARD),
                 _ if shown[BAR] => self.followers[2].facing(offset),
                 _ => self.followers[0].facing(offset),

@@ -1,11 +1,11 @@
-//! Panels over a window: the menu in the middle, a knock at the top right, and the bar below.
+//! Panels over a window: the menu in the middle, a knock or the palette at the right, and the bar below.
 
 use std::time::Duration;
 
 use egui::{Event, Key, PlatformOutput, Pos2};
 use glam::{Affine3A, Vec2};
 
-use super::{BAR, DOOR, MENU, PANELS, Shell};
+use super::{BAR, DOOR, MENU, PALETTE, PANELS, Shell};
 use crate::desk::Desk;
 use crate::look::Overlay;
 use crate::menu::Form;
@@ -50,7 +50,7 @@ impl Shell {
         // A knock comes before the menu, as they would overlap, until Esc puts it behind.
         let newest = form.lobby.callers.iter().map(|caller| caller.id).max();
         let mut events = self.take_events(desk);
-        // Even Esc and Enter are a live screen's while it has the keys.
+        // Even Esc and Enter are a live screen's or a note's while that has the keys.
         events.retain(|it| !(self.is_typing_elsewhere && matches!(it, Event::Key { .. })));
         if events.last().is_some_and(|it| is_press(it, Key::Enter))
             && !self.wants_keys_in_panel()
@@ -73,6 +73,7 @@ impl Shell {
         let (window, mut shown) = (desk.pixels(), self.shown(form));
         shown[MENU] &= newest <= self.knock_put_behind;
         shown[DOOR] &= !shown[MENU];
+        shown[PALETTE] &= !shown[DOOR];
         let flats: [Option<Flat>; PANELS] = std::array::from_fn(|index| {
             let size = self.panels[index].size;
             let room = window - Vec2::Y * Overlay::LAMP_POINTS * desk.scale;
@@ -82,7 +83,7 @@ impl Shell {
             let scale = wanted.min(((room - 2.0 * EDGE_PX) / size).min_element()).max(0.1);
             let spare = room - size * scale;
             let corner = match index {
-                DOOR => Vec2::new(spare.x - EDGE_PX, EDGE_PX),
+                DOOR | PALETTE => Vec2::new(spare.x - EDGE_PX, EDGE_PX),
                 BAR => Vec2::new(EDGE_PX, window.y - size.y * scale - EDGE_PX),
                 _ => spare / 2.0,
             };
@@ -105,8 +106,8 @@ impl Shell {
             let inside = |at: Vec2| at.cmpge(Vec2::ZERO).all() && at.cmple(panel.size).all();
             under_cursor =
                 under_cursor.or(desk.cursor.map(on_panel).is_some_and(inside).then_some(index));
-            // Tab and Space would press the bar's buttons.
-            let heard = events.iter().filter(|it| index != BAR || !matches!(it, Event::Key { .. }));
+            // Tab and Space would press the buttons of the bar and the palette.
+            let heard = events.iter().filter(|it| index < BAR || !matches!(it, Event::Key { .. }));
             let moved = heard.cloned().map(|mut event| {
                 if let Event::PointerMoved(pos) | Event::PointerButton { pos, .. } = &mut event {
                     *pos = on_panel(Vec2::new(pos.x, pos.y) * desk.scale).to_array().into();

@@ -14,6 +14,7 @@ use crate::follower::Follower;
 use crate::lettering::Lettering;
 use crate::menu::bar::{self, Bar};
 use crate::menu::keyboard::{self, Keyboard};
+use crate::menu::palette::{self, Palette};
 use crate::menu::{self, Form, Menu, door};
 use crate::panel::{Fingertip, Panel};
 use wrist::Wrist;
@@ -22,7 +23,8 @@ const MENU: usize = 0;
 const KEYBOARD: usize = 1;
 const DOOR: usize = 2;
 const BAR: usize = 3;
-const PANELS: usize = 4;
+const PALETTE: usize = 4;
+const PANELS: usize = 5;
 
 /// Fine enough for a headset that shows 25 pixels a degree.
 const HEADSET_PIXELS_A_POINT: f32 = 2.0;
@@ -50,8 +52,9 @@ impl Claim {
 pub(crate) struct Shell {
     pub(crate) menu: Menu,
     pub(crate) bar: Bar,
+    pub(crate) palette: Palette,
     keyboard: Keyboard,
-    /// Whether keys go to a live screen, and what the on-screen keyboard has typed for it.
+    /// Whether keys go to a live screen or a note, and what the on-screen keyboard has typed for it.
     pub(crate) is_typing_elsewhere: bool,
     pub(crate) typed: Vec<egui::Event>,
     panels: [Panel; PANELS],
@@ -59,8 +62,8 @@ pub(crate) struct Shell {
     places: [Option<Affine3A>; PANELS],
     pub(crate) claims: [Claim; 2],
     /// The hand that pressed last is the one that a panel follows, when both point at it.
-    leading: usize,
-    followers: [Follower; 3],
+    pub(crate) leading: usize,
+    followers: [Follower; 4],
     /// The newest knock that a window's menu may cover.
     knock_put_behind: Option<u64>,
     /// A window's events that are left for the next frame.
@@ -71,12 +74,13 @@ pub(crate) struct Shell {
 
 impl Shell {
     pub(crate) fn new(lettering: &Lettering) -> Self {
-        let panels = [menu::SIZE, keyboard::SIZE, door::SIZE, bar::SIZE]
+        let panels = [menu::SIZE, keyboard::SIZE, door::SIZE, bar::SIZE, palette::SIZE]
             .map(|size| Panel::new(size, lettering.clone()));
         let (menu, keyboard, places, claims, followers, wrist, rapping) = Default::default();
         Self {
             menu,
             bar: Bar::default(),
+            palette: Palette::default(),
             keyboard,
             is_typing_elsewhere: false,
             typed: Vec::new(),
@@ -94,7 +98,8 @@ impl Shell {
 
     /// Whether a panel stands where notices do.
     pub(crate) fn is_showing(&self) -> bool {
-        self.places[..BAR].iter().any(Option::is_some)
+        let is_keyboard_for_menu = self.places[KEYBOARD].is_some() && !self.is_typing_elsewhere;
+        self.places[MENU].is_some() || self.places[DOOR].is_some() || is_keyboard_for_menu
     }
 
     pub(crate) fn has_bar(&self) -> bool {
@@ -106,13 +111,14 @@ impl Shell {
         let typing =
             form.worn.is_some() && (for_screen || self.menu.is_asking_for_text(form.lobby));
         let has_bar = form.selected.is_some() && !self.menu.is_open;
-        [self.menu.is_open, typing, !form.lobby.callers.is_empty(), has_bar]
+        let has_palette = self.palette.is_open && !self.menu.is_open;
+        [self.menu.is_open, typing, !form.lobby.callers.is_empty(), has_bar, has_palette]
     }
 
     /// Lays out the panels that have places. Gives what the menu asks of a window.
     fn run(&mut self, now: Duration, form: &mut Form<'_>) -> PlatformOutput {
         let (mut asked, mut typed, mut changed) = (PlatformOutput::default(), Vec::new(), false);
-        for index in [KEYBOARD, DOOR, BAR, MENU] {
+        for index in [KEYBOARD, DOOR, BAR, PALETTE, MENU] {
             let Some(place) = self.places[index] else { continue };
             let sharpness =
                 form.worn.map_or(place.matrix3.z_axis.length(), |_| HEADSET_PIXELS_A_POINT);
@@ -122,7 +128,12 @@ impl Shell {
             }
             let (output, differs) = panel.run(now, sharpness, |ui| match index {
                 MENU => self.menu.show(ui, form),
-                KEYBOARD => self.keyboard.show(ui, &mut typed),
+                KEYBOARD => self.keyboard.show(
+                    ui,
+                    if form.is_writing && !self.menu.is_open { "New line" } else { "Done" },
+                    &mut typed,
+                ),
+                PALETTE => self.palette.show(ui, form),
                 BAR => form.selected.into_iter().for_each(|placed| self.bar.show(ui, form, placed)),
                 _ => door::show(ui, &form.lobby.callers, form.requests),
             });

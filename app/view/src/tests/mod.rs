@@ -194,9 +194,14 @@ fn presence_fits_its_datagram_and_nonsense_is_dropped() {
     let pose = Pose::new(HEAD, Quat::from_rotation_y(1.0));
     let hand =
         FarHand { pose, gripping: true, fingers: Some([[-7; 3]; 26]), ray: Some(HEAD), held: None };
-    let bytes =
-        Presence { head: pose, hands: [Some(hand); 2], anchor: None, manner: Manner::default() }
-            .encode();
+    let bytes = Presence {
+        head: pose,
+        hands: [Some(hand); 2],
+        anchor: None,
+        manner: Manner::default(),
+        writing: None,
+    }
+    .encode();
     assert!(bytes.len() < 300);
     assert!(Presence::decode(&bytes).unwrap().head.rotation.abs_diff_eq(pose.rotation, 1e-4));
     assert_eq!(
@@ -205,7 +210,8 @@ fn presence_fits_its_datagram_and_nonsense_is_dropped() {
                 head: Pose::at(Vec3::NAN),
                 hands: [None; 2],
                 anchor: None,
-                manner: Manner::default()
+                manner: Manner::default(),
+                writing: None
             }
             .encode()
         ),

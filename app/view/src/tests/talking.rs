@@ -19,7 +19,8 @@ impl Bench {
 
     pub(super) fn other_is(&mut self, manner: Manner, anchor: Option<crate::alignment::Anchor>) {
         self.other_presents(
-            Presence { head: Pose::at(ANNS_HEAD), hands: [None; 2], anchor, manner }.encode(),
+            Presence { head: Pose::at(ANNS_HEAD), hands: [None; 2], anchor, manner, writing: None }
+                .encode(),
         );
     }
 

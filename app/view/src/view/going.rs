@@ -15,6 +15,7 @@ use crate::place::Standpoint;
 
 const INSIDE: &str =
     "You are inside the model, with the others. To fly or to step out, use the menu, under Files.";
+const WALK: &str = "While you are lined up with the room, you move by walking.";
 /// What is gone to fills this much of the sight: the tangents of half its width and height.
 const FILLS: [f32; 2] = [0.7, 0.42];
 /// A headset stays on the floor unless the eyes would then be off a window's middle by this much.
@@ -113,6 +114,45 @@ impl View {
         } else if off > IN_SIGHT[1] && self.notices.text().is_none() {
             self.say(format!("It is to your {}.", if seen.x < 0.0 { "left" } else { "right" }));
         }
+    }
+
+    /// Puts the person on the nearest floor that they can stand on, at the level of `spot` if there is one.
+    pub(super) fn travel_to(&mut self, spot: Vec3) {
+        let Some(ground) = self.visits[0].ground() else { return };
+        let spot = spot.with_y(spot.y.max(ground.terrain(spot)));
+        let round = (0..24).map(|place| {
+            Quat::from_rotation_y(place as f32 * TAU * 0.382)
+                * Vec3::X
+                * (place as f32).sqrt()
+                * 0.4
+        });
+        match round.filter_map(|way| ground.footing(spot + way)).next() {
+            _ if self.alignment.anchor().is_some() => self.say(WALK.into()),
+            Some(feet) => self.body.teleport(feet, self.whereabouts.stage_from_head.position),
+            None => self.say("There is nowhere to stand there.".into()),
+        }
+        self.grabbers.iter_mut().for_each(Grabber::forget_swing);
+    }
+
+    /// A headset stays on the floor if that leaves its eyes near there.
+    pub(super) fn stand_at(&mut self, eye: Vec3, looking_at: Vec3) {
+        let (Some(ground), head) = (self.visits[0].ground(), self.whereabouts.stage_from_head)
+        else {
+            return;
+        };
+        if self.alignment.anchor().is_some() {
+            return self.say(WALK.into());
+        }
+        let feet = eye - Vec3::Y * (head.position.y + self.body.lift);
+        let floor = ground.floor(eye);
+        let is_standing =
+            feet.y < floor || (feet.y - floor < OFF_LEVEL_M && !self.whereabouts.is_at_desk);
+        let feet = if is_standing { feet.with_y(floor) } else { feet };
+        let sight = looking_at - (feet + Vec3::Y * head.position.y);
+        self.body.face(sight, head.forward());
+        self.body.teleport(feet, head.position);
+        self.seat.look_along(sight);
+        self.grabbers.iter_mut().for_each(Grabber::forget_swing);
     }
 
     pub(super) fn fly(&mut self, on: bool) {

@@ -1,5 +1,6 @@
 //! One person's view: a frame's input goes in, and a scene and its sound come out.
 
+mod building;
 mod going;
 mod panels;
 mod showing;
@@ -21,7 +22,7 @@ use crate::desk::{Desk, Seat};
 use crate::gallery::{Gallery, Placed};
 use crate::grab::Grabber;
 use crate::lettering::{Lettering, Typeface};
-use crate::look::Look;
+use crate::look::{Bakery, Look};
 use crate::menu::{Lobby, Request};
 use crate::news::Mailbox;
 use crate::notices::Notices;
@@ -31,9 +32,11 @@ use crate::presence::Presence;
 use crate::shell::Shell;
 use crate::supply::Supply;
 use crate::talk::Talk;
+use crate::tools::{Kit, Tool};
 use crate::travel::Travel;
 use crate::visit::{Post, Visit};
 use crate::window::Zone;
+use crate::writing::Writer;
 use going::Whereabouts;
 use working::Work;
 
@@ -92,6 +95,12 @@ pub struct View {
     whereabouts: Whereabouts,
     pub(crate) gallery: Gallery,
     pub(crate) work: Work,
+    bakery: Bakery,
+    pub(crate) kit: Kit,
+    pub(crate) writer: Option<Writer>,
+    photo_due: Option<Duration>,
+    /// Where each hand points: an origin and a direction.
+    rays: [Option<[Vec3; 2]>; 2],
     is_waiting: bool,
     alignment: Alignment,
     seat: Seat,
@@ -117,7 +126,7 @@ impl View {
     ) -> Self {
         let lettering = Lettering::default();
         let (visits, body, whereabouts, alignment, seat, grabbers, travels) = Default::default();
-        let (gallery, work, is_waiting) = Default::default();
+        let (gallery, work, bakery, kit, writer, photo_due, rays, is_waiting) = Default::default();
         let (vignette, notices, talk, welcomed, last_frame, presented, output) = Default::default();
         let (look, shell, remembered) =
             (Look::new(lettering.clone()), Shell::new(&lettering), preferences.clone());
@@ -132,6 +141,11 @@ impl View {
             whereabouts,
             gallery,
             work,
+            bakery,
+            kit,
+            writer,
+            photo_due,
+            rays,
             is_waiting,
             alignment,
             seat,
@@ -151,12 +165,14 @@ impl View {
 
     /// Goes to another world.
     pub fn enter(&mut self, me: PersonId, mailbox: Mailbox, post: impl Post + Supply + 'static) {
+        self.visits.iter_mut().for_each(Visit::flush);
         let mut visit = Visit::new(me, mailbox, Rc::new(post));
         visit.read_news(0.0, true);
         self.visits = vec![visit];
         (self.body, self.whereabouts, self.grabbers, self.notices, self.presented) =
             Default::default();
-        (self.gallery, self.work) = Default::default();
+        (self.gallery, self.work, self.kit, self.writer) = Default::default();
+        self.shell.palette = Default::default();
         self.talk.manner.is_presenting = false;
         self.shell.menu.close();
     }
@@ -199,9 +215,13 @@ impl View {
         self.shell.menu.is_browsing()
     }
 
-    /// Whether keys are being typed into the menu or a live screen.
+    /// Whether keys are being typed into the menu, a note or a live screen.
     pub fn wants_keys(&self) -> bool {
-        self.shell.wants_keys() || self.operated().is_some()
+        self.shell.wants_keys() || self.is_typing_in_world()
+    }
+
+    fn is_typing_in_world(&self) -> bool {
+        self.operated().is_some() || (self.writer.is_some() && !self.is_menu_open())
     }
 
     pub fn show_nearby_worlds(&mut self) {
@@ -257,16 +277,21 @@ impl View {
             self.whereabouts.is_at_desk = matches!(input, Input::Desk(_));
         }
         let free = [0, 1].map(|side| pointers[side].as_ref().filter(|_| self.is_free(side, input)));
-        for (index, pointer) in (0..).zip(free) {
+        self.rays = free.map(|it| it.map(|it| [it.aim.position, it.aim.forward()]));
+        let left = [0, 1].map(|side| self.kit.leaves(side, free[side]?));
+        for (index, pointer) in (0..).zip(left) {
             let side = usize::from(index);
-            // Choosing a spot picks nothing up.
-            let idle = pointer
-                .map(|it| Pointer { pressed: it.pressed && self.work.picking.is_none(), ..*it });
-            let pointer = idle.as_ref();
-            let taken = self.grabbers[side].update(index, pointer, &mut self.visits[0], now);
+            // Choosing a spot or placing a caret picks nothing up.
+            let can_grab = self.work.picking.is_none()
+                && (self.grabbers[side].held().is_some() || !self.is_on_my_note(side));
+            let pointer = pointer.map(|it| Pointer { pressed: it.pressed && can_grab, ..it });
+            let taken =
+                self.grabbers[side].update(index, pointer.as_ref(), &mut self.visits[0], now);
             taken.into_iter().for_each(|id| self.grabbers[1 - side].hand_over(id));
         }
-        self.work_exhibits(input, free, now);
+        self.work_tools(input, free, now);
+        self.work_exhibits(input, left.each_ref().map(Option::as_ref), now);
+        self.visits[0].send_edits(now);
         for (index, visit) in self.visits.iter_mut().enumerate() {
             let hands = if index == 0 { &self.grabbers[..] } else { &[] };
             visit.place_things(dt, |id| hands.iter().find_map(|grabber| grabber.leads(id, now)));
@@ -285,6 +310,10 @@ impl View {
         let mouse = &self.grabbers[1];
         self.output.window.cursor_icon = match mouse.target.exhibit.and_then(|(_, zone)| zone) {
             _ if self.work.spots[1].is_some() => CursorIcon::Crosshair,
+            _ if self.is_on_my_note(1) => CursorIcon::Text,
+            _ if self.kit.tool() != Tool::Move && self.kit.point(1).is_some() => {
+                CursorIcon::Crosshair
+            }
             _ if mouse.target.id.is_none() => self.output.window.cursor_icon,
             Some(Zone::Surface) => CursorIcon::Default,
             Some(Zone::Button(_)) => CursorIcon::PointingHand,
@@ -313,16 +342,17 @@ impl View {
         self.is_waiting
     }
 
-    /// Finds where the exhibits are, and which of them can be walked on.
+    /// Finds where the exhibits are, and what can be walked on.
     fn hang(&mut self, viewer: Vec3) {
         let visit = &mut self.visits[0];
         self.gallery.hang(visit, &*visit.supply, viewer);
         let (here, places) = (visit.space(), self.gallery.placed.iter().filter(|it| it.is_place()));
+        let built = visit.built_near(viewer);
         visit.grounds.values_mut().for_each(|ground| ground.reliefs.clear());
-        visit
-            .grounds
-            .entry(here)
-            .and_modify(|it| it.reliefs.extend(places.filter_map(Placed::relief)));
+        visit.grounds.entry(here).and_modify(|it| {
+            it.reliefs.extend(places.filter_map(Placed::relief));
+            it.built = built;
+        });
     }
 
     /// Whether a hand, or the mouse, may act on the world.

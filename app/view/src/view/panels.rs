@@ -19,13 +19,17 @@ impl View {
         } else {
             Vec::new()
         };
-        self.shell.is_typing_elsewhere = self.operated().is_some();
+        self.shell.is_typing_elsewhere = self.is_typing_in_world();
+        let head = self.head();
         let mut form = Form {
             lobby,
             others,
             visit: &self.visits[0],
             gallery: &self.gallery,
             selected: self.work.selected.and_then(|id| self.gallery.get(id)),
+            kit: &mut self.kit,
+            head,
+            is_writing: self.writer.is_some(),
             is_flying: self.body.is_flying,
             deeds: Vec::new(),
             equipment: &self.talk.report,

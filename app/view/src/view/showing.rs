@@ -10,9 +10,10 @@ use super::{Input, View};
 use crate::desk::{self, Desk};
 use crate::draw::{self, OwnHand};
 use crate::gallery::Easel;
-use crate::look::{Lamp, Side};
+use crate::look::{Highlight, Lamp, Side};
 use crate::talk::Microphone;
 use crate::window::Zone;
+use crate::writing::Scribe;
 
 const WELCOME: &str = "Point and squeeze or pinch to pick things up. To move, push a stick forward, or hold a pinch on the ground. For the menu, press its button or look at your open palm.";
 const WELCOME_FOR: Duration = Duration::from_secs(15);
@@ -65,8 +66,28 @@ impl View {
             ground.scenery.draw(space, visit.clock.shown_s(), viewer);
         }
         let painter = &mut self.look.painter(space, viewer);
-        draw::things_and_people(visit, &self.grabbers, painter);
+        // A photograph is hurried, and leaves out what only this person sees.
+        let (own, bench) = (!is_hurried, &self.kit.bench);
+        let highlight = |id| match bench.selection.contains(&id) {
+            _ if is_hurried && self.last_frame.is_some() => None,
+            true => Some(Highlight::HeldByMe),
+            false => draw::highlight(id, visit, &self.grabbers),
+        };
+        draw::things(visit, &highlight, &mut self.bakery, painter);
+        draw::marks(
+            visit,
+            &[[viewer, head.forward()]]
+                .into_iter()
+                .chain(self.rays.into_iter().flatten())
+                .collect::<Vec<_>>(),
+            &mut self.bakery,
+            painter,
+        );
+        let draws_taken = self.bakery.draw(painter);
+        draw::people(visit, painter);
         self.work.spots.into_iter().flatten().for_each(|at| painter.dot(at, draw::color_of(visit)));
+        bench.guides.iter().filter(|_| own).for_each(|guide| painter.guide(guide));
+        let scribes = Scribe::all(visit, self.writer.as_ref());
         let mut easel = Easel {
             painter,
             coming: Vec::new(),
@@ -74,7 +95,9 @@ impl View {
             supply: &*visit.supply,
             head,
             is_hurried,
-            highlight: &|id| draw::highlight(id, visit, &self.grabbers),
+            highlight: &highlight,
+            scribes: &scribes,
+            draws_taken,
             selected: self.work.selected,
             pointed: self.grabbers.each_ref().map(|grabber| match grabber.target.exhibit? {
                 (id, Some(Zone::Button(button))) => Some((id, button)),
@@ -112,7 +135,7 @@ impl View {
                 .or(self.talk.complaint(now))
                 .into_iter()
                 .for_each(|text| overlay.notice(text));
-            if desk.help && !self.shell.has_bar() {
+            if desk.help && !self.shell.has_bar() && !self.shell.palette.is_open {
                 overlay.key_help(&desk::keys(self.preferences.steer_by_cursor));
             }
         }
@@ -135,6 +158,9 @@ impl View {
             let Some(hand) = &tracking.hands[index] else { continue };
             let (grabber, travel, to_panel) =
                 (&self.grabbers[index], &self.travels[index], self.shell.claims[index].distance);
+            let aim = space_from_stage * hand.stage_from_aim;
+            let to_panel =
+                to_panel.or(self.kit.point(index).map(|point| point.distance(aim.position)));
             draw::own_hand(
                 &OwnHand { side, hand, grabber, travel, to_panel },
                 space_from_stage,

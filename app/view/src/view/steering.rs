@@ -12,6 +12,7 @@ use crate::grab::Grabber;
 use crate::motion::approach;
 use crate::pointer::Pointer;
 use crate::presence::{FarHand, Held, Presence, pack_fingers};
+use crate::tools::Tool;
 use crate::travel::Journey;
 
 /// How often presence is sent while it changes, and while it doesn't.
@@ -62,7 +63,10 @@ impl View {
             let grabbing =
                 hand.select && grabber.target.id.is_some() && !self.travels[side].is_under_way();
             let able = self.is_free(side, input) && self.alignment.anchor().is_none();
-            Some(hand).filter(|_| able && !grabbing && grabber.held().is_none())
+            // A bare hand's pinch is its tool's, and so is a stick in the middle of a drag.
+            let is_pinch_taken = hand.joints.is_some() && self.kit.tool() != Tool::Move;
+            let building = self.kit.is_in(side) && (is_pinch_taken || self.kit.is_busy());
+            Some(hand).filter(|_| able && !building && !grabbing && grabber.held().is_none())
         });
         let Some(ground) = self.visits[0].ground() else { return false };
         let (body, preferences, stage_from_head) =
@@ -126,12 +130,19 @@ impl View {
             let is_shown = grabber.target.id.is_some()
                 || (pointer.pressed && self.visits[0].space() != SpaceId::HOME);
             let ray = grabber.target.distance.filter(|_| is_shown).map(|it| pointer.along(it));
+            let ray = ray.or(self.kit.point(side).filter(|_| pointer.pressed));
             let held = grabber.held().map(|(id, pose)| Held { id, pose });
             let fingers = joints.as_ref().map(pack_fingers);
             Some(FarHand { pose, gripping: pointer.pressed, fingers, ray, held })
         });
         let (presence, visit) = (
-            Presence { head, hands, anchor: self.alignment.anchor(), manner: self.talk.manner },
+            Presence {
+                head,
+                hands,
+                anchor: self.alignment.anchor(),
+                manner: self.talk.manner,
+                writing: self.writer.as_ref().map(|it| (it.note, it.ends)),
+            },
             &self.visits[0],
         );
         let due = self

@@ -16,6 +16,7 @@ use crate::window::{Button, Zone};
 
 /// "Close" has to be pressed again within this long, as it is for everyone.
 const CONFIRM_WITHIN: Duration = Duration::from_secs(3);
+const DOUBLE_PRESS: Duration = Duration::from_millis(700);
 const POINT_AT_SPOT: &str = "Point at where everyone should stand, and press. To reach a floor under a roof, cut a section first.";
 /// RFB's left and right buttons, and those of the wheel.
 const BUTTONS: [u8; 2] = [1, 4];
@@ -29,11 +30,15 @@ pub(crate) struct Work {
     pub(crate) spots: [Option<Vec3>; 2],
     pub(crate) closing: Option<(ObjectId, Duration)>,
     was_pressed: [bool; 2],
+    /// The hand that is dragging a selection in a note.
+    pub(super) selecting: Option<usize>,
     /// What a live screen was last told of the pointer, and by which hand.
     operated: Option<(ObjectId, usize, [f32; 2], u8)>,
     /// The keys that a live screen has been told are down.
     keys_down: Vec<(ObjectId, Key)>,
     notches: f32,
+    /// When a note was last pressed.
+    pressed_at: Duration,
 }
 
 impl View {
@@ -49,7 +54,7 @@ impl View {
     /// Shows the controls of a model or window, or of none.
     pub fn select(&mut self, id: Option<ObjectId>) {
         if std::mem::replace(&mut self.work.selected, id) != id {
-            (self.shell.bar, self.work.picking) = Default::default();
+            (self.shell.bar, self.work.picking, self.writer) = Default::default();
         }
     }
 
@@ -84,6 +89,16 @@ impl View {
             Deed::Replace(id) => self.shell.menu.open_for_revision(id),
             Deed::Connect(id) => self.shell.menu.open_for_screen(id),
             Deed::CloseMenu => self.shell.menu.close(),
+            Deed::Palette(is_open) => self.show_palette(is_open),
+            Deed::Take(tool) => self.take_tool(tool),
+            Deed::Command(command) => self.command(command),
+            Deed::Build(action) => self.build(action),
+            Deed::Paint(property) => self.paint(property),
+            Deed::Ask(field) => self.shell.menu.open_for_field(field),
+            Deed::Write(note) => self.write_in(note),
+            Deed::Travel(spot) => self.travel_to(spot),
+            Deed::SeeComment(id) => self.see_comment(id),
+            Deed::Photograph => self.ask_for_photo(),
         }
     }
 
@@ -128,6 +143,7 @@ impl View {
             let place = self.gallery.placed.iter().find(is_hit).filter(|_| !is_bare);
             return self.select(place.map(|placed| placed.exhibit.id));
         };
+        let was_selected = self.work.selected == Some(id);
         self.select(Some(id));
         let Some(placed) = self.gallery.get(id) else { return };
         let (exhibit, window) = (placed.exhibit.clone(), placed.window());
@@ -140,6 +156,17 @@ impl View {
             Some(Zone::Button(Button::Next)) => self.perform(Deed::TurnPage(id, 1)),
             Some(Zone::Button(Button::Previous)) => self.perform(Deed::TurnPage(id, -1)),
             Some(Zone::Button(Button::Play)) => self.play_or_pause(id),
+            // A second press on a note begins writing in it.
+            Some(Zone::Surface) if exhibit.kind == Kind::Note => {
+                if was_selected
+                    && self.writer.is_none()
+                    && self.visits[0].can_edit()
+                    && self.work.pressed_at + DOUBLE_PRESS > now
+                {
+                    self.write_in(id);
+                }
+                self.work.pressed_at = now;
+            }
             Some(Zone::Surface) => {
                 let share = window.and_then(|it| {
                     Some(it.content().share(pointer.on(&it, target.distance.is_none())?))
@@ -246,7 +273,9 @@ impl View {
                     supply.operate(id, Operation::Pointer { at, buttons });
                 }
             }
-        } else if let Some(placed) = self.selected().filter(|_| !self.is_menu_open()) {
+        } else if let Some(placed) =
+            self.selected().filter(|_| !self.is_menu_open() && self.writer.is_none())
+        {
             let (id, kind, mut pages) = (placed.exhibit.id, placed.exhibit.kind, -notches);
             for event in desk.iter().flat_map(|desk| &desk.events) {
                 let Event::Key { key, pressed: true, .. } = event else { continue };

@@ -118,6 +118,7 @@ impl App<'_> {
             std::thread::sleep(HIDDEN_FRAME);
         }
         open.controls.follow(&self.stay.view);
+        self.stay.take_photo(&mut self.renderer);
         Ok(())
     }
 

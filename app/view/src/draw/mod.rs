@@ -1,15 +1,21 @@
 //! Puts a world, and the person's own hands, into a scene.
 
+mod marks;
+
 use glam::Vec3;
 use tulgey_scene::{Color, Hand, Pose};
 use tulgey_world::ObjectId;
 
 use crate::grab::{Grabber, RAY_M};
-use crate::look::{Avatar, HandLook, Highlight, Object, Painter, Side, person_color};
+use crate::look::{
+    Avatar, Backing, Bakery, HandLook, Highlight, Object, Painter, Side, person_color,
+};
 use crate::presence::unpack_fingers;
 use crate::talk::Manner;
+use crate::thing::shape_of;
 use crate::travel::Travel;
 use crate::visit::Visit;
+pub(crate) use marks::marks;
 
 /// How much of a ray is drawn when it is on nothing that can be picked up.
 const IDLE_RAY_M: f32 = 1.2;
@@ -23,22 +29,38 @@ pub(crate) fn on_one_line(text: &str) -> String {
     text.replace(['\n', '\t'], " ")
 }
 
-/// Draws what is in the person's space, other than its scenery.
-pub(crate) fn things_and_people(visit: &Visit, grabbers: &[Grabber], painter: &mut Painter<'_>) {
-    let here = visit.space();
-    for (id, shown) in visit.things.iter().filter(|(_, shown)| shown.thing.space == here) {
-        let highlight = highlight(*id, visit, grabbers);
+/// Draws the shapes that are in the person's space, and gives the bakery what is drawn.
+pub(crate) fn things(
+    visit: &Visit,
+    highlight: &dyn Fn(ObjectId) -> Option<Highlight>,
+    bakery: &mut Bakery,
+    painter: &mut Painter<'_>,
+) {
+    for (id, shown) in visit.here() {
+        let highlight = highlight(id);
         for part in shown.thing.parts.iter().filter(|part| part.exhibit.is_none()) {
-            let pose = shown.pose * part.thing_from_part;
-            painter.object(&Object {
-                shape: part.shape,
-                pose,
-                size: part.size,
-                color: part.color,
+            let (pose, object) = (shown.pose * part.thing_from_part, &part.object);
+            if let Some(shape) = shape_of(object.kind) {
+                let look =
+                    Object { shape, pose, size: object.size, color: object.color.0, highlight };
+                painter.object_of(object.traits().material, &look);
+            } else if object.kind.is_drawn() {
+                bakery.show(part.id, object, Backing::of_own(object), Some(pose.scaled(Vec3::ONE)));
+            }
+        }
+        let has_no_outline = shown.thing.parts.iter().any(|part| part.object.kind.is_drawn());
+        if let Some(highlight) = highlight.filter(|_| has_no_outline) {
+            painter.corners(
+                shown.thing.parts[0].middle(shown.pose),
+                shown.thing.root().size,
                 highlight,
-            });
+            );
         }
     }
+}
+
+pub(crate) fn people(visit: &Visit, painter: &mut Painter<'_>) {
+    let here = visit.space();
     for (id, grip) in visit.company.grips.iter().filter(|(_, grip)| grip.by != visit.me) {
         if let (Some(shown), Some(holder)) =
             (visit.things.get(id), visit.company.people.get(&grip.by))
@@ -104,7 +126,7 @@ pub(crate) struct OwnHand<'a> {
     pub(crate) hand: &'a Hand,
     pub(crate) grabber: &'a Grabber,
     pub(crate) travel: &'a Travel,
-    /// How long its ray is, when that is on a panel.
+    /// How long its ray is, when that is on a panel or is a tool's.
     pub(crate) to_panel: Option<f32>,
 }
 

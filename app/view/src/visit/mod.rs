@@ -1,5 +1,8 @@
 //! The frame thread's picture of one world, and its way of sending there.
 
+mod finding;
+mod foresight;
+
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
@@ -7,16 +10,20 @@ use std::time::Duration;
 use glam::Vec3;
 use tulgey_scene::Pose;
 use tulgey_teatime::{Role, Sender, Standing, Ticket};
-use tulgey_world::{Impact, Message, ObjectId, Person, PersonId, Remark, SpaceId};
+use tulgey_world::{
+    EARTH, Impact, Message, Object, ObjectId, Pace, Person, PersonId, Remark, SpaceId,
+};
 
-use crate::gallery::Exhibit;
 use crate::ground::Ground;
 use crate::motion::{Blend, Clock, approach, seconds};
-use crate::news::{Company, Mailbox, News, Part, Thing};
-use crate::pick::Solid;
+use crate::news::{Company, Mailbox, News};
 use crate::presence::Presence;
+use crate::shelves::Shelves;
 use crate::supply::Supply;
-use crate::window::Window;
+use crate::thing::{Shown, Thing};
+pub(crate) use finding::Aim;
+use foresight::Foresight;
+pub(crate) use foresight::Gesture;
 
 /// Presence comes about 25 times a second, and is smoothed over about that long.
 const SMOOTHING_S: f32 = 0.045;
@@ -34,39 +41,6 @@ pub trait Post {
     /// Gives the message's ticket, or a sentence that says why it can't be sent.
     fn send(&self, message: &Message) -> Result<Ticket, String>;
     fn present(&self, bytes: Vec<u8>);
-}
-
-/// A thing as it is shown.
-pub(crate) struct Shown {
-    pub(crate) thing: Thing,
-    pub(crate) pose: Pose,
-    /// How far from the world's pose a hand has it, or had it a moment ago.
-    blend: Option<Blend>,
-}
-
-impl Shown {
-    pub(crate) fn solids(&self, pose: Pose) -> impl Iterator<Item = Solid> {
-        let is_place = |part: &Part| part.exhibit.as_ref().is_some_and(|it| it.is_place(part.size));
-        self.thing
-            .parts
-            .iter()
-            .filter(move |part| !is_place(part))
-            .map(move |part| part.solid(pose))
-    }
-
-    /// The model or window of it that a point is at, and the window's frame.
-    pub(crate) fn exhibit_at(&self, point: Vec3) -> Option<(&Exhibit, Option<Window>)> {
-        let parts =
-            self.thing.parts.iter().map(|part| (part, part.solid(self.pose).distance(point)));
-        let (part, _) = parts.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        let exhibit = part.exhibit.as_deref()?;
-        Some((exhibit, exhibit.window(self.pose * part.thing_from_part, part.size)))
-    }
-
-    /// Shows a window at the size that a hand has given it, ahead of the world.
-    pub(crate) fn stretch(&mut self, size: Vec3) {
-        self.thing.parts.iter_mut().take(1).for_each(|part| part.size = size);
-    }
 }
 
 pub(crate) struct Figure {
@@ -98,7 +72,13 @@ pub(crate) struct Visit {
     news: News,
     pub(crate) clock: Clock,
     pub(crate) grounds: HashMap<SpaceId, Ground>,
+    /// These two show this person's own edits before the world has them.
     pub(crate) things: HashMap<ObjectId, Shown>,
+    pub(crate) marks: HashMap<ObjectId, Object>,
+    /// The root of each part that is not one itself, and its place among that root's parts.
+    homes: HashMap<ObjectId, (ObjectId, usize)>,
+    foresight: Foresight,
+    pub(crate) shelves: Shelves,
     pub(crate) company: Company,
     pub(crate) figures: HashMap<PersonId, Figure>,
     pub(crate) chat: Vec<Remark>,
@@ -119,8 +99,13 @@ impl Visit {
     ) -> Self {
         let (news, clock, grounds, things, company, figures, chat) = Default::default();
         let (standing, sent, executed, impacts, refusals, company_changed) = Default::default();
+        let (marks, homes, foresight, shelves) = Default::default();
         Self {
             me,
+            marks,
+            homes,
+            foresight,
+            shelves,
             supply: post.clone(),
             post,
             mailbox,
@@ -150,6 +135,49 @@ impl Visit {
         self.person().map_or(group, |person| person.space)
     }
 
+    /// The gravity and the pace of the person's space.
+    pub(crate) fn laws(&self) -> (Vec3, Pace) {
+        self.shelves.laws.get(&self.space()).copied().unwrap_or((EARTH, Pace::default()))
+    }
+
+    /// Whether it falls when it is let go.
+    pub(crate) fn is_loose(&self, shown: &Shown) -> bool {
+        shown.thing.loose && !self.laws().1.is_paused
+    }
+
+    /// Shows a thing in place of what has this id, and gives that.
+    fn put_thing(&mut self, id: ObjectId, thing: Option<Thing>) -> Option<Thing> {
+        let old = self.things.remove(&id);
+        for part in old.iter().flat_map(|old| &old.thing.parts[1..]) {
+            if self.homes.get(&part.id).is_some_and(|(root, _)| *root == id) {
+                self.homes.remove(&part.id);
+            }
+        }
+        if let Some(thing) = thing {
+            self.homes.extend(
+                thing.parts.iter().enumerate().skip(1).map(|(index, it)| (it.id, (id, index))),
+            );
+            let (pose, blend) =
+                old.as_ref().map_or((thing.track.newest(), None), |it| (it.pose, it.blend));
+            // What someone else is arranging moves in edits, which come less often than frames.
+            let is_theirs = self.company.grips.get(&id).is_some_and(|grip| grip.by != self.me);
+            let blend = if is_theirs {
+                Some(Blend::new(pose, thing.track.newest(), Duration::ZERO))
+            } else {
+                blend
+            };
+            self.things.insert(id, Shown { thing, pose, blend });
+        }
+        old.map(|old| old.thing)
+    }
+
+    fn put_mark(&mut self, id: ObjectId, mark: Option<Object>) -> Option<Object> {
+        match mark {
+            Some(mark) => self.marks.insert(id, mark),
+            None => self.marks.remove(&id),
+        }
+    }
+
     pub(crate) fn can_edit(&self) -> bool {
         self.standing.role >= Some(Role::Editor)
     }
@@ -173,11 +201,21 @@ impl Visit {
         })
     }
 
+    /// It goes after the edits that are waiting.
     pub(crate) fn send(&mut self, message: &Message) -> Option<Ticket> {
+        self.flush();
+        self.post(message)
+    }
+
+    pub(crate) fn refuse(&mut self, why: String) {
+        self.refusals.push((Ticket::default(), why));
+    }
+
+    fn post(&mut self, message: &Message) -> Option<Ticket> {
         match self.post.send(message) {
             Ok(ticket) => self.sent = ticket,
             Err(why) => {
-                self.refusals.push((Ticket::default(), why));
+                self.refuse(why);
                 return None;
             }
         }
@@ -191,24 +229,22 @@ impl Visit {
     /// Takes in what the replica has done since the last frame, `dt` ago.
     pub(crate) fn read_news(&mut self, dt: f32, wait: bool) {
         self.mailbox.collect(&mut self.news, wait);
-        let news = &mut self.news;
-        if std::mem::take(&mut news.is_afresh) {
-            self.things.retain(|id, _| news.things.contains_key(id));
+        let was_foreseeing = self.look_back();
+        if std::mem::take(&mut self.news.is_afresh) {
+            self.things.retain(|id, _| self.news.things.contains_key(id));
+            (self.marks, self.homes) = Default::default();
         }
+        let (mut things, mut marks) =
+            (std::mem::take(&mut self.news.things), std::mem::take(&mut self.news.marks));
+        things.drain().for_each(|(id, thing)| _ = self.put_thing(id, thing));
+        marks.drain().for_each(|(id, mark)| _ = self.put_mark(id, mark));
+        let news = &mut self.news;
+        (news.things, news.marks) = (things, marks);
+        news.shelves.take().into_iter().for_each(|shelves| self.shelves = shelves);
         if let Some(Company { spaces, .. }) = &news.company {
             self.grounds.retain(|id, ground| spaces.contains(&(*id, ground.setting)));
             for &(id, setting) in spaces {
                 self.grounds.entry(id).or_insert_with(|| Ground::new(setting));
-            }
-        }
-        for (id, thing) in news.things.drain() {
-            match (thing, self.things.get_mut(&id)) {
-                (Some(thing), Some(shown)) => shown.thing = thing,
-                (Some(thing), None) => {
-                    self.things
-                        .insert(id, Shown { pose: thing.track.newest(), thing, blend: None });
-                }
-                (None, _) => _ = self.things.remove(&id),
             }
         }
         for (id, track) in news.moves.drain() {
@@ -248,6 +284,9 @@ impl Visit {
         self.figures
             .values_mut()
             .for_each(|it| it.shown.ease(&it.latest, approach(dt, SMOOTHING_S)));
+        if was_foreseeing {
+            self.look_ahead();
+        }
     }
 
     /// Works out where each thing is shown. `in_my_hands` gives the pose of what this person holds
@@ -278,46 +317,5 @@ impl Visit {
     /// Shows every thing exactly where the world has it now.
     pub(crate) fn place_things_exactly(&mut self) {
         self.things.values_mut().for_each(|shown| shown.pose = shown.thing.track.newest());
-    }
-
-    /// The first thing on a ray, and how far along it is.
-    pub(crate) fn cast(
-        &self,
-        origin: Vec3,
-        direction: Vec3,
-        limit: f32,
-    ) -> Option<(ObjectId, f32)> {
-        self.nearest(limit, |shown| {
-            let offset = shown.pose.position - origin;
-            let near = offset.reject_from_normalized(direction).length() <= shown.thing.radius;
-            near.then(|| {
-                shown
-                    .solids(shown.pose)
-                    .filter_map(|solid| solid.cast(origin, direction))
-                    .reduce(f32::min)
-            })?
-        })
-    }
-
-    /// The thing nearest to a point, within `limit`.
-    pub(crate) fn touch(&self, point: Vec3, limit: f32) -> Option<ObjectId> {
-        let found = self.nearest(limit, |shown| {
-            let near = shown.pose.position.distance(point) <= shown.thing.radius + limit;
-            near.then(|| {
-                shown.solids(shown.pose).map(|solid| solid.distance(point)).reduce(f32::min)
-            })?
-        });
-        found.map(|(id, _)| id)
-    }
-
-    fn nearest(
-        &self,
-        limit: f32,
-        measure: impl Fn(&Shown) -> Option<f32>,
-    ) -> Option<(ObjectId, f32)> {
-        let space = self.space();
-        let here = self.things.iter().filter(|(_, shown)| shown.thing.space == space);
-        let found = here.filter_map(|(id, shown)| Some((*id, measure(shown)?)));
-        found.filter(|(_, distance)| *distance <= limit).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 }

@@ -1,0 +1,136 @@
+//! The values that the palette asks to have typed, and what comes of each.
+
+use glam::{EulerRot, Quat, Vec3};
+use tulgey_world::{Action, Dial, Message, Object, ObjectId, Pin, Placement, Property};
+
+use crate::measures::read_number;
+use crate::menu::{Deed, Form};
+use crate::thing::placement;
+use crate::visit::Visit;
+
+/// Three numbers that a thing has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Triple {
+    Place,
+    Turn,
+    Size,
+    Velocity,
+    Spin,
+}
+
+impl Triple {
+    pub(super) const ALL: [Self; 5] =
+        [Self::Place, Self::Turn, Self::Size, Self::Velocity, Self::Spin];
+
+    /// Its name, and its unit.
+    pub(super) fn words(self) -> [&'static str; 2] {
+        [["Place", "m"], ["Turn", "°"], ["Size", "m"], ["Velocity", "m/s"], ["Spin", "°/s"]]
+            [self as usize]
+    }
+
+    pub(super) fn of(self, object: &Object, now: Placement) -> Vec3 {
+        let (y, x, z) = now.rotation.to_euler(EulerRot::YXZ);
+        match self {
+            Self::Place => now.at,
+            Self::Turn => Vec3::new(x, y, z).map(f32::to_degrees),
+            Self::Size => object.size,
+            Self::Velocity => object.velocity,
+            Self::Spin => object.spin.map(f32::to_degrees),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Field {
+    Name(ObjectId),
+    /// Along this axis.
+    Number(ObjectId, Triple, usize),
+    Dial(ObjectId, Dial),
+    Color,
+    Gravity,
+    Comment {
+        on: Option<ObjectId>,
+        pin: Pin,
+    },
+    Version,
+}
+
+impl Field {
+    pub(in crate::menu) fn title(self) -> String {
+        let with_unit = |name: String, unit: &str| {
+            if unit.is_empty() { name } else { format!("{name}, in {unit}") }
+        };
+        match self {
+            Self::Name(_) => "Its name".into(),
+            Self::Number(_, triple, axis) => with_unit(
+                format!("{} {}", triple.words()[0], ["x", "y", "z"][axis]),
+                triple.words()[1],
+            ),
+            Self::Dial(_, dial) => with_unit(format!("Its {}", dial.word()), dial.unit()),
+            Self::Color => "A colour, like #ff8800".into(),
+            Self::Gravity => "Gravity downward, in m/s²".into(),
+            Self::Comment { .. } => "Your comment".into(),
+            Self::Version => "A name for this version".into(),
+        }
+    }
+
+    /// What to do with what has been typed, or why it won't do.
+    pub(in crate::menu) fn deed(self, text: &str, form: &Form<'_>) -> Result<Deed, String> {
+        let (space, date_ms) = (form.visit.space(), form.lobby.now_ms);
+        let set = |id, property| Deed::Build(Action::Set { id, properties: vec![property] });
+        Ok(match self {
+            Self::Name(id) => set(id, Property::Name(text.trim().into())),
+            Self::Number(id, triple, axis) => Deed::Build(change(
+                id,
+                triple,
+                axis,
+                read_number(text, triple.words()[1])?,
+                form.visit,
+            )?),
+            Self::Dial(id, dial) => {
+                set(id, Property::Dial(dial, Some(read_number(text, dial.unit())?)))
+            }
+            Self::Color => Deed::Paint(Property::Color(
+                format!("#{}", text.trim().trim_start_matches('#')).parse()?,
+            )),
+            Self::Gravity => super::physics::gravity(read_number(text, "m/s²")?, form),
+            Self::Comment { on, pin } => Deed::Build(Action::Comment {
+                number: 0,
+                space,
+                on,
+                pin,
+                text: text.into(),
+                date_ms,
+            }),
+            Self::Version => Deed::Send(Message::Keep { name: text.into(), date_ms }),
+        })
+    }
+}
+
+fn change(
+    id: ObjectId,
+    triple: Triple,
+    axis: usize,
+    value: f32,
+    visit: &Visit,
+) -> Result<Action, String> {
+    let shown = visit.things.get(&id).ok_or("That has been deleted.")?;
+    let now = placement(shown.thing.track.newest());
+    let mut values = triple.of(shown.thing.root(), now);
+    values[axis] = value;
+    let (radians, place) =
+        (values.map(f32::to_radians), |placement, size| Action::Place { id, placement, size });
+    Ok(match triple {
+        Triple::Place => place(Placement { at: values, ..now }, None),
+        Triple::Turn => place(
+            Placement {
+                rotation: Quat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z),
+                ..now
+            },
+            None,
+        ),
+        Triple::Size => place(now, Some(values)),
+        Triple::Velocity => Action::Set { id, properties: vec![Property::Velocity(values)] },
+        Triple::Spin => Action::Set { id, properties: vec![Property::Spin(radians)] },
+    })
+}

@@ -1,0 +1,108 @@
+//! The palette: a person's own tools for building, which nobody else sees.
+
+mod arrange;
+mod field;
+mod inspect;
+mod lists;
+mod physics;
+mod plan;
+mod tools;
+
+use egui::{Sides, Ui, vec2};
+use glam::Vec2;
+
+use super::widgets::choice;
+use super::{Deed, Form};
+use crate::tools::Command;
+pub(crate) use field::Field;
+
+pub(crate) const SIZE: Vec2 = Vec2::new(520.0, 630.0);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Tools,
+    Look,
+    Arrange,
+    Inspect,
+    Physics,
+    Plan,
+    Comments,
+    Versions,
+    Bin,
+    Export,
+}
+
+const TABS: [[(Tab, &str); 5]; 2] = [
+    [
+        (Tab::Tools, "Tools"),
+        (Tab::Look, "Look"),
+        (Tab::Arrange, "Arrange"),
+        (Tab::Inspect, "Inspect"),
+        (Tab::Physics, "Physics"),
+    ],
+    [
+        (Tab::Plan, "Plan"),
+        (Tab::Comments, "Comments"),
+        (Tab::Versions, "Versions"),
+        (Tab::Bin, "Bin"),
+        (Tab::Export, "Export"),
+    ],
+];
+
+#[derive(Default)]
+pub(crate) struct Palette {
+    pub(crate) is_open: bool,
+    tab: Tab,
+    page: Page,
+    plan: plan::Plan,
+}
+
+/// It starts afresh with each tab.
+#[derive(Default)]
+struct Page {
+    /// Which part of a long list is shown.
+    sheet: usize,
+    shows_resolved: bool,
+    /// What one more press would throw away for good.
+    doomed: Option<u64>,
+}
+
+fn command(ui: &mut Ui, form: &mut Form<'_>, word: &str, command: Command) {
+    offer(ui, form, word, Deed::Command(command));
+}
+
+fn offer(ui: &mut Ui, form: &mut Form<'_>, word: &str, deed: Deed) {
+    form.deeds.extend(ui.button(word).clicked().then_some(deed));
+}
+
+impl Palette {
+    pub(crate) fn show(&mut self, ui: &mut Ui, form: &mut Form<'_>) {
+        (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (vec2(6.0, 6.0), 10.0);
+        let steps = |ui: &mut Ui| {
+            command(ui, form, "Undo", Command::Undo);
+            command(ui, form, "Redo", Command::Redo);
+        };
+        if Sides::new().show(ui, steps, |ui| ui.button("Put away").clicked()).1 {
+            form.deeds.push(Deed::Palette(false));
+        }
+        for row in TABS {
+            if ui.horizontal(|ui| choice(ui, &mut self.tab, &row)).inner {
+                self.page = Page::default();
+            }
+        }
+        ui.separator();
+        match self.tab {
+            Tab::Tools => tools::tools(ui, form),
+            Tab::Look => tools::look(ui, form),
+            Tab::Arrange => arrange::show(ui, form),
+            Tab::Inspect => inspect::show(ui, form, &mut self.page.sheet),
+            Tab::Physics => physics::show(ui, form),
+            Tab::Plan => self.plan.show(ui, form),
+            Tab::Comments => lists::comments(ui, form, &mut self.page),
+            Tab::Versions => lists::versions(ui, form, &mut self.page),
+            Tab::Bin => lists::bin(ui, form, &mut self.page),
+            Tab::Export => lists::export(ui, form),
+        }
+    }
+}
