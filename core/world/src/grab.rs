@@ -126,9 +126,13 @@ impl World {
         // The body trails the hand a little, and catches up unless the hand is inside something.
         let space = self.spaces.get(&object.space);
         let clear = space.is_some_and(|space| space.physics.is_clear(object.placement.at, at));
+        // Nor can a door leave its hinge.
+        let is_jointed = self.tree.joints().any(|(.., host, joint)| {
+            joint.other.into_iter().chain([host]).any(|end| self.tree.root(end) == root)
+        });
         let Some(object) = self.tree.moving(root) else { return Ok(()) };
         (object.velocity, object.spin) = (velocity, spin);
-        if clear && throw.is_some() {
+        if clear && !is_jointed && throw.is_some() {
             object.placement = Placement { at, rotation };
         }
         let is_moved = |start: &Placement| {

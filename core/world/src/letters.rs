@@ -13,7 +13,7 @@ use crate::PersonId;
 use crate::ids::fingerprint;
 
 /// Past either of these, erased letters are forgotten.
-const MAX_RUNS: usize = 4096;
+const MAX_RUNS: usize = 16_384;
 const MAX_BYTES: usize = 256 << 10;
 
 /// Who typed it, and how many they had typed before. Part of messages and documents.
@@ -101,7 +101,7 @@ pub struct Letters {
 
 impl Letters {
     /// A text that was set whole. Everyone gives its letters the same names.
-    pub(crate) fn of(text: &str) -> Self {
+    pub fn of(text: &str) -> Self {
         let run =
             Run { first: Letter(PersonId(fingerprint(&text)), 0), text: text.into(), veils: 0 };
         Self { runs: if text.is_empty() { Vec::new() } else { vec![run] } }
@@ -148,6 +148,12 @@ impl Letters {
             (from < to).then(|| Span(run.letter((from - range.start) as u32), (to - from) as u32))
         });
         Typing { at: self.caret(start), erased: erased.collect(), number, text: text.into() }
+    }
+
+    /// The text as it would be after this typing.
+    pub fn typed(&self, author: PersonId, typing: Typing) -> Result<Self, String> {
+        let mut letters = self.clone();
+        letters.take(author, typing).map(|_| letters)
     }
 
     /// Gives the letters that it added, and those that it erased.

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::fit::longest;
 use crate::placement::{SIZES_M, bounds};
 use crate::record::Record;
-use crate::{Color, Content, Credit, Dial, Kind, Letters, ObjectId, Placement, SpaceId, Traits};
+use crate::{
+    Color, Content, Credit, Dial, Kind, Letters, ObjectId, Placement, Property, SpaceId, Traits,
+};
 
 /// A node of a space's tree. A root and all below it move as one rigid thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -182,6 +184,7 @@ impl Object {
             {
                 return Err(format!("A {} may be at most {limit} m across.", self.kind.word()));
             }
+            Property::Scale(scale).checked()?;
             self.size = size.map(|side| side.clamp(shortest, limit));
             self.centre = (least + most) / 2.0 * scale + Vec3::ZERO;
         }

@@ -91,7 +91,11 @@ impl Outline {
         let triangles = indices.chunks_exact(3).filter_map(|three| {
             let [a, b, c] = [0, 1, 2].map(|at| corners[three[at] as usize]);
             let turn = side([a, b], c);
-            (turn != 0.0).then(|| if turn > 0.0 { [a.at, b.at, c.at] } else { [a.at, c.at, b.at] })
+            (turn != 0.0).then_some(if turn > 0.0 {
+                [a.at, b.at, c.at]
+            } else {
+                [a.at, c.at, b.at]
+            })
         });
         triangles.collect()
     }

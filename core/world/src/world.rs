@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use tulgey_teatime::{AssetHash, Context, Model, Origin, Sender, Time};
 
@@ -57,6 +57,15 @@ impl World {
     /// Where an object is in its space.
     pub fn placed(&self, id: ObjectId) -> Placement {
         self.tree.placed(id)
+    }
+
+    /// Carries the points of the marks on a host, or on none, into its space.
+    pub fn space_from_pinned(&self, host: Option<ObjectId>) -> Affine3A {
+        let Some((id, object)) = host.and_then(|id| Some((id, self.object(id)?))) else {
+            return Affine3A::IDENTITY;
+        };
+        let Placement { at, rotation } = self.placed(id);
+        Affine3A::from_rotation_translation(rotation, at) * object.own_from_pinned()
     }
 
     /// A space's gravity, and how fast its physics runs.

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use tulgey_teatime::{Island, Origin, Role};
 use tulgey_world::{
-    Kind, Message, ObjectId, Property, STEP, Signal, Sound, SpaceId, Template, World,
+    Action, Kind, Message, ObjectId, PersonId, Property, STEP, Signal, Sound, SpaceId, Template,
+    World,
 };
 
 pub(crate) type Who = (u8, Role);
@@ -115,6 +116,19 @@ impl Play {
     pub(crate) fn create(&mut self, kind: Kind, properties: Vec<Property>) -> ObjectId {
         let message = Message::Create { space: SpaceId::HOME, kind, properties };
         self.deliver(ANN, message).expect("the object is made")
+    }
+
+    #[track_caller]
+    pub(crate) fn act(&mut self, who: Who, action: Action) {
+        self.send(who, Message::Build { gesture: 0, actions: vec![action] });
+    }
+
+    /// Does an action that needs a number, and gives the id that follows from that.
+    #[track_caller]
+    pub(crate) fn numbered(&mut self, action: impl FnOnce(u64) -> Action) -> ObjectId {
+        let number = self.sent;
+        self.act(ANN, action(number));
+        ObjectId::numbered(PersonId::of(&Origin::pretend(ANN.0, ANN.1, 0).sender), number)
     }
 
     /// Creates an object with physics.

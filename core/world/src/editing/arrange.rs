@@ -54,8 +54,11 @@ impl Work<'_> {
         ids: &[ObjectId],
         offset: Vec3,
     ) -> Result<(), String> {
-        let mut branches = Vec::new();
-        for id in ids {
+        let (chosen, mut branches) = (BTreeSet::from_iter(ids), Vec::new());
+        for id in chosen.iter().copied() {
+            if self.world.tree.ancestry(*id).skip(1).any(|above| chosen.contains(&above)) {
+                continue;
+            }
             let top = self.world.tree.find(*id)?;
             if top.kind.is_mark() {
                 return Err(format!(

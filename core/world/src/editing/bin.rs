@@ -18,6 +18,10 @@ const BYTES_KEPT: u64 = 16 << 20;
 pub(crate) struct Label {
     tag: u64,
     by: String,
+    was: Placement,
+    /// What a part was in its group, if it has been brought back without that.
+    #[serde(default)]
+    part: Option<Vec<Property>>,
 }
 
 /// One deleted thing, with its parts and marks.
@@ -66,18 +70,21 @@ impl Bin {
         self.entries.values().flat_map(|entry| &entry.blueprints).flat_map(Blueprint::assets)
     }
 
-    fn label(&self, by: &str) -> Label {
-        Label { tag: self.count.saturating_add(1), by: by.into() }
+    fn label(&self, by: &str, was: Placement) -> Label {
+        Label { tag: self.count.saturating_add(1), by: by.into(), was, part: None }
     }
 
-    fn put(&mut self, Label { tag, by }: Label, was: Placement, blueprints: Vec<Blueprint>) {
+    fn put(&mut self, Label { tag, by, was, part }: Label, mut blueprints: Vec<Blueprint>) {
+        if let Some((top, part)) = blueprints.first_mut().zip(part) {
+            top.properties = part;
+        }
         self.count = self.count.max(tag);
         self.entries.insert(tag, Binned { by, was, bytes: weight(&blueprints), blueprints });
     }
 
     /// Takes in what was deleted before there was a bin.
     pub(crate) fn adopt(&mut self, blueprints: Vec<Blueprint>) {
-        self.put(self.label("Someone"), Placement::default(), blueprints);
+        self.put(self.label("Someone", Placement::default()), blueprints);
     }
 
     pub(crate) fn trim(&mut self) {
@@ -90,7 +97,8 @@ impl Bin {
 
 impl Work<'_> {
     pub(crate) fn delete(&mut self, id: ObjectId) -> Result<(), String> {
-        self.edit(Edit::Discard { id, label: self.world.bin.label(&self.actor.name) })
+        let label = self.world.bin.label(&self.actor.name, self.world.tree.placed(id));
+        self.edit(Edit::Discard { id, label })
     }
 }
 
@@ -106,16 +114,18 @@ impl World {
         label: Label,
         signal: Signals,
     ) -> Result<Edit, String> {
-        let (tag, was) = (label.tag, self.tree.placed(id));
+        let tag = label.tag;
         let blueprints = self.remove(id, signal)?;
-        self.bin.put(label, was, blueprints);
+        self.bin.put(label, blueprints);
         Ok(Edit::Recover(tag))
     }
 
     pub(super) fn recover(&mut self, tag: u64, signal: Signals) -> Result<Edit, String> {
         let entry = self.bin.entries.get(&tag).ok_or("That is no longer in the bin.")?;
-        let (mut blueprints, label) =
-            (entry.blueprints.clone(), Label { tag, by: entry.by.clone() });
+        let (mut blueprints, mut label) = (
+            entry.blueprints.clone(),
+            Label { tag, by: entry.by.clone(), was: entry.was, part: None },
+        );
         let top = blueprints.first_mut().ok_or("That entry of the bin is empty.")?;
         if self.tree.get(top.id).is_some() {
             return Err("That is in the world again already.".into());
@@ -126,6 +136,7 @@ impl World {
                     top.kind.word()
                 ));
             }
+            label.part = Some(top.properties.clone());
             top.properties.retain(|it| it.parent().is_none());
             top.properties
                 .extend([Property::At(entry.was.at), Property::Rotation(entry.was.rotation)]);

@@ -49,7 +49,7 @@ impl World {
     }
 
     /// An object, its parts and marks, and the joints that hang from them.
-    fn at_stake(&self, top: ObjectId) -> Vec<(ObjectId, &Object)> {
+    pub(super) fn at_stake(&self, top: ObjectId) -> Vec<(ObjectId, &Object)> {
         let is_in = |id| self.tree.ancestry(id).any(|above| above == top);
         let hanging = self.tree.joints().filter(|(.., joint)| joint.other.is_some_and(is_in));
         let branch = self.tree.branch(top).into_iter().map(|(id, object, _)| (id, object));

@@ -1,6 +1,6 @@
 //! Each device's undo and redo. All of these types are part of documents.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::{AssetHash, Context, Origin, Sender};
@@ -189,6 +189,28 @@ impl World {
         steps.map_or([0; 2], |it| [it.undo.len(), it.redo.len()])
     }
 
+    /// The name of someone else who has changed what an edit would overwrite, after a step.
+    fn who_has_changed(&self, edit: &Edit, Stamp(since, me): Stamp) -> Option<&str> {
+        let devices = &self.history.devices;
+        let stamp = self.latest_work(edit).filter(|it| it.1 != me && it.0 > since);
+        // Typing, reshaping and gravity leave no stamp, so their steps are looked for.
+        let at_stake = edit.subject().map(|id| self.at_stake(id)).unwrap_or_default();
+        let at_stake: BTreeSet<_> = at_stake.into_iter().map(|(id, _)| id).collect();
+        let is_in_the_way = |change: &Change| match (&change.edit, edit) {
+            (Edit::Gravity { space, .. }, Edit::Gravity { space: ours, .. }) => space == ours,
+            (Edit::Veil { id, .. } | Edit::Reshape { id, .. }, _) if at_stake.contains(id) => true,
+            (_, ours) => matches!(ours, Edit::Become(_)),
+        };
+        let steps = stamp.and_then(|stamp| devices.get(&stamp.1)).or_else(|| {
+            let others = devices.iter().filter(|(id, _)| **id != me).map(|(_, steps)| steps);
+            let steps = others.flat_map(|steps| steps.undo.iter().map(move |it| (steps, it)));
+            let later =
+                steps.filter(|(_, it)| it.number > since && it.changes.iter().any(is_in_the_way));
+            later.max_by_key(|(_, it)| it.number).map(|(steps, _)| steps)
+        });
+        steps.map(|it| it.name.as_str())
+    }
+
     /// Takes the sender's next step, whole or not at all. One that can never apply is passed over,
     /// so that the steps before it can still be reached.
     pub(crate) fn retrace(
@@ -240,14 +262,8 @@ impl Work<'_> {
         if change.edit.subject().is_some_and(|id| world.tree.get(id).is_none()) {
             return Err("What it changed has been deleted.".into());
         } else if !change.still_applies(world) {
-            let other = world
-                .latest_work(&change.edit)
-                .filter(|it| it.1 != self.actor.device && it.0 > self.stamp.0);
-            let name = other.and_then(|stamp| world.history.devices.get(&stamp.1));
-            return Err(format!(
-                "{} has worked on that since.",
-                name.map_or("Someone", |it| &it.name)
-            ));
+            let name = world.who_has_changed(&change.edit, self.stamp).unwrap_or("Someone");
+            return Err(format!("{name} has worked on that since."));
         }
         world.require_unlocked(&change.edit, self.stamp.0.saturating_add(1))?;
         self.force(change.edit)

@@ -57,31 +57,6 @@ fn a_group_takes_its_parts_with_it_and_cannot_be_its_own_part() {
 }
 
 #[test]
-fn the_recorded_inverses_lead_back_through_every_edit() {
-    let mut play = Play::new(Template::Empty);
-    let mut states = vec![play.objects()];
-    let group = play.create(Kind::Group, vec![Property::Name("door".into())]).unwrap();
-    states.push(play.objects());
-    let part = play.block([1.0, 2.0, 3.0], false);
-    states.push(play.objects());
-    for change in [Property::Parent(Some(group)), Property::At(Vec3::X), Property::Size(Vec3::ONE)]
-    {
-        play.set(part, change).unwrap();
-        states.push(play.objects());
-    }
-    play.send(ANN, Message::Delete { id: group }).unwrap();
-
-    let mut world: World =
-        postcard::from_bytes(&postcard::to_stdvec(play.world()).unwrap()).unwrap();
-    let (_, steps) = world.history.0.pop_first().unwrap();
-    assert_eq!(steps.undo.len(), states.len());
-    for (inverse, state) in steps.undo.into_iter().zip(states).rev() {
-        world.apply(inverse, &mut drop).unwrap();
-        assert_eq!(world.objects().map(|(id, it)| (id, it.clone())).collect::<Vec<_>>(), state);
-    }
-}
-
-#[test]
 fn people_get_the_lowest_free_number_and_several_may_hover_one_thing() {
     let mut play = Play::new(Template::Empty);
     let id = play.block([0.0, 1.0, 0.0], false);

@@ -89,7 +89,7 @@ fn a_fixed_thing_stays_where_it_is_put_as_one_edit() {
     play.send(BEN, Message::Release { id, throw: None }).unwrap();
     play.wait(1.0);
     assert_eq!(play.at(id), Vec3::new(3.0, 1.0, 0.0));
-    assert!(play.world().history.0.values().all(|steps| steps.undo.len() == 1));
+    assert_eq!(play.steps(BEN), [1, 0]);
 }
 
 #[test]

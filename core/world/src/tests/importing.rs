@@ -10,14 +10,14 @@ fn file(name: &str, facts: Facts) -> File {
 }
 
 /// In millimetres with z up, and well away from its origin.
-fn house(name: &str, length_mm: f32) -> File {
+pub(super) fn house(name: &str, length_mm: f32) -> File {
     let least = Vec3::new(50_000.0, 0.0, 0.0);
     let bounds = [least, least + Vec3::new(length_mm, 10_000.0, 5000.0)];
     file(name, Facts::Model { bounds, triangles: 12, metres_a_unit: 0.001, is_z_up: true })
 }
 
 impl Play {
-    fn import(&mut self, file: File) -> ObjectId {
+    pub(super) fn import(&mut self, file: File) -> ObjectId {
         let upright = Upright::of(&file.facts, &Fit::default());
         let size = upright.map_or(Vec3::new(1.0, 1.0, 0.02), |it| it.table_size());
         let (kind, at) = (file.facts.kind(), Vec3::Y * (0.75 + size.y / 2.0));
@@ -27,10 +27,6 @@ impl Play {
 
     fn adjust(&mut self, who: (u8, Role), id: ObjectId, how: Adjustment) -> Result<(), String> {
         self.send(who, Message::Adjust { id, how }).map(drop)
-    }
-
-    fn object(&self, id: ObjectId) -> &Object {
-        self.world().object(id).unwrap()
     }
 
     fn spaces(&self) -> Vec<SpaceId> {

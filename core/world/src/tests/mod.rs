@@ -1,9 +1,17 @@
+mod arranging;
 mod building;
 mod chatting;
 mod documents;
 mod holding;
 mod importing;
+mod joints;
+mod making;
 mod motion;
+mod refusing;
+mod typing;
+mod undoing;
+mod versions;
+mod whims;
 
 use std::time::Duration;
 
@@ -12,9 +20,10 @@ use tulgey_teatime::{Island, Origin, Role};
 
 use crate::*;
 
-const ANN: (u8, Role) = (1, Role::Editor);
-const BEN: (u8, Role) = (2, Role::Editor);
-const GUEST: (u8, Role) = (3, Role::Visitor);
+type Who = (u8, Role);
+const ANN: Who = (1, Role::Editor);
+const BEN: Who = (2, Role::Editor);
+const GUEST: Who = (3, Role::Visitor);
 
 /// A world with three people in it.
 struct Play {
@@ -31,7 +40,7 @@ impl Play {
         play
     }
 
-    fn send(&mut self, who: (u8, Role), message: Message) -> Result<ObjectId, String> {
+    fn send(&mut self, who: Who, message: Message) -> Result<ObjectId, String> {
         self.sent += 1;
         let from = Origin::pretend(who.0, who.1, self.sent);
         self.island.receive(&from, message).map(|()| ObjectId::made_by(&from.sender, from.ticket))
@@ -58,8 +67,12 @@ impl Play {
         self.island.model()
     }
 
+    fn object(&self, id: ObjectId) -> &Object {
+        self.world().object(id).unwrap()
+    }
+
     fn at(&self, id: ObjectId) -> Vec3 {
-        self.world().object(id).unwrap().placement.at
+        self.object(id).placement.at
     }
 
     fn objects(&self) -> Vec<(ObjectId, Object)> {

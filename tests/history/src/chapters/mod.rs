@@ -8,6 +8,7 @@ mod islands;
 mod sea;
 mod shapes;
 mod stacks;
+mod workshop;
 
 use crate::play::Play;
 
@@ -22,4 +23,5 @@ pub(crate) const CHAPTERS: &[(&str, Chapter)] = &[
     ("sea", sea::play),
     ("documents", documents::play),
     ("imports", imports::play),
+    ("workshop", workshop::play),
 ];
