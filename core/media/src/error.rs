@@ -49,6 +49,8 @@ pub enum Error {
     NoTriangles,
     #[error("This document has no page {0}. Turn to an earlier one.")]
     NoSuchPage(u64),
+    #[error("The export would be over the limit of {0} MiB. Select less, and export it in parts.")]
+    TooMuchToWrite(usize),
 }
 
 impl Error {

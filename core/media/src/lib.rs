@@ -1,4 +1,4 @@
-//! Files in; plain meshes, images, pages and sounds out.
+//! Files in; plain meshes, images, pages and sounds out. Meshes can become a GLB again.
 //!
 //! Every participant decodes bytes that someone else chose, so nothing here trusts a count, an
 //! index or a reference. `docs/formats.md` lists the formats and the limits.
@@ -9,6 +9,7 @@ mod archive;
 mod error;
 mod format;
 mod gather;
+mod glb;
 mod gltf;
 mod model;
 mod mtl;
@@ -32,6 +33,7 @@ pub use error::Error;
 use error::{Warnings, guarded};
 use format::Format;
 pub use gather::gather;
+pub use glb::{Glb, MeshIndex, Node, NodeIndex};
 pub use model::{Budget, Chunk, Hit, MAX_JOINTS, MAX_TRIANGLES, Model, Part, Sighting, choose};
 pub use pdf::Pages;
 pub use picture::Picture;

@@ -10,9 +10,9 @@ use super::json::{self, Document, TextureUse};
 use crate::model::{Image, MAX_MATERIALS, Material, Slot, Soup, Swatch};
 use crate::{Error, Warnings};
 
-const NEAREST: u32 = 9728;
-const CLAMP_TO_EDGE: u32 = 33_071;
-const MIRRORED_REPEAT: u32 = 33_648;
+pub(crate) const NEAREST: u32 = 9728;
+pub(crate) const CLAMP_TO_EDGE: u32 = 33_071;
+pub(crate) const MIRRORED_REPEAT: u32 = 33_648;
 
 pub(super) struct Materials<'a> {
     document: &'a Document,

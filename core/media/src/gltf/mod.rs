@@ -21,6 +21,7 @@ use animation::Motion;
 use buffers::Buffers;
 use json::Document;
 use material::Materials;
+pub(crate) use material::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST};
 use nodes::Nodes;
 use primitive::Shape;
 

@@ -3,12 +3,13 @@
 use std::panic::resume_unwind;
 use std::thread;
 
-use tulgey_scene::{Finish, Mesh};
+use glam::{Affine3A, Vec3};
+use tulgey_scene::{Finish, Mesh, Vertex};
 
 use super::draft::{Draft, Flaw};
 use super::simplify::simplify;
 use super::split::{Cell, LEAF_TRIANGLES, Split};
-use super::{Bounds, Collider, Palette, Soup};
+use super::{Bounds, Collider, Palette, Soup, blended};
 
 /// The most draws that a chunk with children takes, unless all its parts are already plain.
 const COARSE_PARTS: usize = 8;
@@ -24,6 +25,30 @@ const MOST_CORES: usize = 4;
 pub struct Part {
     pub mesh: Mesh,
     pub finish: Finish,
+}
+
+impl Part {
+    pub(super) fn posed(&self, joints: &[Affine3A]) -> Self {
+        let mesh = self.mesh.data();
+        if mesh.bindings.is_empty() || joints.is_empty() {
+            return self.clone();
+        }
+        let vertices = mesh.vertices.iter().zip(&mesh.bindings).map(|(vertex, binding)| {
+            let moved = blended(joints, *binding);
+            let position = moved.transform_point3(vertex.position.into());
+            let normal = moved.matrix3.inverse().transpose() * Vec3::from(vertex.normal);
+            let posed = Vertex {
+                position: position.into(),
+                normal: normal.normalize_or_zero().into(),
+                ..*vertex
+            };
+            if position.is_finite() { posed } else { *vertex }
+        });
+        Self {
+            mesh: Mesh::new(vertices.collect(), mesh.indices.clone()),
+            finish: self.finish.clone(),
+        }
+    }
 }
 
 /// A neighbourhood of a model, at one level of detail.

@@ -109,7 +109,13 @@ impl Model {
         }
     }
 
-    #[cfg(test)]
+    /// The finest triangles that were kept, in the rest pose.
+    pub fn at_rest(&self) -> impl Iterator<Item = Part> {
+        let mut joints = Vec::new();
+        self.rig.iter().for_each(|rig| rig.pose(None, &mut joints));
+        self.finest().into_iter().flat_map(Chunk::parts).map(move |part| part.posed(&joints))
+    }
+
     pub(crate) fn finest(&self) -> Vec<&Chunk> {
         self.root.finest()
     }

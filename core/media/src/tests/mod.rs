@@ -12,6 +12,7 @@ mod motion;
 mod pictures;
 mod samples;
 mod sounds;
+mod writing;
 
 use std::io::{Cursor, Write};
 

@@ -107,6 +107,8 @@ fn a_skin_follows_its_joints_and_not_its_node() {
     assert_near(extent(&model), [10.0, 10.0, 12.0], 1e-3);
     assert_near(posed(&model, 1.0)[1], [10.0, 0.0, 6.0], 1e-3);
     assert_near(posed(&model, 1.0)[2], [0.0, 10.0, 0.0], 1e-3);
+    let [least, most] = model.at_rest().next().unwrap().mesh.data().bounds;
+    assert_near(most - least, [10.0, 10.0, 12.0], 1e-3);
 }
 
 #[test]
