@@ -85,7 +85,13 @@ impl Agent {
     pub(crate) fn create(&mut self, mut fields: Value) -> String {
         fields["do"] = json!("create");
         fields["kind"] = fields.get("kind").cloned().unwrap_or(json!("box"));
-        self.ask(fields)["id"].as_str().unwrap().to_owned()
+        self.make(fields)
+    }
+
+    /// Gives the id in the reply.
+    #[track_caller]
+    pub(crate) fn make(&mut self, command: Value) -> String {
+        self.ask(command)["id"].as_str().unwrap().to_owned()
     }
 
     #[track_caller]
@@ -103,6 +109,17 @@ impl Agent {
 
     pub(crate) fn list(&mut self) -> Vec<Object> {
         serde_json::from_value(self.ask(json!({ "do": "list" }))["objects"].take()).unwrap()
+    }
+
+    /// All that `list` says of one object, or null.
+    pub(crate) fn entry(&mut self, id: &str) -> Value {
+        let list = self.ask(json!({ "do": "list" }));
+        list["objects"].as_array().unwrap().iter().find(|it| it["id"] == id).cloned().into()
+    }
+
+    /// Waits until this replica has executed all that has been answered anywhere.
+    pub(crate) fn catch_up(&mut self) {
+        self.refusal(json!({ "do": "release", "id": "0" }));
     }
 
     /// The names of all objects, in order.

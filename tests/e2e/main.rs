@@ -3,6 +3,7 @@
 //! Tests in `rig` need root and namespaces. The others listen on loopback alone.
 
 mod agent;
+mod building;
 mod importing;
 mod keeping;
 mod library;
@@ -13,6 +14,8 @@ mod rig;
 mod sharing;
 mod specimens;
 mod support;
+mod taking_out;
+mod typing;
 
 use std::path::{Path, PathBuf};
 

@@ -18,6 +18,7 @@ mod settings;
 mod standalone;
 mod stay;
 mod stock;
+mod takeout;
 mod visit;
 mod worlds;
 

@@ -94,6 +94,13 @@ impl Visit {
         PersonId::of(&self.client.sender())
     }
 
+    /// The space that this person is in.
+    pub(crate) fn space(&self) -> Result<SpaceId> {
+        let me = self.me();
+        let space = self.client.read(move |it| it.model().people().get(&me).map(|me| me.space))?;
+        Ok(space.unwrap_or(SpaceId::HOME))
+    }
+
     /// Fails once the reflector has ended the visit for good.
     pub(crate) fn check(&self) -> Result<()> {
         self.client.ended().map_or(Ok(()), |error| Err(error.into()))

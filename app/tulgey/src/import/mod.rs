@@ -180,7 +180,10 @@ impl Visit {
             let bytes = Bytes::from(object.content().text.clone());
             return Ok(Parcel { name: name.to_string_lossy().into(), bytes });
         }
-        let file = object.content().file().context("That was not made from a file.")?;
+        self.fetch(object.content().file().context("That was not made from a file.")?)
+    }
+
+    pub(crate) fn fetch(&self, file: &File) -> Result<Parcel> {
         match stock::fetch(&self.client.assets(), file.hash, PATIENCE, |_| true) {
             Ok(bytes) => Ok(Parcel { name: file.name.clone(), bytes }),
             Err(tulgey_client::Error::Cancelled) => {

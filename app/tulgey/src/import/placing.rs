@@ -5,9 +5,7 @@ use glam::{Mat3, Quat, Vec2, Vec3};
 use tulgey_client::Ticket;
 use tulgey_scene::Pose;
 use tulgey_view::Standpoint;
-use tulgey_world::{
-    Kind, LARGEST_THING_M, Message, Object, ObjectId, Property, Setting, SpaceId, World,
-};
+use tulgey_world::{Kind, LARGEST_THING_M, Message, Object, ObjectId, Property, Setting, World};
 
 use crate::visit::Visit;
 
@@ -21,7 +19,7 @@ const ROWS_M: [f32; 2] = [-0.1, 1.1];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Destination {
-    /// Its centre, in the space where people arrive.
+    /// Its centre, in the space that this person is in.
     At(Vec3),
     /// In front of a person, or beside what is there already.
     Before(Standpoint),
@@ -44,15 +42,16 @@ fn free_place(
     kind: Kind,
     size: Vec3,
 ) -> Pose {
+    let middle = |it: &Object| it.placement.point(it.centre());
     let others = world.objects().map(|(_, object)| object).filter(|it| {
         let is_place = it.kind == Kind::Model && it.size.max_element() > LARGEST_THING_M;
         it.space == *space
             && it.parent.is_none()
+            && !it.kind.is_mark()
             && !is_place
-            && it.placement.at.distance(*eye) < NEAR_M
+            && middle(it).distance(*eye) < NEAR_M
     });
-    let seen =
-        |it: &Object| as_seen(*eye, Pose::new(it.placement.at, it.placement.rotation), it.size);
+    let seen = |it: &Object| as_seen(*eye, Pose::new(middle(it), it.placement.rotation), it.size);
     let others: Vec<_> = others.map(seen).collect();
     let is_free = |pose: &Pose| {
         let (sight, half) = as_seen(*eye, *pose, size);
@@ -81,7 +80,7 @@ impl Visit {
         to: Destination,
     ) -> Result<(ObjectId, Ticket)> {
         let (space, pose) = match to {
-            Destination::At(at) => (SpaceId::HOME, Pose::new(at, Quat::IDENTITY)),
+            Destination::At(at) => (self.space()?, Pose::new(at, Quat::IDENTITY)),
             _ => {
                 // What was brought in just before has to be there to be avoided.
                 self.client.settle()?;

@@ -1,23 +1,44 @@
 //! Reads one line of the agent's input.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use glam::{Quat, Vec3};
+use anyhow::{Result, anyhow, bail, ensure};
+use glam::Vec3;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
-use tulgey_world::{Color, Kind, Message, ObjectId, Property, Remark, SpaceId};
+use tulgey_world::{Message, ObjectId, Remark};
 
+use super::building::Job;
 use super::files::Errand;
 use super::query::Query;
 
-const VERBS: &str = "create, set, delete, list, grab, release, import, replace, save, adjust, step_inside, step_out, share, allow, unshare, point, keys, say, chat, wait, sync, status, hash and shot";
+const VERBS: &str = "create, set, delete, list, grab, release, scale, duplicate, group, ungroup, \
+    join, draw, reshape, type, comment, comments, resolve, undo, redo, bin, recover, empty_bin, \
+    keep, versions, go_back, forget, gravity, pace, import, replace, save, export, \
+    export_comments, adjust, step_inside, step_out, share, allow, unshare, point, keys, say, chat, \
+    wait, sync, status, hash and shot";
 const ADJUSTMENTS: &str =
     "true_scale, metres_a_unit, z_up, earlier, section, page, playing and seek_ms";
 
 pub(super) enum Command {
     Change(Message),
+    /// Jobs of the same gesture, other than 0, are undone as one step.
+    Build {
+        gesture: u64,
+        job: Box<Job>,
+    },
+    Keep(String),
+    Pace(Pacing),
     Errand(Errand),
     Query(Query),
+}
+
+/// What is left out stays as it is.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Pacing {
+    pub(super) paused: Option<bool>,
+    pub(super) rate: Option<f32>,
+    pub(super) steps: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -26,79 +47,28 @@ struct Nothing {}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Subject {
-    id: ObjectId,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Spot {
     id: ObjectId,
     spot: Vec3,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Words {
-    text: String,
-}
+type Fields = Map<String, Value>;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Wait {
-    ms: f64,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Hash {
-    at: f64,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Fields {
-    id: Option<ObjectId>,
-    kind: Option<Kind>,
-    name: Option<String>,
-    at: Option<Vec3>,
-    rotation: Option<Quat>,
-    size: Option<Vec3>,
-    color: Option<Color>,
-    physics: Option<bool>,
-    /// `null` takes an object out of its group.
-    #[serde(default, deserialize_with = "given")]
-    parent: Option<Option<ObjectId>>,
-    velocity: Option<Vec3>,
-    spin: Option<Vec3>,
-    text: Option<String>,
-}
-
-fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
-    T::deserialize(from).map(Some)
-}
-
-impl Fields {
-    fn properties(self) -> Vec<Property> {
-        let properties = [
-            self.name.map(Property::Name),
-            self.parent.map(Property::Parent),
-            self.at.map(Property::At),
-            self.rotation.map(Property::Rotation),
-            self.size.map(Property::Size),
-            self.color.map(Property::Color),
-            self.physics.map(Property::Physics),
-            self.velocity.map(Property::Velocity),
-            self.spin.map(Property::Spin),
-            self.text.map(Property::Text),
-        ];
-        properties.into_iter().flatten().collect()
-    }
-}
-
-fn read<T: DeserializeOwned>(fields: Map<String, Value>) -> Result<T> {
-    serde_path_to_error::deserialize(Value::Object(fields))
+fn read<T: DeserializeOwned>(value: impl Into<Value>) -> Result<T> {
+    serde_path_to_error::deserialize(value.into())
         .map_err(|error| anyhow!("The command is not valid: {:.300}.", error.to_string()))
+}
+
+fn take<T: DeserializeOwned>(fields: &mut Fields, name: &str) -> Result<T> {
+    let missing = || anyhow!("The command is not valid: missing field `{name}`.");
+    serde_json::from_value(fields.remove(name).ok_or_else(missing)?)
+        .map_err(|error| anyhow!("The command is not valid: {name}: {:.300}.", error.to_string()))
+}
+
+/// The value of a command's only field.
+fn only<T: DeserializeOwned>(mut fields: Fields, name: &str) -> Result<T> {
+    let value = take(&mut fields, name);
+    read::<Nothing>(fields).and(value)
 }
 
 fn duration(ms: f64) -> Result<std::time::Duration> {
@@ -108,52 +78,39 @@ fn duration(ms: f64) -> Result<std::time::Duration> {
 
 impl Command {
     pub(super) fn parse(line: &[u8]) -> Result<Self> {
-        let mut fields: Map<String, Value> = serde_json::from_slice(line.trim_ascii_end())
-            .map_err(|error| {
+        let mut fields: Fields =
+            serde_json::from_slice(line.trim_ascii_end()).map_err(|error| {
                 anyhow!("The line is not a JSON object: {:.300}.", error.to_string())
             })?;
         let Some(Value::String(verb)) = fields.remove("do") else {
             bail!("The command needs \"do\", which is one of {VERBS}.");
         };
-        let id = |fields| read::<Subject>(fields).map(|subject| subject.id);
-        let plain = |fields, query| read::<Nothing>(fields).map(|_| Self::Query(query));
+        let ask = |fields, query| read::<Nothing>(fields).map(|_| Self::Query(query));
+        let tell = |fields, message| read::<Nothing>(fields).map(|_| Self::Change(message));
         Ok(match verb.as_str() {
-            "create" => {
-                let fields: Fields = read(fields)?;
-                ensure!(
-                    fields.id.is_none(),
-                    "A new object is given its \"id\", so leave that out."
-                );
-                let kind = fields.kind.context(
-                    "\"create\" needs a \"kind\": box, sphere, cylinder, group or note.",
-                )?;
-                let is_from_file =
-                    matches!(kind, Kind::Model | Kind::Picture | Kind::Pdf | Kind::Sound);
-                ensure!(!is_from_file, "That kind is made from a file, so use \"import\".");
-                Self::Change(Message::Create {
-                    space: SpaceId::HOME,
-                    kind,
-                    properties: fields.properties(),
-                })
+            "create" | "set" | "delete" | "scale" | "duplicate" | "group" | "ungroup" | "join"
+            | "draw" | "reshape" | "type" | "comment" | "resolve" | "recover" | "go_back"
+            | "gravity" => {
+                let is_given = fields.contains_key("gesture");
+                let gesture = if is_given { take(&mut fields, "gesture")? } else { 0 };
+                // Not with "do" as serde's tag, which would lose the place of a mistake.
+                Self::Build { gesture, job: read(Fields::from_iter([(verb, fields.into())]))? }
             }
-            "set" => {
-                let mut fields: Fields = read(fields)?;
-                let id = fields.id.context("\"set\" needs the object's \"id\".")?;
-                let kind = fields.kind.take().map(Property::Kind);
-                Self::Change(Message::Set {
-                    id,
-                    properties: kind.into_iter().chain(fields.properties()).collect(),
-                })
-            }
-            "delete" => Self::Change(Message::Delete { id: id(fields)? }),
-            "grab" => Self::Change(Message::Grab { id: id(fields)? }),
-            "release" => Self::Change(Message::Release { id: id(fields)?, throw: None }),
-            "import" | "replace" | "save" | "share" | "allow" | "unshare" | "point" | "keys" => {
+            "undo" => tell(fields, Message::Undo)?,
+            "redo" => tell(fields, Message::Redo)?,
+            "empty_bin" => tell(fields, Message::EmptyBin)?,
+            "keep" => Self::Keep(only(fields, "name")?),
+            "forget" => Self::Change(Message::Forget { version: only(fields, "version")? }),
+            "pace" => Self::Pace(read(fields)?),
+            "grab" => Self::Change(Message::Grab { id: only(fields, "id")? }),
+            "release" => Self::Change(Message::Release { id: only(fields, "id")?, throw: None }),
+            "import" | "replace" | "save" | "export" | "export_comments" | "share" | "allow"
+            | "unshare" | "point" | "keys" => {
                 fields.insert("do".into(), verb.into());
                 Self::Errand(read(fields)?)
             }
             "adjust" => {
-                let id = id(fields.remove_entry("id").into_iter().collect())?;
+                let id = take(&mut fields, "id")?;
                 ensure!(
                     fields.len() == 1 && !fields.contains_key("replace"),
                     "\"adjust\" needs one of {ADJUSTMENTS}."
@@ -164,17 +121,20 @@ impl Command {
                 let Spot { id, spot } = read(fields)?;
                 Self::Change(Message::StepInside { id, spot })
             }
-            "step_out" => read::<Nothing>(fields).map(|_| Self::Change(Message::StepOut))?,
+            "step_out" => tell(fields, Message::StepOut)?,
             "say" => {
-                let text = Remark::check_text(&read::<Words>(fields)?.text);
+                let text = Remark::check_text(&only::<String>(fields, "text")?);
                 Self::Change(Message::Say { text: text.map_err(|why| anyhow!(why))? })
             }
-            "chat" => plain(fields, Query::Chat)?,
-            "list" => plain(fields, Query::List)?,
-            "sync" => plain(fields, Query::Sync)?,
-            "status" => plain(fields, Query::Status)?,
-            "wait" => Self::Query(Query::Wait(duration(read::<Wait>(fields)?.ms)?)),
-            "hash" => Self::Query(Query::Hash(duration(read::<Hash>(fields)?.at)?)),
+            "chat" => ask(fields, Query::Chat)?,
+            "list" => ask(fields, Query::List)?,
+            "comments" => ask(fields, Query::Comments)?,
+            "bin" => ask(fields, Query::Bin)?,
+            "versions" => ask(fields, Query::Versions)?,
+            "sync" => ask(fields, Query::Sync)?,
+            "status" => ask(fields, Query::Status)?,
+            "wait" => Self::Query(Query::Wait(duration(only(fields, "ms")?)?)),
+            "hash" => Self::Query(Query::Hash(duration(only(fields, "at")?)?)),
             "shot" => Self::Query(Query::Shot(read(fields)?)),
             _ => bail!("There is no command {verb:.40?}. There are {VERBS}."),
         })

@@ -24,6 +24,8 @@ pub(super) enum Errand {
     Import { path: PathBuf, at: Option<Vec3> },
     Replace { id: ObjectId, path: PathBuf },
     Save { id: ObjectId, path: PathBuf },
+    Export { path: PathBuf, ids: Option<Vec<ObjectId>> },
+    ExportComments { path: PathBuf },
     Share { address: String, password: Option<String>, id: Option<ObjectId>, at: Option<Vec3> },
     Allow { id: ObjectId, others: bool },
     Unshare { id: ObjectId },
@@ -110,6 +112,18 @@ impl Errand {
                 let original = visit.original(id)?;
                 files::write(&path, &original.bytes)?;
                 success(json!({ "name": original.name })).map(Reply::Ready)
+            }
+            Self::Export { path, ids } => {
+                ensure!(
+                    ids != Some(Vec::new()),
+                    "\"ids\" is empty. Leave it out to export the space."
+                );
+                files::write(&path, &visit.glb(visit.space()?, ids.unwrap_or_default())?)?;
+                success(json!({})).map(Reply::Ready)
+            }
+            Self::ExportComments { path } => {
+                files::write(&path, &visit.comments_csv()?)?;
+                success(json!({})).map(Reply::Ready)
             }
             Self::Share { address, password, id, at } => {
                 let (id, ticket) = visit.share(&address, password, id, to(at))?;

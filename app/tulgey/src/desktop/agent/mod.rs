@@ -3,12 +3,19 @@
 //! One thread reads commands and sends changes on without waiting. Another answers them in order,
 //! each when this replica has executed it. The main thread keeps grabs alive and watches for the end.
 
+mod building;
 mod command;
+mod fields;
 mod files;
+mod listing;
+mod notes;
 mod query;
 mod shot;
+mod stance;
 
 use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -17,13 +24,17 @@ use anyhow::{Result, anyhow};
 use serde::Serialize;
 use serde_json::json;
 use tulgey_client::{Device, Event, Invite, Options, Ticket};
-use tulgey_world::{Message, ObjectId, STALL};
+use tulgey_world::{Message, STALL, Signal};
 
 use crate::desktop::stop::Stop;
 use crate::visit::Visit;
+use building::Builder;
 use command::Command;
+use files::Errand;
+use notes::Notes;
 use query::Heads;
 use shot::Camera;
+use stance::Stance;
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
 /// Beyond this many unanswered commands, input waits.
@@ -59,17 +70,25 @@ pub(crate) fn run(
     stop: &Stop,
 ) -> Result<()> {
     let (outcome, outcomes) = mpsc::channel();
-    let heads = Heads::default();
-    let heard = heads.clone();
+    let (refusal, refusals) = mpsc::channel();
+    let (heads, stirred) = (Heads::default(), Arc::<AtomicBool>::default());
+    let (heard, stir) = (heads.clone(), stirred.clone());
     let (visit, mailbox) = Visit::begin(invite, device, name, options, move |event| match event {
-        Event::Outcome(ticket, result) => _ = outcome.send((ticket, result)),
+        Event::Outcome(ticket, result) => {
+            if result.is_err() {
+                _ = refusal.send(ticket);
+            }
+            _ = outcome.send((ticket, result));
+        }
+        Event::Loaded | Event::Signal(Signal::People) => stir.store(true, Ordering::Relaxed),
         Event::Presence { from, bytes, .. } => heard.hear(&from, &bytes),
         _ => {}
     })?;
     stop.defer();
     let (reply, replies) = mpsc::sync_channel(MAX_UNANSWERED);
-    let (reading, answering) = (visit.clone(), visit.clone());
-    let reader = thread::spawn(move || read(&reading, Camera::new(mailbox), &heads, &reply));
+    let builder = Builder::new(Stance::new(visit.clone(), stirred), Notes::new(refusals));
+    let reader = thread::spawn(move || read(builder, Camera::new(mailbox), &heads, &reply));
+    let answering = visit.clone();
     let answerer = thread::spawn(move || -> Result<()> {
         answer(&replies, &outcomes)?;
         Ok(answering.client.sync()?)
@@ -103,7 +122,7 @@ fn renew_grips(visit: &Visit) {
 }
 
 fn read(
-    visit: &Visit,
+    mut builder: Builder,
     mut camera: Camera,
     heads: &Heads,
     replies: &SyncSender<Reply>,
@@ -125,7 +144,8 @@ fn read(
         } else if line.trim_ascii().is_empty() {
             continue;
         } else {
-            Command::parse(&line).and_then(|command| obey(command, visit, &mut camera, heads))
+            Command::parse(&line)
+                .and_then(|command| obey(command, &mut builder, &mut camera, heads))
         };
         if replies.send(reply.unwrap_or_else(|why| Reply::Ready(failure(&why)))).is_err() {
             return Ok(());
@@ -133,24 +153,27 @@ fn read(
     }
 }
 
-fn obey(command: Command, visit: &Visit, camera: &mut Camera, heads: &Heads) -> Result<Reply> {
-    let client = &visit.client;
+fn obey(
+    command: Command,
+    builder: &mut Builder,
+    camera: &mut Camera,
+    heads: &Heads,
+) -> Result<Reply> {
     match command {
-        Command::Change(message) => {
-            let ticket = client.send(&message)?;
-            let line = match message {
-                Message::Create { .. } => {
-                    success(json!({ "id": ObjectId::made_by(&client.sender(), ticket) }))
-                }
-                _ => success(json!({})),
-            };
-            Ok(Reply::After(ticket, line?))
+        Command::Change(message) => builder.send(&message),
+        Command::Build { gesture, job } => builder.build(gesture, *job),
+        Command::Keep(name) => builder.keep(name),
+        Command::Pace(pacing) => builder.pace(pacing),
+        Command::Errand(errand) => {
+            if let Errand::Replace { id, .. } = errand {
+                builder.notes.forget(id);
+            }
+            errand.run(&builder.stance.visit)
         }
-        Command::Errand(errand) => errand.run(visit),
         Command::Query(query) => {
             // It must see what the commands before it did.
-            client.settle()?;
-            query.answer(visit, camera, heads).map(Reply::Ready)
+            builder.stance.visit.client.settle()?;
+            query.answer(&builder.stance.visit, camera, heads, &mut builder.notes).map(Reply::Ready)
         }
     }
 }

@@ -5,19 +5,24 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tulgey_client::{Error, Island, Sender, Time};
-use tulgey_world::{Color, Facts, Kind, Object, ObjectId, Person, PersonId, Remark, World};
+use tulgey_world::{Binned, Kind, Person, PersonId, Remark, Version};
 
-use super::files::Told;
+use super::listing::{as_written, list};
+use super::notes::Notes;
 use super::shot::{Camera, Shot};
 use super::success;
+use crate::takeout::{Comment, comments, iso_date};
 use crate::visit::Visit;
 
 pub(super) enum Query {
     List,
+    Comments,
+    Bin,
+    Versions,
     Chat,
     Sync,
     Status,
@@ -43,104 +48,39 @@ impl Heads {
     }
 }
 
-/// Typed, and not a JSON value, so that 0.1 is printed as 0.1 and not as the nearest double.
-#[derive(Serialize)]
-struct Listed {
-    id: ObjectId,
-    kind: Kind,
-    name: String,
-    at: Vec3,
-    rotation: Quat,
-    size: Vec3,
-    color: Color,
-    physics: bool,
-    parent: Option<ObjectId>,
-    velocity: Vec3,
-    spin: Vec3,
-    held_by: Option<PersonId>,
-    #[serde(flatten)]
-    exhibit: Option<Exhibit>,
-}
-
-/// What a model or a window adds. Each field is there for the kinds that it means something for.
-#[derive(Serialize)]
-struct Exhibit {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    text: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<String>,
-    #[serde(flatten)]
-    told: Told,
-    #[serde(flatten)]
-    state: Value,
-}
-
-impl Exhibit {
-    fn of(island: &Island<World>, id: ObjectId, object: &Object) -> Option<Self> {
-        let (content, file) = (object.content(), object.content().file());
-        let position_ms = content.playback.position_us(island.now()) / 1000;
-        let state = match (object.kind, file.map(|file| file.facts), content.upright()) {
-            (Kind::Model, _, Some(upright)) => json!({
-                "true_scale": content.fit.is_true_scale,
-                // By way of its text, so that 0.001 is printed as 0.001.
-                "metres_a_unit": upright.metres_a_unit.to_string().parse::<f64>().ok(),
-                "z_up": upright.is_z_up,
-                "section": content.section,
-            }),
-            (Kind::Sound, Some(Facts::Sound { ms }), _) => json!({
-                "playing": !content.playback.is_paused && position_ms < ms.into(),
-                "position_ms": position_ms.min(ms.into()),
-            }),
-            (Kind::Pdf | Kind::Note, ..) => json!({ "page": u64::from(content.page) + 1 }),
-            (Kind::Screen, ..) => {
-                let share = island.model().shares().get(&id);
-                let by = share.map(|share| PersonId::of(&share.by));
-                json!({ "shared_by": by, "others": share.is_some_and(|share| share.is_open) })
-            }
-            (Kind::Box | Kind::Sphere | Kind::Cylinder | Kind::Group, ..) => return None,
-            _ => json!({}),
-        };
-        let text = (object.kind == Kind::Note).then(|| content.text.clone());
-        let told = Told::of(file.map(|file| file.facts));
-        Some(Self { text, file: file.map(|file| file.name.clone()), told, state })
-    }
-}
-
-#[derive(Serialize)]
-struct List {
-    objects: Vec<Listed>,
-}
-
-fn list(island: &Island<World>) -> List {
-    let world = island.model();
-    let objects = world.objects().map(|(id, object)| Listed {
-        id,
-        kind: object.kind,
-        name: object.name.clone(),
-        at: object.placement.at,
-        rotation: object.placement.rotation,
-        size: object.size,
-        color: object.color,
-        physics: object.physics,
-        parent: object.parent,
-        velocity: object.velocity,
-        spin: object.spin,
-        held_by: world.grips().get(&id).map(|grip| grip.by),
-        exhibit: Exhibit::of(island, id, object),
-    });
-    List { objects: objects.collect() }
-}
-
 impl Query {
     pub(super) fn answer(
         self,
         visit: &Visit,
         camera: &mut Camera,
         heads: &Heads,
+        notes: &mut Notes,
     ) -> Result<String> {
         let client = &visit.client;
         match self {
-            Self::List => success(client.read(list)?),
+            Self::List => {
+                let (list, letters) = client.read(|island| {
+                    let all = island.model().objects().filter(|(_, it)| it.kind == Kind::Note);
+                    (list(island), all.map(|(id, note)| (id, note.letters())).collect())
+                })?;
+                notes.see_all(letters);
+                success(list)
+            }
+            Self::Comments => {
+                #[derive(Serialize)]
+                struct Body {
+                    comments: Vec<Comment>,
+                }
+                success(Body { comments: client.read(|island| comments(island.model()))? })
+            }
+            Self::Bin => success(client.read(|island| {
+                let entry = |(tag, it): (_, &Binned)| json!({ "entry": tag, "id": it.id(), "kind": it.kind(), "name": it.name(), "by": it.by });
+                json!({ "entries": island.model().bin().iter().map(entry).collect::<Vec<_>>() })
+            })?),
+            Self::Versions => success(client.read(|island| {
+                let version = |(number, it): (_, &Version)| json!({ "version": number, "name": it.name, "by": it.by, "date": iso_date(it.date_ms), "automatic": it.is_automatic });
+                json!({ "versions": island.model().versions().iter().map(version).collect::<Vec<_>>() })
+            })?),
             Self::Chat => {
                 let chat = client.read(|island| island.model().chat().to_vec())?;
                 let message = |it: &Remark| json!({ "from": it.by, "name": it.name, "time": it.at.as_micros() / 1000, "text": it.text });
@@ -150,6 +90,12 @@ impl Query {
             Self::Status => {
                 let (time, people, tour) =
                     client.read(|it| (it.now(), it.model().people().clone(), it.model().tour()))?;
+                let (space, sender) = (visit.space()?, client.sender());
+                let (laws, [undo, redo]) = client.read(move |island| {
+                    let world = island.model();
+                    (world.laws(space), world.steps_of(&sender))
+                })?;
+                let (gravity, pace) = laws.unwrap_or_default();
                 let mut heads = heads.all();
                 heads.retain(|id, _| people.contains_key(id));
                 let person = |(id, it): (_, &Person)| json!({ "id": id, "name": it.name, "head": heads.get(id) });
@@ -162,6 +108,12 @@ impl Query {
                     "role": standing.role.map(|role| role.to_string()),
                     "people": people,
                     "inside": tour.map(|tour| tour.model),
+                    "space": space,
+                    "gravity": gravity.to_array().map(as_written),
+                    "paused": pace.is_paused,
+                    "rate": as_written(pace.rate),
+                    "undo": undo,
+                    "redo": redo,
                     "repairs": standing.repairs,
                     "connected": standing.connected,
                     "unsaved": client.unsaved(),
