@@ -120,6 +120,31 @@ fn a_space_with_every_kind_of_thing_is_a_valid_glb_that_can_be_imported_again() 
 }
 
 #[test]
+fn each_shape_is_exported_as_a_solid_of_its_own_size() {
+    let (site, mut ann, _) = Site::new();
+    let size = [0.4, 0.6, 0.8];
+    let ring = json!({
+        "kind": "sketch",
+        "outline": [[0, 0], [0.4, 0], [0.4, 0.6], [0, 0.6]],
+        "holes": [[[0.1, 0.1], [0.3, 0.1], [0.2, 0.5]]],
+        "depth": 0.8,
+    });
+    let shapes =
+        ["box", "sphere", "cylinder", "cone"].map(|it| json!({ "kind": it, "size": size }));
+    let triangles = [ring].into_iter().chain(shapes).map(|fields| {
+        let id = ann.create(fields);
+        let path = ann.export(site.home.path(), Some(&[&id]));
+        let again = ann.import(&path, Vec3::Y);
+        assert_near(&again["extent"], size);
+        again["triangles"].as_u64().unwrap()
+    });
+    let triangles: Vec<_> = triangles.collect();
+    // Seven corners make seven triangles on each face, and two on each side.
+    assert_eq!(triangles[..2], [28, 12]);
+    assert!(triangles[2..].iter().all(|count| *count >= 60), "{triangles:?}");
+}
+
+#[test]
 fn the_public_sample_models_are_valid_when_they_are_exported_again() {
     let Some(samples) = std::env::var_os("TULGEY_SAMPLES").map(PathBuf::from) else {
         return println!("Left out, as TULGEY_SAMPLES is not set.");

@@ -52,8 +52,11 @@ impl Steward {
                 let folder = self.home.files.clone();
                 self.bringer.begin(move |tell| tell(bringing::save(&visit, id, &folder)));
             }
-            Request::WriteModel(..) | Request::WriteComments => {
-                anyhow::bail!("That can't be written yet.")
+            Request::WriteModel(space, selection) => {
+                self.write_out("", "glb", move || visit.glb(space, selection))
+            }
+            Request::WriteComments => {
+                self.write_out(" comments", "csv", move || visit.comments_csv())
             }
             Request::Photograph => self.wants_photo = true,
             Request::Share { window, address, password } => self.bringer.begin(move |tell| {

@@ -86,9 +86,8 @@ impl Writer<'_> {
             }
             let Placement { at, rotation } =
                 if id == top { self.world.placed(id) } else { object.placement };
-            let likeness = likeness(self.world, id);
-            let likeness =
-                likeness.map(|(mesh, finish)| Part { mesh, finish: Finish::new(finish) });
+            let likeness = tulgey_view::likeness(self.world, id)
+                .map(|(mesh, finish)| Part { mesh, finish: Finish::new(finish) });
             let mut extras = json!({ "id": id, "kind": object.kind });
             if matches!(object.kind, Kind::Note | Kind::Comment) {
                 extras["text"] = object.content().text.clone().into();
@@ -195,9 +194,4 @@ impl Visit {
         );
         Ok(writer.glb.finish())
     }
-}
-
-fn likeness(world: &World, id: ObjectId) -> Option<(Mesh, tulgey_scene::FinishData)> {
-    let is_shaped = world.object(id).is_some_and(|it| it.kind.is_solid() && it.kind != Kind::Model);
-    is_shaped.then(|| (Mesh::square(), Default::default()))
 }

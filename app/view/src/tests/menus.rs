@@ -34,7 +34,7 @@ pub(super) fn bare(hand: Hand, fingertip: Vec3) -> Hand {
 
 pub(super) struct Person {
     pub(super) bench: Bench,
-    way: Way,
+    pub(super) way: Way,
 }
 
 impl Person {
@@ -74,7 +74,7 @@ impl Person {
         person
     }
 
-    fn rest(&mut self) {
+    pub(super) fn rest(&mut self) {
         match self.way {
             Way::Mouse => self.bench.desk(3, Desk::default()),
             _ => self.bench.hands(3, [None; 2]),

@@ -1,13 +1,17 @@
 //! The view against a real world, with a link of any delay between them.
 
+mod building;
+mod foreseeing;
 mod grabbing;
 mod menus;
 mod models;
+mod palette;
 mod room;
 mod shelf;
 mod talking;
 mod travelling;
 mod windows;
+mod writing;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;

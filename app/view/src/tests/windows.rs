@@ -12,7 +12,7 @@ const MIDDLE: Vec3 = Vec3::new(0.0, 1.6, -2.0);
 const SIZE: Vec3 = Vec3::new(1.2, 0.6, 0.02);
 
 impl Bench {
-    fn window(&mut self, kind: Kind, text: &str) -> ObjectId {
+    pub(super) fn window(&mut self, kind: Kind, text: &str) -> ObjectId {
         let properties =
             vec![Property::At(MIDDLE), Property::Size(SIZE), Property::Text(text.into())];
         let id = self.other_sends(Message::Create { space: SpaceId::HOME, kind, properties });
@@ -20,11 +20,11 @@ impl Bench {
         id
     }
 
-    fn frame_of(&self, id: ObjectId) -> Window {
+    pub(super) fn frame_of(&self, id: ObjectId) -> Window {
         self.view.gallery.get(id).unwrap().window().unwrap()
     }
 
-    fn ray(&mut self, frames: usize, way: Way, at: Vec3, pressed: bool) {
+    pub(super) fn ray(&mut self, frames: usize, way: Way, at: Vec3, pressed: bool) {
         let from = Vec3::new(0.2, 1.55, -0.2);
         let hand =
             Hand { stage_from_aim: Pose::looking(from, at - from), ..hand_at(from, pressed) };
@@ -36,7 +36,7 @@ impl Bench {
         }
     }
 
-    fn drag(&mut self, way: Way, from: Vec3, to: Vec3) {
+    pub(super) fn drag(&mut self, way: Way, from: Vec3, to: Vec3) {
         for (at, pressed) in [(from, false), (from, true), (to, true), (to, false)] {
             self.ray(3, way, at, pressed);
         }

@@ -130,17 +130,21 @@ impl View {
         };
         self.work.selecting =
             [0, 1].into_iter().filter(is_pressing).find(|side| self.is_on_my_note(*side));
-        let (Some(side), Some(writer)) = (self.work.selecting, &mut self.writer) else { return };
-        let window = self.gallery.get(writer.note).and_then(|placed| placed.window());
-        let is_touching = self.grabbers[side].target.distance.is_none();
-        if let Some(at) =
-            window.zip(pointers[side]).and_then(|(window, it)| it.on(&window, is_touching))
-        {
-            writer.point(at, is_extending || was.is_some(), &self.visits[0], &self.look);
-        }
-    }
+        if let Some((side, pointer)) = self.work.selecting.and_then(|it| Some((it, pointers[it]?))) {
+self.put_caret(side, pointer, is_extending || was.is_some());
+}
+}
 
-    fn shortcut(&mut self, event: &Event) {
+pub(super) fn put_caret(&mut self, side: usize, pointer: &Pointer, is_extending: bool) {
+let Some(writer) = &mut self.writer else { return };
+let window = self.gallery.get(writer.note).and_then(|placed| placed.window());
+let is_touching = self.grabbers[side].target.distance.is_none();
+if let Some(at) = window.and_then(|window| pointer.on(&window, is_touching)) {
+writer.point(at, is_extending, &self.visits[0], &self.look);
+}
+}
+
+fn shortcut(&mut self, event: &Event) {
         let Event::Key { key, pressed: true, modifiers, repeat, .. } = *event else { return };
         let command = match (key, modifiers.command, modifiers.shift) {
             (Key::Z, true, false) => Command::Undo,

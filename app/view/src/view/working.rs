@@ -62,7 +62,7 @@ impl View {
         self.visits[0].send(&Message::Adjust { id, how });
     }
 
-    pub(super) fn perform(&mut self, deed: Deed) {
+    pub(crate) fn perform(&mut self, deed: Deed) {
         match deed {
             Deed::Send(message) => _ = self.visits[0].send(&message),
             Deed::Select(id) => {
@@ -164,7 +164,8 @@ impl View {
                     && self.work.pressed_at + DOUBLE_PRESS > now
                 {
                     self.write_in(id);
-                }
+self.put_caret(side, pointer, false);
+}
                 self.work.pressed_at = now;
             }
             Some(Zone::Surface) => {
