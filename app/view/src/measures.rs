@@ -27,7 +27,7 @@ pub(crate) fn read_number(text: &str, unit: &str) -> Result<f32, String> {
     let found = units.find_map(|(unit, factor)| Some((text.strip_suffix(unit)?, factor)));
     let (digits, factor) = found.unwrap_or((&text, 1.0));
     let value = digits.trim().parse::<f32>().ok().filter(|value| value.is_finite());
-    value.map(|value| value * factor).ok_or_else(|| "That is not a number, like 1.5 or -20.".into())
+    value.map(|value| value * factor).ok_or_else(|| "That is not a number, like 1.5 or 20.".into())
 }
 
 /// Both are in milliseconds since 1970. A day is given by UTC.

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use glam::Vec3;
 use tulgey_scene::Pose;
 use tulgey_teatime::{Event, Island, Sender, Standing, Ticket, Time};
 use tulgey_world::{
@@ -48,8 +49,8 @@ pub(crate) struct News {
     pub(crate) things: HashMap<ObjectId, Option<Thing>>,
     pub(crate) marks: HashMap<ObjectId, Option<Object>>,
     pub(crate) shelves: Option<Shelves>,
-    /// Later than `things`.
-    pub(crate) moves: HashMap<ObjectId, Track>,
+    /// Later than `things`. Each has its latest velocity and spin.
+    pub(crate) moves: HashMap<ObjectId, (Track, [Vec3; 2])>,
     pub(crate) company: Option<Company>,
     pub(crate) chat: Option<Vec<Remark>>,
     pub(crate) presence: HashMap<PersonId, (u64, Sender, Presence)>,
@@ -67,7 +68,7 @@ pub struct Courier {
     changed: HashSet<ObjectId>,
     marked: HashSet<ObjectId>,
     shelves_changed: bool,
-    moved: Vec<(ObjectId, Time, Pose)>,
+    moved: Vec<(ObjectId, Time, Pose, [Vec3; 2])>,
     company_changed: bool,
     chat_changed: bool,
     impacts: Vec<(Time, Impact)>,
@@ -126,7 +127,10 @@ impl Courier {
             Event::Signal(Signal::Changed(id)) => _ = self.changed.insert(*id),
             Event::Signal(Signal::Moved(id)) => {
                 let object = island.model().object(*id);
-                self.moved.extend(object.map(|object| (*id, island.now(), pose(object.placement))));
+                self.moved.extend(
+                    object
+                        .map(|it| (*id, island.now(), pose(it.placement), [it.velocity, it.spin])),
+                );
             }
             Event::Signal(Signal::Marked(id)) => _ = self.marked.insert(*id),
             Event::Signal(Signal::Shelves) => self.shelves_changed = true,
@@ -178,11 +182,10 @@ impl Courier {
             news.things.clear();
             news.moves.clear();
         }
-        for (id, time, pose) in self.moved.drain(..) {
-            news.moves
-                .entry(id)
-                .and_modify(|track| track.push(time, pose))
-                .or_insert(Track::new(time, pose));
+        for (id, time, pose, rates) in self.moved.drain(..) {
+            let (track, latest) = news.moves.entry(id).or_insert((Track::new(time, pose), rates));
+            track.push(time, pose);
+            *latest = rates;
         }
         self.changed.drain().for_each(|id| _ = news.moves.remove(&id));
         news.things.extend(things);

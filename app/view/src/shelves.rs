@@ -12,6 +12,7 @@ pub(crate) struct Deleted {
     pub(crate) tag: u64,
     pub(crate) title: String,
     pub(crate) by: String,
+    pub(crate) at: Vec3,
 }
 
 #[derive(Default)]
@@ -29,6 +30,7 @@ impl Shelves {
             tag: *tag,
             title: if entry.name().is_empty() { entry.kind().word() } else { entry.name().into() },
             by: entry.by.clone(),
+            at: entry.at(),
         });
         Self {
             laws: world.spaces().filter_map(|(id, _)| Some((id, world.laws(id)?))).collect(),

@@ -99,6 +99,12 @@ impl Thing {
         Some(Self { space: root.space, loose: root.physics, parts, radius, track })
     }
 
+    pub(crate) fn follow(&mut self, later: &Track, rates: [Vec3; 2]) {
+        self.track.extend(later);
+        let root = &mut self.parts[0].object;
+        [root.velocity, root.spin] = rates;
+    }
+
     /// Its placement is as it was at the last edit. The track has where it is now.
     pub(crate) fn root(&self) -> &Object {
         &self.parts[0].object

@@ -119,11 +119,11 @@ impl Overlay<'_> {
         }
     }
 
-    /// A notice or a status at the top of the window. It wraps if it has to.
-    pub(crate) fn notice(&mut self, text: &str) {
-        let line_px = self.line_px();
-        let width = self.size.x / line_px - 4.0;
-        let top = Vec2::new(self.size.x / 2.0, self.size.y - line_px);
+    /// A notice at the top of the window, clear of this share of it at the right. It wraps if it has to.
+    pub(crate) fn notice(&mut self, text: &str, covered_share: f32) {
+        let (line_px, room) = (self.line_px(), self.size.x * (1.0 - covered_share));
+        let width = room / line_px - 4.0;
+        let top = Vec2::new(room / 2.0, self.size.y - line_px);
         self.sheet(top, line_px).paragraph(text, width, Vec2::new(0.0, 0.5));
     }
 

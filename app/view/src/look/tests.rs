@@ -79,7 +79,8 @@ fn the_overlay_stays_inside_a_small_window() {
     let (look, mut batches) = (Look::new(Lettering::default()), Batches::default());
     let mut overlay = look.overlay(&mut batches, [320, 200], 1.0);
     overlay.key_help(&[("W A S D", "Walk about the island"); 9]);
-    overlay.notice("Nobody answers at 192.0.2.7:4747. Is the host running, and on this network?");
+    overlay
+        .notice("Nobody answers at 192.0.2.7:4747. Is the host running, and on this network?", 0.0);
     for panel in of(&batches, Material::Panel).flat_map(|batch| &batch.instances) {
         for corner in [-0.5, 0.5].map(|c| panel.space_from_model.transform_point3(Vec3::splat(c))) {
             assert!((0.0..320.0).contains(&corner.x) && (0.0..200.0).contains(&corner.y));

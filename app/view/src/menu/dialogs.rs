@@ -5,7 +5,7 @@ use tulgey_teatime::IslandId;
 use tulgey_world::{ObjectId, Person, Template};
 
 use super::widgets::{
-    MOST_TYPED_CHARS, actions, choice, cut_short, hint, list, main_button, quoted,
+    MOST_TYPED_CHARS, actions, choice, cut_short, hint, list, main_button, quoted, scrolled,
 };
 use super::{Deed, Entry, Field, Form, Request, Task, files, sound};
 use crate::look::palette::AMBER;
@@ -13,6 +13,7 @@ use crate::panel::color;
 
 const SHARING: &str = "Like localhost:1, or 192.168.1.20:5900. Only this device connects to it, without \
     encryption. Everyone here sees the screen, and only you can use it until you let them.";
+const A_LINE: usize = 45;
 const DANGER: u32 = 0xb0_3a2e;
 
 pub(super) enum Dialog {
@@ -82,8 +83,13 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
     // An empty field stands for the address that was given last.
     let last_address =
         ui.data(|data| data.get_temp(Id::new("VNC"))).unwrap_or("localhost:1".to_owned());
+    let present = match purpose {
+        Purpose::Share(_) => Some(last_address.clone()),
+        Purpose::Field(field) => field.value(form.visit),
+        _ => None,
+    };
     let field = TextEdit::singleline(text)
-        .hint_text(if matches!(purpose, Purpose::Share(_)) { &last_address } else { "" })
+        .hint_text(quoted(&present.unwrap_or_default()))
         .char_limit(MOST_TYPED_CHARS)
         .password(matches!(purpose, Purpose::Password(..)))
         .margin(12)
@@ -118,7 +124,11 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
         }
         Purpose::Password(..) => usable = true,
         Purpose::Field(field) => {
-            usable = usable && field.deed(text, form).inspect_err(|why| hint(ui, why)).is_ok()
+            usable = usable && field.deed(text, form).inspect_err(|why| hint(ui, why)).is_ok();
+            // The field has one line, so a longer text is shown again in full.
+            if usable && text.len() > A_LINE {
+                scrolled(ui, text);
+            }
         }
         Purpose::Rename(_) => {}
     }

@@ -1,6 +1,6 @@
 //! The pieces that pages are made of.
 
-use egui::{Align, Button, Label, Layout, RichText, Sides, Ui, UiBuilder};
+use egui::{Align, Button, Label, Layout, RichText, ScrollArea, Sides, Ui, UiBuilder};
 
 use crate::lettering::as_seen;
 use crate::look::palette::DEEP_TEAL;
@@ -29,6 +29,14 @@ pub(super) fn cut_short(ui: &mut Ui, text: RichText) {
 
 pub(super) fn hint(ui: &mut Ui, text: &str) {
     ui.label(quoted(text).small().line_height(Some(23.0)).color(ui.visuals().weak_text_color()));
+}
+
+/// Somebody's text in full, in what is left above the bottom row.
+pub(super) fn scrolled(ui: &mut Ui, text: &str) {
+    let height = ui.available_height() - 1.3 * ui.spacing().interact_size.y;
+    ScrollArea::vertical()
+        .max_height(height)
+        .show(ui, |ui| ui.label(quoted(text).small().line_height(Some(23.0))));
 }
 
 /// A button that is lit and underlined while it is on. Says whether it has been pressed.

@@ -15,6 +15,8 @@ const SCALE: f32 = 0.8;
 /// The bar takes at most this much of the width, and leaves the rest to the lamp.
 const BAR_SHARE: f32 = 0.62;
 const EDGE_PX: f32 = 8.0;
+/// The palette leaves this much above the lamp, for the word that says whether work is saved.
+const STATUS_POINTS: f32 = 26.0;
 
 /// A panel's top left corner in the window, and its pixels to a point.
 #[derive(Clone, Copy)]
@@ -52,6 +54,7 @@ impl Shell {
         let mut events = self.take_events(desk);
         // Even Esc and Enter are a live screen's or a note's while that has the keys.
         events.retain(|it| !(self.is_typing_elsewhere && matches!(it, Event::Key { .. })));
+        events.retain(|it| !(self.leaves_escape && is_press(it, Key::Escape)));
         if events.last().is_some_and(|it| is_press(it, Key::Enter))
             && !self.wants_keys_in_panel()
             && self.menu.open_for_remark()
@@ -73,14 +76,29 @@ impl Shell {
         let (window, mut shown) = (desk.pixels(), self.shown(form));
         shown[MENU] &= newest <= self.knock_put_behind;
         shown[DOOR] &= !shown[MENU];
-        shown[PALETTE] &= !shown[DOOR];
+        // It would hide the note.
+        shown[PALETTE] &= !shown[DOOR] && !form.is_writing;
+        let room = window - Vec2::Y * Overlay::LAMP_POINTS * desk.scale;
+        let fitted = |index: usize, room: Vec2| {
+            let most = ((room - 2.0 * EDGE_PX) / self.panels[index].size).min_element();
+            most.min(desk.scale * SCALE).max(0.1)
+        };
+        let palette_scale = fitted(PALETTE, room - Vec2::Y * STATUS_POINTS * desk.scale);
+        let covered = if shown[PALETTE] {
+            self.panels[PALETTE].size.x * palette_scale + EDGE_PX
+        } else {
+            0.0
+        };
         let flats: [Option<Flat>; PANELS] = std::array::from_fn(|index| {
             let size = self.panels[index].size;
-            let room = window - Vec2::Y * Overlay::LAMP_POINTS * desk.scale;
-            let usual = desk.scale * SCALE;
-            let wanted =
-                if index == BAR { usual.min(window.x * BAR_SHARE / size.x) } else { usual };
-            let scale = wanted.min(((room - 2.0 * EDGE_PX) / size).min_element()).max(0.1);
+            let scale = match index {
+                PALETTE => palette_scale,
+                BAR => fitted(
+                    BAR,
+                    room.with_x((window.x * BAR_SHARE + 2.0 * EDGE_PX).min(window.x - covered)),
+                ),
+                _ => fitted(index, room),
+            };
             let spare = room - size * scale;
             let corner = match index {
                 DOOR | PALETTE => Vec2::new(spare.x - EDGE_PX, EDGE_PX),
@@ -89,6 +107,7 @@ impl Shell {
             };
             shown[index].then(|| Flat(corner.round(), scale))
         });
+        self.covered_share = (covered / window.x).min(0.7);
         self.set_places(std::array::from_fn(|index| {
             let Flat(corner, scale) = flats[index]?;
             let middle = corner + self.panels[index].size * scale / 2.0;

@@ -57,6 +57,10 @@ pub(crate) struct Shell {
     /// Whether keys go to a live screen or a note, and what the on-screen keyboard has typed for it.
     pub(crate) is_typing_elsewhere: bool,
     pub(crate) typed: Vec<egui::Event>,
+    /// Whether Esc is a tool's, and opens no menu.
+    pub(crate) leaves_escape: bool,
+    /// How much of a window's width the palette takes, at the right.
+    pub(crate) covered_share: f32,
     panels: [Panel; PANELS],
     /// Where each panel that is shown is, in the stage or in a window's overlay.
     places: [Option<Affine3A>; PANELS],
@@ -84,6 +88,8 @@ impl Shell {
             keyboard,
             is_typing_elsewhere: false,
             typed: Vec::new(),
+            leaves_escape: false,
+            covered_share: 0.0,
             panels,
             places,
             claims,

@@ -1,8 +1,9 @@
 //! The tools, worked with a mouse, a controller and a bare hand, against a real world.
 
+use egui::Key;
 use tulgey_world::{Dial, Material, Object};
 
-use super::menus::{Person, Way};
+use super::menus::{Person, Way, key};
 use super::*;
 
 pub(super) const WAYS: [Way; 3] = [Way::Mouse, Way::Controller, Way::Pinch];
@@ -80,13 +81,12 @@ fn a_hinged_door_is_cut_from_a_wall_and_swings_in_the_hand() {
 fn an_outline_is_drawn_by_its_corners_pulled_and_reshaped_but_never_crosses_itself() {
     let mut person = Person::with_palette(Way::Controller, 150);
     person.press(&["Sketch"]);
-    for [x, z] in [[0.0, -2.0], [1.0, -3.0], [1.0, -2.0], [0.0, -3.0], [0.0, -2.0]] {
+    for [x, z] in [[0.0, -2.0], [1.0, -3.0], [1.0, -2.0], [0.0, -3.0]] {
         person.tap([x, 0.0, z]);
     }
     assert!(person.bench.view.notices.text().unwrap().contains("crosses"));
-    assert!(person.all(Kind::Sketch).is_empty());
-    person.press(&["Sketch"]);
-    for [x, z] in [[0.0, -2.0], [1.0, -2.0], [1.0, -3.0], [0.0, -3.0], [0.0, -2.0]] {
+    person.press(&["Undo", "Undo"]);
+    for [x, z] in [[1.0, -2.0], [1.0, -3.0], [0.0, -3.0], [0.0, -2.0]] {
         person.tap([x, 0.0, z]);
     }
     person.drag([0.5, 0.35, -2.5], [0.5, 0.75, -2.5]);
@@ -225,7 +225,8 @@ fn a_spring_hangs_a_thing_a_tape_measures_it_and_the_inspector_tunes_both() {
     );
     person.press(&[&stiffness]);
     person.write("-1");
-    assert!(person.bench.view.notices.text().unwrap().contains("stiffness must be"));
+    assert!(person.sees("stiffness must be"));
+    person.press(&["Cancel"]);
     let block = person.one(Kind::Box).1;
     assert_eq!((block.dial(Dial::Bounce), block.physics, tape.parent), (0.9, true, Some(id)));
     assert_near(block.placement.at, [-1.0, 1.2, -4.0]);
@@ -255,4 +256,33 @@ fn people_walk_through_a_doorway_and_not_through_its_wall() {
         bench.desk(150, Desk { walk: Vec2::Y, ..Desk::default() });
         assert_eq!(bench.head().position.z < -2.0, is_through);
     }
+}
+
+#[test]
+fn keys_take_back_an_open_outline_and_leave_the_selection_alone() {
+    let mut person = Person::with_palette(Way::Mouse, 30);
+    person.press(&["Box"]);
+    person.tap([-0.5, 0.0, -6.0]);
+    person.press(&["Sketch"]);
+    for keys in [&[Key::Delete, Key::Backspace][..], &[Key::Escape]] {
+        person.tap([-1.0, 0.0, -4.0]);
+        person.tap([-2.0, 0.0, -4.0]);
+        for it in keys {
+            assert!(person.bench.view.kit.has_begun());
+            person.bench.desk(1, Desk { events: vec![key(*it)], ..Desk::default() });
+        }
+        assert!(!person.bench.view.kit.has_begun() && !person.bench.view.is_menu_open());
+        person.one(Kind::Box);
+    }
+}
+
+#[test]
+fn the_inspector_shows_how_fast_a_thing_is_falling() {
+    let mut person = Person::with_palette(Way::Mouse, 0);
+    let id = person.bench.block(Vec3::Y * 50.0);
+    person.bench.desk(50, Desk::default());
+    person.bench.view.kit.bench.selection = vec![id];
+    person.press(&["Physics", "Pause", "Inspect"]);
+    let falling = person.one(Kind::Box).1.velocity.y;
+    assert!(falling < -4.0 && person.sees(&crate::measures::number(falling)));
 }

@@ -38,7 +38,7 @@ fn one_press_goes_back_to_a_version_and_another_returns_to_the_present() {
         let mut person = Person::with_palette(way, 30);
         person.press(&["Versions", "Keep one now"]);
         person.write("start");
-assert!(person.all(Kind::Box).is_empty() && person.sees("start"));
+        assert!(person.all(Kind::Box).is_empty() && person.sees("start"));
         person.bench.block(Vec3::new(0.0, 0.25, -3.0));
         person.one(Kind::Box);
         person.press(&["Go back"]);

@@ -97,3 +97,20 @@ fn somebody_elses_selection_stays_on_its_letters() {
     let seen: Vec<_> = scribes.iter().map(|it| (it.name.as_deref(), it.ends)).collect();
     assert_eq!(seen, [(Some("Ann"), [11, 16]), (None, [4, 4])]);
 }
+
+#[test]
+fn typing_that_goes_on_after_its_note_is_deleted_presses_no_shortcut() {
+    let mut bench = Bench::new(Template::Empty, 30);
+    let id = bench.window(Kind::Note, "");
+    bench.view.perform(crate::menu::Deed::Write(id));
+    give(&mut bench, Event::Text("a".into()));
+    bench.other_sends(Message::Delete { id });
+    for _ in 0..5 {
+        bench.desk(100, Desk::default());
+        keys(&mut bench, Modifiers::NONE, &[Key::B]);
+        give(&mut bench, Event::Text("b".into()));
+        assert!(bench.view.wants_keys() && !bench.view.shell.palette.is_open);
+    }
+    bench.desk(160, Desk::default());
+    assert!(!bench.view.wants_keys());
+}

@@ -89,4 +89,12 @@ impl Craft for Joiner {
             (self.begun, bench.selection) = (None, vec![root]);
         }
     }
+
+    fn has_begun(&self) -> bool {
+        self.begun.is_some()
+    }
+
+    fn step_back(&mut self) {
+        self.begun = None;
+    }
 }

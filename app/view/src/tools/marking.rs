@@ -88,6 +88,14 @@ impl Craft for Measuring {
     fn is_busy(&self) -> bool {
         self.is_dragging
     }
+
+    fn has_begun(&self) -> bool {
+        self.from.is_some()
+    }
+
+    fn step_back(&mut self) {
+        self.from = None;
+    }
 }
 
 pub(super) struct Commenting;

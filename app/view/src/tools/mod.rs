@@ -132,6 +132,14 @@ trait Craft {
     fn is_busy(&self) -> bool {
         false
     }
+
+    /// Whether it waits for a further press, with work that is not in the world yet.
+    fn has_begun(&self) -> bool {
+        false
+    }
+
+    /// Takes back the last press of that work.
+    fn step_back(&mut self) {}
 }
 
 impl Job<'_> {
@@ -177,6 +185,14 @@ impl Kit {
 
     pub(crate) fn is_busy(&self) -> bool {
         self.craft.as_ref().is_some_and(|craft| craft.is_busy())
+    }
+
+    pub(crate) fn has_begun(&self) -> bool {
+        self.craft.as_ref().is_some_and(|craft| craft.has_begun())
+    }
+
+    pub(crate) fn step_back(&mut self) {
+        self.craft.iter_mut().for_each(|craft| craft.step_back());
     }
 
     /// Whether a hand's trigger, pinch or click is the tool's.

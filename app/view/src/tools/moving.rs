@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::{Quat, Vec3};
 use tulgey_scene::Pose;
-use tulgey_world::{Action, Message, ObjectId, SIZES_M, STALL};
+use tulgey_world::{Action, Kind, Message, ObjectId, SIZES_M, STALL};
 
 use super::snap::is_steep;
 use super::{Bench, Craft, Job, Snap, Use};
@@ -20,6 +20,7 @@ use crate::visit::Gesture;
 const MOST_SELECTED: usize = 250;
 /// What a hand has in it settles on a surface that is this near.
 const SETTLES_M: f32 = 0.08;
+const STUCK: &str = "That is selected with what it is stuck on. Ungroup frees it, and its Close button deletes it alone.";
 
 #[derive(Default)]
 pub(super) enum Moving {
@@ -92,7 +93,7 @@ fn select(id: ObjectId, bench: &mut Bench, job: &mut Job<'_>) {
 }
 
 fn begin(pointer: &Pointer, bench: &mut Bench, job: &mut Job<'_>) -> Moving {
-    let (Target { id, distance, .. }, is_adding) =
+    let (Target { id, distance, exhibit, .. }, is_adding) =
         (Target::of(pointer, job.visit), bench.options.is_adding || job.modifiers.shift);
     let was_selected = id.is_some_and(|id| bench.selection.contains(&id));
     if !is_adding && !was_selected {
@@ -103,6 +104,11 @@ fn begin(pointer: &Pointer, bench: &mut Bench, job: &mut Job<'_>) -> Moving {
         return Moving::Sweeping;
     }
     select(id, bench, job);
+    let is_stuck =
+        |part| part != id && job.visit.object(id).is_some_and(|it| it.kind != Kind::Group);
+    if !was_selected && exhibit.is_some_and(|(part, _)| is_stuck(part)) {
+        job.visit.refuse(STUCK.into());
+    }
     let (gesture, visit) = (job.visit.fresh_gesture(), &*job.visit);
     let (leader, hand) = (&visit.things[&id], pointer.carrier(distance));
     let ids = [id].into_iter().chain(bench.selection.iter().copied().filter(|it| *it != id));

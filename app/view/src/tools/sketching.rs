@@ -2,13 +2,16 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use tulgey_scene::Pose;
-use tulgey_world::{Action, Corner, Kind, MAX_CORNERS, ObjectId, Outline, Property, Reshaping};
+use tulgey_world::{
+    Action, Corner, Kind, MAX_CORNERS, ObjectId, Outline, Property, Reshaping, SIZES_M,
+};
 
 use super::reshaping::{Handle, Pull, corner_id};
 use super::snap::is_steep;
 use super::{Bench, Craft, Job, Use, in_air, on_plane};
 use crate::look::{Guide, Tone};
 use crate::measures::length;
+use crate::pick::gap;
 use crate::pointer::Pointer;
 
 /// A press within this angle of the first corner closes the outline.
@@ -16,6 +19,8 @@ const CLOSES_RADIANS: f32 = 0.025;
 const FIRST_DEPTH_M: f32 = 0.1;
 /// Round a piece that is cut out, so that it can move.
 const CLEARANCE_M: f32 = 0.015;
+const CROSSES: &str =
+    "That side crosses the outline. Press somewhere else, or undo the last corner.";
 
 /// What an outline is drawn on, and what becomes of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -108,6 +113,14 @@ impl Draft {
             }),
         );
         guides.push(Guide::Dot(self.in_space(self.points[0]), Tone::Handle));
+    }
+
+    /// Whether a side from the last corner to `next` would meet one of the sides from `first` on.
+    fn is_crossed(&self, next: Vec2, first: usize) -> bool {
+        let flat = |ends: [Vec2; 2]| ends.map(|end| end.extend(0.0));
+        let Some((last, earlier)) = self.points.split_last() else { return false };
+        let mut sides = earlier.windows(2).skip(first);
+        sides.any(|side| gap(flat([side[0], side[1]]), flat([*last, next])).0 < SIZES_M[0] / 2.0)
     }
 
     /// Gives whether the world will take it.
@@ -228,6 +241,8 @@ impl Craft for Sketching {
         let near = point.distance(job.head.position) * CLOSES_RADIANS;
         bench.point = Some(point);
         let span = (next - first).abs();
+        let is_closing = span.length() < near;
+        let to = if is_closing { first } else { next };
         let is_over = if was_dragging {
             let ring = vec![first, first.with_x(next.x), next, next.with_x(first.x)];
             draft.show(&[&ring[..], &[first]].concat(), &mut bench.guides);
@@ -237,7 +252,13 @@ impl Craft for Sketching {
             // A rectangle that is refused is given up, and a press that hardly moved is a first corner.
             let is_drawn = !draft.is_dragging && span.min_element() > near;
             is_drawn.then(|| draft.finish(ring, bench, job)).is_some()
-        } else if span.length() < near {
+        } else if next != last && draft.is_crossed(to, usize::from(is_closing)) {
+            bench.guides.push(Guide::Line([last, to].map(|end| draft.in_space(end)), Tone::Wrong));
+            if hand.began {
+                job.visit.refuse(CROSSES.into());
+            }
+            false
+        } else if is_closing {
             draft.show(&[last, first], &mut bench.guides);
             bench.guides.push(Guide::Label(
                 if draft.points.len() < 3 { "Give up" } else { "Close" }.into(),
@@ -264,5 +285,14 @@ impl Craft for Sketching {
 
     fn is_busy(&self) -> bool {
         self.pull.is_some() || self.draft.as_ref().is_some_and(|draft| draft.is_dragging)
+    }
+
+    fn has_begun(&self) -> bool {
+        self.draft.is_some()
+    }
+
+    fn step_back(&mut self) {
+        self.draft.iter_mut().for_each(|draft| _ = draft.points.pop());
+        self.draft.take_if(|draft| draft.points.is_empty());
     }
 }

@@ -39,7 +39,10 @@ impl View {
     }
 
     pub(super) fn command(&mut self, command: Command) {
-        if !self.kit.is_busy() {
+        let is_for_tool = command == Command::Undo && self.kit.has_begun();
+        if is_for_tool && !self.kit.is_busy() {
+            self.kit.step_back();
+        } else if !self.kit.is_busy() {
             self.kit.bench.obey(command, self.head(), &mut self.visits[0]);
         }
     }
@@ -130,27 +133,32 @@ impl View {
         };
         self.work.selecting =
             [0, 1].into_iter().filter(is_pressing).find(|side| self.is_on_my_note(*side));
-        if let Some((side, pointer)) = self.work.selecting.and_then(|it| Some((it, pointers[it]?))) {
-self.put_caret(side, pointer, is_extending || was.is_some());
-}
-}
+        if let Some((side, pointer)) = self.work.selecting.and_then(|it| Some((it, pointers[it]?)))
+        {
+            self.put_caret(side, pointer, is_extending || was.is_some());
+        }
+    }
 
-pub(super) fn put_caret(&mut self, side: usize, pointer: &Pointer, is_extending: bool) {
-let Some(writer) = &mut self.writer else { return };
-let window = self.gallery.get(writer.note).and_then(|placed| placed.window());
-let is_touching = self.grabbers[side].target.distance.is_none();
-if let Some(at) = window.and_then(|window| pointer.on(&window, is_touching)) {
-writer.point(at, is_extending, &self.visits[0], &self.look);
-}
-}
+    pub(super) fn put_caret(&mut self, side: usize, pointer: &Pointer, is_extending: bool) {
+        let Some(writer) = &mut self.writer else { return };
+        let window = self.gallery.get(writer.note).and_then(|placed| placed.window());
+        let is_touching = self.grabbers[side].target.distance.is_none();
+        if let Some(at) = window.and_then(|window| pointer.on(&window, is_touching)) {
+            writer.point(at, is_extending, &self.visits[0], &self.look);
+        }
+    }
 
-fn shortcut(&mut self, event: &Event) {
+    fn shortcut(&mut self, event: &Event) {
         let Event::Key { key, pressed: true, modifiers, repeat, .. } = *event else { return };
         let command = match (key, modifiers.command, modifiers.shift) {
             (Key::Z, true, false) => Command::Undo,
             (Key::Z, true, true) | (Key::Y, true, _) => Command::Redo,
             (Key::Escape, ..) if self.writer.is_some() => return self.select(None),
-            _ if self.writer.is_some() || repeat => return,
+            (Key::Escape, ..) if self.shell.leaves_escape => {
+                return self.take_tool(self.kit.tool());
+            }
+            _ if self.is_typing_in_world() || repeat => return,
+            (Key::Delete | Key::Backspace, ..) if self.kit.has_begun() => Command::Undo,
             (Key::B, false, _) => return self.show_palette(!self.shell.palette.is_open),
             _ if !self.shell.palette.is_open => return,
             (Key::Delete, ..)

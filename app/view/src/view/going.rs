@@ -172,7 +172,12 @@ impl View {
         let size = placed.window().map_or(placed.size.truncate(), |window| window.whole().size);
         let distance =
             (size / 2.0 / glam::Vec2::from(FILLS)).max_element().max(0.5) + placed.size.z / 2.0;
-        let (middle, head) = (placed.pose.position, self.whereabouts.stage_from_head);
+        // It goes in the middle of what the palette leaves free.
+        let covered =
+            self.output.eye.map_or(0.0, |eye| eye.fov.right.tan() * self.shell.covered_share);
+        let distance = distance / (1.0 - self.shell.covered_share);
+        let middle = placed.pose * (Vec3::X * covered * distance);
+        let head = self.whereabouts.stage_from_head;
         let facing = placed.pose.rotation * Vec3::Z;
         let wall =
             ground.cast(middle, facing, distance + 0.3).filter(|_| placed.window().is_some());

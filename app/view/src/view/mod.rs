@@ -5,6 +5,7 @@ mod going;
 mod panels;
 mod showing;
 mod steering;
+mod stray_keys;
 mod working;
 
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use std::time::Duration;
 use egui::{CursorIcon, PlatformOutput};
 use glam::Vec3;
 use tulgey_scene::{EquipmentReport, EquipmentWish, Eye, Pose, Scene, Soundscape, Tracking};
-use tulgey_world::PersonId;
+use tulgey_world::{ObjectId, PersonId};
 
 use crate::alignment::Alignment;
 use crate::body::Body;
@@ -38,6 +39,7 @@ use crate::visit::{Post, Visit};
 use crate::window::Zone;
 use crate::writing::Writer;
 use going::Whereabouts;
+use stray_keys::StrayKeys;
 use working::Work;
 
 /// After a longer pause than this, nobody walks or turns on for all of it.
@@ -98,6 +100,7 @@ pub struct View {
     bakery: Bakery,
     pub(crate) kit: Kit,
     pub(crate) writer: Option<Writer>,
+    stray_keys: StrayKeys,
     photo_due: Option<Duration>,
     /// Where each hand points: an origin and a direction.
     rays: [Option<[Vec3; 2]>; 2],
@@ -144,6 +147,7 @@ impl View {
             bakery,
             kit,
             writer,
+            stray_keys: StrayKeys::default(),
             photo_due,
             rays,
             is_waiting,
@@ -171,7 +175,7 @@ impl View {
         self.visits = vec![visit];
         (self.body, self.whereabouts, self.grabbers, self.notices, self.presented) =
             Default::default();
-        (self.gallery, self.work, self.kit, self.writer) = Default::default();
+        (self.gallery, self.work, self.kit, self.writer, self.stray_keys) = Default::default();
         self.shell.palette = Default::default();
         self.talk.manner.is_presenting = false;
         self.shell.menu.close();
@@ -221,7 +225,12 @@ impl View {
     }
 
     fn is_typing_in_world(&self) -> bool {
-        self.operated().is_some() || (self.writer.is_some() && !self.is_menu_open())
+        self.typed_into().is_some() || self.stray_keys.ignored_until.is_some()
+    }
+
+    /// The note or the live screen that keys go to.
+    fn typed_into(&self) -> Option<ObjectId> {
+        self.operated().or(self.writer.as_ref().filter(|_| !self.is_menu_open()).map(|it| it.note))
     }
 
     pub fn show_nearby_worlds(&mut self) {
@@ -262,6 +271,7 @@ impl View {
     pub fn frame(&mut self, now: Duration, input: Input<'_>, lobby: &Lobby) -> &mut Output {
         let dt = now.saturating_sub(self.last_frame.replace(now).unwrap_or(now)).as_secs_f32();
         self.visits.iter_mut().for_each(|visit| visit.read_news(dt, false));
+        self.catch_stray_keys(input, now);
         self.arrive();
         let step = dt.min(LONGEST_FRAME_S);
         self.work_panels(input, lobby, now, step);
@@ -291,6 +301,7 @@ impl View {
         }
         self.work_tools(input, free, now);
         self.work_exhibits(input, left.each_ref().map(Option::as_ref), now);
+        self.stray_keys.target = self.typed_into();
         self.visits[0].send_edits(now);
         for (index, visit) in self.visits.iter_mut().enumerate() {
             let hands = if index == 0 { &self.grabbers[..] } else { &[] };

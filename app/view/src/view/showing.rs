@@ -128,13 +128,13 @@ impl View {
         overlay.lamp(&lamp);
         // Text would show through a panel.
         if !self.shell.is_showing() {
-            let remarks = self.visits[0].fresh_remarks().map(with_name);
+            let mut remarks: Vec<_> = self.visits[0].fresh_remarks().map(with_name).collect();
+            // The palette stands where remarks do, so the newest goes to the top.
+            let covered = self.shell.covered_share;
+            let newest = (covered > 0.0).then(|| remarks.drain(..).next()).flatten();
             overlay.corner([self.notices.status.word().to_owned()].into_iter().chain(remarks));
-            self.notices
-                .text()
-                .or(self.talk.complaint(now))
-                .into_iter()
-                .for_each(|text| overlay.notice(text));
+            let text = self.notices.text().or(self.talk.complaint(now)).or(newest.as_deref());
+            text.into_iter().for_each(|text| overlay.notice(text, covered));
             if desk.help && !self.shell.has_bar() && !self.shell.palette.is_open {
                 overlay.key_help(&desk::keys(self.preferences.steer_by_cursor));
             }

@@ -55,6 +55,11 @@ impl View {
     pub fn select(&mut self, id: Option<ObjectId>) {
         if std::mem::replace(&mut self.work.selected, id) != id {
             (self.shell.bar, self.work.picking, self.writer) = Default::default();
+            // The palette must not go on acting on something else.
+            if id.is_some() && self.shell.palette.is_open {
+                self.kit.bench.selection =
+                    id.into_iter().filter(|id| self.visits[0].things.contains_key(id)).collect();
+            }
         }
     }
 
@@ -164,8 +169,8 @@ impl View {
                     && self.work.pressed_at + DOUBLE_PRESS > now
                 {
                     self.write_in(id);
-self.put_caret(side, pointer, false);
-}
+                    self.put_caret(side, pointer, false);
+                }
                 self.work.pressed_at = now;
             }
             Some(Zone::Surface) => {

@@ -176,19 +176,42 @@ impl Visit {
         (self.foresight.on_their_way, self.foresight.unsent) = (on_their_way, unsent);
     }
 
-    fn play(&mut self, actions: &[Action]) -> Result<(), String> {
-        let now = Time::from_micros((self.clock.shown_s() * 1e6) as u64);
-        let mut rehearsal = self.foresight.rehearsal.take().unwrap_or_else(|| {
-            let name = self.person().map_or("", |person| &person.name);
-            Rehearsal::new(self.space(), self.laws().1, self.me, name, now)
-        });
+    /// Why an action would be refused, as far as can be told from here. It changes nothing.
+    pub(crate) fn check(&self, action: &Action) -> Result<(), String> {
+        let (mut rehearsal, actions) = (self.rehearsal(), std::slice::from_ref(action));
+        self.cast_for(actions, &mut HashSet::new(), &mut rehearsal);
+        rehearsal.play(actions).map(drop)
+    }
+
+    fn now(&self) -> Time {
+        Time::from_micros((self.clock.shown_s() * 1e6) as u64)
+    }
+
+    fn rehearsal(&self) -> Rehearsal {
+        let name = self.person().map_or("", |person| &person.name);
+        Rehearsal::new(self.space(), self.laws().1, self.me, name, self.now())
+    }
+
+    fn cast_for(
+        &self,
+        actions: &[Action],
+        cast: &mut HashSet<ObjectId>,
+        rehearsal: &mut Rehearsal,
+    ) {
         for action in actions {
             let with_joints = matches!(action, Action::Place { .. } | Action::Set { .. });
             action
                 .subjects()
                 .into_iter()
-                .for_each(|id| self.cast_in(id, with_joints, &mut rehearsal));
+                .for_each(|id| self.cast_in(id, with_joints, cast, rehearsal));
         }
+    }
+
+    fn play(&mut self, actions: &[Action]) -> Result<(), String> {
+        let (now, mut cast) = (self.now(), take(&mut self.foresight.cast));
+        let mut rehearsal = self.foresight.rehearsal.take().unwrap_or_else(|| self.rehearsal());
+        self.cast_for(actions, &mut cast, &mut rehearsal);
+        self.foresight.cast = cast;
         let played = rehearsal.play(actions);
         let mut seen = HashSet::new();
         for signal in played.iter().flatten() {
@@ -217,18 +240,24 @@ impl Visit {
     }
 
     /// Copies in the mark or the whole thing that has this id, and what that can't do without.
-    fn cast_in(&mut self, id: ObjectId, with_joints: bool, rehearsal: &mut Rehearsal) {
+    fn cast_in(
+        &self,
+        id: ObjectId,
+        with_joints: bool,
+        cast: &mut HashSet<ObjectId>,
+        rehearsal: &mut Rehearsal,
+    ) {
         let id = self.root_of(id);
-        if !self.foresight.cast.insert(id) {
+        if !cast.insert(id) {
             return;
         }
-        if let Some(mark) = self.marks.get(&id).cloned() {
+        if let Some(mark) = self.marks.get(&id) {
             let other = mark.traits().joint.and_then(|joint| joint.other);
             mark.parent
                 .into_iter()
                 .chain(other)
-                .for_each(|it| self.cast_in(it, with_joints, rehearsal));
-            return rehearsal.cast(id, &mark);
+                .for_each(|it| self.cast_in(it, with_joints, cast, rehearsal));
+            return rehearsal.cast(id, mark);
         }
         let Some(thing) = self.things.get(&id).map(|shown| &shown.thing) else { return };
         let mut root = thing.root().clone();
@@ -236,8 +265,7 @@ impl Visit {
         rehearsal.cast(id, &root);
         thing.parts[1..].iter().for_each(|part| rehearsal.cast(part.id, &part.object));
         if with_joints {
-            let joints: Vec<_> = self.joints_of(id).map(|(joint, _)| joint).collect();
-            joints.into_iter().for_each(|joint| self.cast_in(joint, true, rehearsal));
+            self.joints_of(id).for_each(|(joint, _)| self.cast_in(joint, true, cast, rehearsal));
         }
     }
 }

@@ -247,8 +247,8 @@ impl Visit {
                 self.grounds.entry(id).or_insert_with(|| Ground::new(setting));
             }
         }
-        for (id, track) in news.moves.drain() {
-            self.things.entry(id).and_modify(|shown| shown.thing.track.extend(&track));
+        for (id, (track, rates)) in news.moves.drain() {
+            self.things.entry(id).and_modify(|shown| shown.thing.follow(&track, rates));
         }
         self.clock.tick(dt, news.time.take());
         self.executed = self.executed.max(news.executed);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::AssetHash;
 
@@ -39,6 +40,11 @@ pub struct Binned {
 impl Binned {
     pub fn id(&self) -> Option<ObjectId> {
         self.blueprints.first().map(|top| top.id)
+    }
+
+    /// Where it was in its space.
+    pub fn at(&self) -> Vec3 {
+        self.was.at
     }
 
     pub fn kind(&self) -> Kind {

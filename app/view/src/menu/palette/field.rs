@@ -3,7 +3,7 @@
 use glam::{EulerRot, Quat, Vec3};
 use tulgey_world::{Action, Dial, Message, Object, ObjectId, Pin, Placement, Property};
 
-use crate::measures::read_number;
+use crate::measures::{number, read_number};
 use crate::menu::{Deed, Form};
 use crate::thing::placement;
 use crate::visit::Visit;
@@ -74,11 +74,27 @@ impl Field {
         }
     }
 
+    /// What it is now.
+    pub(in crate::menu) fn value(self, visit: &Visit) -> Option<String> {
+        match self {
+            Self::Name(id) => Some(visit.object(id)?.name.to_string()),
+            Self::Number(id, triple, axis) => {
+                let thing = &visit.things.get(&id)?.thing;
+                Some(number(triple.of(thing.root(), placement(thing.track.newest()))[axis]))
+            }
+            Self::Dial(id, dial) if dial != Dial::Mass => {
+                Some(number(visit.object(id)?.dial(dial)))
+            }
+            Self::Gravity => Some(number(-visit.laws().0.y)),
+            _ => None,
+        }
+    }
+
     /// What to do with what has been typed, or why it won't do.
     pub(in crate::menu) fn deed(self, text: &str, form: &Form<'_>) -> Result<Deed, String> {
         let (space, date_ms) = (form.visit.space(), form.lobby.now_ms);
         let set = |id, property| Deed::Build(Action::Set { id, properties: vec![property] });
-        Ok(match self {
+        let deed = match self {
             Self::Name(id) => set(id, Property::Name(text.trim().into())),
             Self::Number(id, triple, axis) => Deed::Build(change(
                 id,
@@ -103,7 +119,11 @@ impl Field {
                 date_ms,
             }),
             Self::Version => Deed::Send(Message::Keep { name: text.into(), date_ms }),
-        })
+        };
+        if let Deed::Build(action) = &deed {
+            form.visit.check(action)?;
+        }
+        Ok(deed)
     }
 }
 

@@ -5,8 +5,8 @@ use tulgey_world::{Action, Kind, Message, Property};
 
 use super::{Field, Page, offer};
 use crate::draw::on_one_line;
-use crate::measures::when;
-use crate::menu::widgets::{actions, hint, list, main_button, switch};
+use crate::measures::{length, when};
+use crate::menu::widgets::{actions, hint, list, main_button, scrolled, switch};
 use crate::menu::{Deed, Form, Request};
 
 /// No version has this number.
@@ -51,6 +51,25 @@ pub(super) fn comments(ui: &mut Ui, form: &mut Form<'_>, page: &mut Page) {
         )
     };
     let rows: Vec<_> = comments.iter().map(row).collect();
+    let resolve = |ui: &mut Ui, form: &mut Form<'_>, id| {
+        let action = Action::Set { id, properties: vec![Property::Resolved(!page.shows_resolved)] };
+        offer(
+            ui,
+            form,
+            if page.shows_resolved { "Reopen" } else { "Resolve" },
+            Deed::Build(action),
+        );
+    };
+    let read = rows.iter().zip(&comments).find(|(row, _)| Some(row.0) == page.reading);
+    page.reading = read.map(|(row, _)| row.0);
+    if let Some(((id, [_, credit]), (_, comment, _))) = read {
+        hint(ui, credit);
+        scrolled(ui, &comment.content().text);
+        return actions(ui, |ui| {
+            page.reading.take_if(|_| ui.button("Back").clicked());
+            resolve(ui, form, *id);
+        });
+    }
     if rows.is_empty() {
         hint(
             ui,
@@ -62,15 +81,11 @@ pub(super) fn comments(ui: &mut Ui, form: &mut Form<'_>, page: &mut Page) {
         );
     }
     list(ui, &rows, &mut page.sheet, lines, |ui, &(id, _)| {
-        let resolve =
-            Action::Set { id, properties: vec![Property::Resolved(!page.shows_resolved)] };
-        offer(
-            ui,
-            form,
-            if page.shows_resolved { "Reopen" } else { "Resolve" },
-            Deed::Build(resolve),
-        );
-        form.deeds.extend(main_button(ui, "Go to").then_some(Deed::SeeComment(id)));
+        resolve(ui, form, id);
+        if main_button(ui, "Go to") {
+            page.reading = Some(id);
+            form.deeds.push(Deed::SeeComment(id));
+        }
     });
     page.shows_resolved ^= actions(ui, |ui| switch(ui, page.shows_resolved, "Resolved ones"));
 }
@@ -107,7 +122,19 @@ pub(super) fn bin(ui: &mut Ui, form: &mut Form<'_>, page: &mut Page) {
         .shelves
         .bin
         .iter()
-        .map(|it| (it.tag, [on_one_line(&it.title), format!("Deleted by {}", it.by)]))
+        .map(|it| {
+            (
+                it.tag,
+                [
+                    on_one_line(&it.title),
+                    format!(
+                        "By {}, {} from you",
+                        it.by,
+                        length(it.at.distance(form.head.position))
+                    ),
+                ],
+            )
+        })
         .collect();
     if rows.is_empty() {
         return hint(ui, "What anyone deletes waits here.");

@@ -10,6 +10,7 @@ mod tools;
 
 use egui::{Sides, Ui, vec2};
 use glam::Vec2;
+use tulgey_world::ObjectId;
 
 use super::widgets::choice;
 use super::{Deed, Form};
@@ -64,6 +65,8 @@ struct Page {
     /// Which part of a long list is shown.
     sheet: usize,
     shows_resolved: bool,
+    /// The comment that is shown in full.
+    reading: Option<ObjectId>,
     /// What one more press would throw away for good.
     doomed: Option<u64>,
 }

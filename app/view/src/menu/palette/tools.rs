@@ -67,7 +67,7 @@ fn help(tool: Tool, sheet: Sheet, is_worn: bool) -> &'static str {
         }
         (Tool::Make(_), _) => "Press where it should be. Drag to give it another size.",
         (Tool::Sketch, Sheet::Flat | Sheet::Upright) => {
-            "Drag a rectangle, or press each corner and then the first again. Then drag its handles."
+            "Drag a rectangle, or press each corner and then the first again. Undo takes a corner back. Then drag its handles."
         }
         (Tool::Sketch, Sheet::Hole) => "Draw on a sketch to cut a hole through it.",
         (Tool::Sketch, Sheet::Piece) => "Draw on a sketch to cut a piece free, such as a door.",
@@ -113,15 +113,15 @@ pub(super) fn tools(ui: &mut Ui, form: &mut Form<'_>) {
                 form.deeds.extend(
                     choice(ui, &mut options.sheet, &sheets).then_some(Deed::Take(Tool::Sketch)),
                 );
-                if form.kit.bench.corner.is_some() {
-                    command(ui, form, "No corner", Command::RemoveCorner);
-                }
             }
             Tool::Move => options.is_adding ^= switch(ui, options.is_adding, "Select several"),
             _ => ui.set_height(0.0),
         }
     });
     hint(ui, help(held, form.kit.bench.options.sheet, form.worn.is_some()));
+    if held == Tool::Sketch && form.kit.bench.corner.is_some() {
+        command(ui, form, "Remove the corner", Command::RemoveCorner);
+    }
     if !form.visit.can_edit() {
         hint(ui, "Only an editor can change how this world is built.");
     }
@@ -146,7 +146,13 @@ pub(super) fn look(ui: &mut Ui, form: &mut Form<'_>) {
             }
         });
     }
-    offer(ui, form, "Another colour", Deed::Ask(Field::Color));
+    ui.horizontal(|ui| {
+        offer(ui, form, "Another colour", Deed::Ask(Field::Color));
+        let color = &mut form.kit.bench.options.color;
+        if switch(ui, color.is_none(), "Each kind's own") {
+            *color = None;
+        }
+    });
     ui.separator();
     ui.horizontal(|ui| {
         for (material, word) in
