@@ -1,6 +1,7 @@
 //! Tests that need the rig, or namespaces of their own.
 
 mod bringing;
+mod building;
 mod disks;
 mod lifecycle;
 mod lobby;
