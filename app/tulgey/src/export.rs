@@ -19,7 +19,8 @@ use crate::{files, stock};
 /// What the menu calls an export that has assets.
 pub(crate) const EXTENSION: &str = "tulgey";
 const DOCUMENT: &str = "world.json";
-const MAX_DOCUMENT_MIB: u64 = 256;
+/// As for a checkpoint's.
+const MAX_DOCUMENT_MIB: u64 = 512;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 fn entry(hash: AssetHash) -> String {
@@ -42,7 +43,12 @@ impl<'a> Export<'a> {
             let names = files.map(|file| (file.hash, file.name.clone())).collect();
             (island.export(), island.model().assets(), names)
         })?;
-        Ok(Self { client, document: document?, assets, names })
+        let document = document?;
+        ensure!(
+            document.len() as u64 <= MAX_DOCUMENT_MIB << 20,
+            "The world is over {MAX_DOCUMENT_MIB} MiB as an export, which could not be opened, so forget some versions or empty the bin first."
+        );
+        Ok(Self { client, document, assets, names })
     }
 
     pub(crate) fn extension(&self) -> &'static str {

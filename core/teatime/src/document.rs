@@ -1,12 +1,9 @@
 //! The document: an island as versioned JSON, for keeping, upgrading, exporting and comparing.
 
-use std::io::{self, Write};
-
+use crate::layout::Layout;
+use crate::{Context, Island, Model, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use serde_json::ser::{Formatter, PrettyFormatter};
-
-use crate::{Context, Island, Model, Time};
 
 const FORMAT: &str = "tulgey-document";
 /// The version of the fields round `state`. The model versions what is inside.
@@ -89,7 +86,7 @@ impl<M: Model> Island<M> {
             state: Writing(&self.model),
         };
         let mut text = Vec::new();
-        let layout = InlineArrays(PrettyFormatter::new());
+        let layout = Layout::default();
         document.serialize(&mut serde_json::Serializer::with_formatter(&mut text, layout))?;
         text.push(b'\n');
         String::from_utf8(text).map_err(|error| DocumentError::Invalid(error.to_string()))
@@ -172,35 +169,6 @@ fn compare(wrong: &Value, right: &Value, path: &str, found: &mut Vec<String>) {
             wrong.to_string(),
             right.to_string()
         )),
-    }
-}
-
-/// Puts each field on a line but keeps arrays on one, so that a diff shows a vector whole.
-struct InlineArrays(PrettyFormatter<'static>);
-
-impl Formatter for InlineArrays {
-    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        if first { Ok(()) } else { out.write_all(b", ") }
-    }
-
-    fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        self.0.begin_object(out)
-    }
-
-    fn end_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        self.0.end_object(out)
-    }
-
-    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        self.0.begin_object_key(out, first)
-    }
-
-    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        self.0.begin_object_value(out)
-    }
-
-    fn end_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        self.0.end_object_value(out)
     }
 }
 

@@ -14,6 +14,7 @@ mod ids;
 mod island;
 mod journal;
 mod knock;
+mod layout;
 mod link;
 mod model;
 mod replica;
