@@ -24,6 +24,12 @@ pub(crate) struct Letter(PersonId, u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Span(Letter, u32);
 
+impl Span {
+    pub(crate) fn total(spans: &[Self]) -> u64 {
+        spans.iter().map(|span| u64::from(span.1)).sum()
+    }
+}
+
 /// A place between two letters, which stays there as the text changes. Part of messages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Caret {
@@ -201,13 +207,16 @@ impl Letters {
         }
     }
 
-    /// Adds a veil to these letters, or takes one off. Gives those that it found.
+    /// Adds a veil to these letters, or takes one off. Gives those that it could.
     pub(crate) fn veil(&mut self, spans: &[Span], by: i32) -> Vec<Span> {
         let mut found = Vec::new();
         for span in spans {
             // From the end, so that a split doesn't move what is still to come.
             for index in (0..self.runs.len()).rev() {
-                let Some(share) = self.runs[index].share(*span) else { continue };
+                let run = &self.runs[index];
+                let Some(share) = run.share(*span).filter(|_| by > 0 || run.veils > 0) else {
+                    continue;
+                };
                 self.split(index, share.end);
                 self.split(index, share.start);
                 let run = &mut self.runs[index + usize::from(share.start > 0)];

@@ -10,8 +10,9 @@ const MAX_OBJECTS: usize = 100_000;
 /// Beyond this, a pile takes longer to simulate than it does to fall.
 const MAX_LOOSE: u32 = 5000;
 const MAX_DEPTH: usize = 16;
-/// Of all lines together.
-const MAX_POINTS: u64 = 2_000_000;
+/// The most that all objects together may have of what [`bulk`] counts, and what that is.
+const MAX_BULK: [(u64, &str); 3] =
+    [(2_000_000, "points of ink"), (250_000, "corners of sketches"), (16 << 20, "bytes of text")];
 const MAX_JOINTS: usize = 1000;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -21,8 +22,13 @@ pub(crate) struct Tree {
     links: BTreeSet<(ObjectId, ObjectId)>,
     /// How many have physics.
     loose: u32,
-    points: u64,
+    bulk: [u64; 3],
     joints: BTreeSet<ObjectId>,
+}
+
+fn bulk(object: &Object) -> [u64; 3] {
+    let corners = object.traits().outline.as_ref().map_or(0, |it| it.corners().count());
+    [object.traits().points(), corners, object.content().text.len()].map(|it| it as u64)
 }
 
 impl Tree {
@@ -99,11 +105,12 @@ impl Tree {
         } else if object.physics && !old.is_some_and(|old| old.physics) && self.loose >= MAX_LOOSE {
             return Err(format!("At most {MAX_LOOSE} objects in a world may have physics."));
         }
-        let points = |object: &Object| object.traits().points() as u64;
-        if self.points - old.map_or(0, points) + points(&object) > MAX_POINTS {
-            return Err(format!(
-                "The world is full of ink: its lines have {MAX_POINTS} points at most."
-            ));
+        let (was, is) = (old.map(bulk).unwrap_or_default(), bulk(&object));
+        let total = [0, 1, 2].map(|index| self.bulk[index] - was[index] + is[index]);
+        if let Some(((most, what), _)) =
+            MAX_BULK.into_iter().zip(total).find(|((most, _), it)| it > most)
+        {
+            return Err(format!("The world is full: it holds at most {most} {what}."));
         } else if old.is_none() && object.kind.is_joint() && self.joints.len() >= MAX_JOINTS {
             return Err(format!("A world has at most {MAX_JOINTS} hinges, springs and motors."));
         }
@@ -126,7 +133,7 @@ impl Tree {
         self.take(id);
         self.links.extend(object.parent.map(|parent| (parent, id)));
         self.loose += u32::from(object.physics);
-        self.points += points(&object);
+        self.bulk = total;
         self.joints.extend(object.kind.is_joint().then_some(id));
         self.objects.insert(id, object);
         Ok(())
@@ -137,7 +144,10 @@ impl Tree {
         if let Some(object) = self.objects.remove(&id) {
             object.parent.map(|parent| self.links.remove(&(parent, id)));
             self.loose = self.loose.saturating_sub(u32::from(object.physics));
-            self.points = self.points.saturating_sub(object.traits().points() as u64);
+            self.bulk
+                .iter_mut()
+                .zip(bulk(&object))
+                .for_each(|(sum, it)| *sum = sum.saturating_sub(it));
             self.joints.remove(&id);
         }
     }

@@ -83,6 +83,11 @@ pub enum Action {
         version: u64,
         date_ms: u64,
     },
+    /// Scales it with its parts, wherever it is by then.
+    Scale {
+        id: ObjectId,
+        size: Vec3,
+    },
 }
 
 impl Action {
@@ -97,6 +102,7 @@ impl Action {
             Self::Delete(id)
             | Self::Ungroup(id)
             | Self::Place { id, .. }
+            | Self::Scale { id, .. }
             | Self::Draw { id, .. }
             | Self::Reshape { id, .. }
             | Self::Type { id, .. } => vec![*id],
@@ -125,7 +131,8 @@ impl Work<'_> {
             Action::Set { id, properties } => self.set(id, properties),
             Action::Delete(id) => self.delete(id),
             Action::Recover(tag) => self.edit(Edit::Recover(tag)),
-            Action::Place { id, placement, size } => self.place(id, placement, size),
+            Action::Place { id, placement, size } => self.place(id, Some(placement), size),
+            Action::Scale { id, size } => self.place(id, None, Some(size)),
             Action::Duplicate { number, ids, offset } => {
                 self.duplicate(named(number), &ids, offset)
             }

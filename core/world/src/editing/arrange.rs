@@ -28,12 +28,12 @@ impl Work<'_> {
     pub(super) fn place(
         &mut self,
         id: ObjectId,
-        to: Placement,
+        to: Option<Placement>,
         sides: Option<Vec3>,
     ) -> Result<(), String> {
         let was = self.world.tree.find(id)?.size;
         let sides = sides.map(size).transpose()?.filter(|sides| *sides != was);
-        self.set(id, placing(to).into_iter().chain(sides.map(Property::Size)).collect())?;
+        self.set(id, to.into_iter().flat_map(placing).chain(sides.map(Property::Size)).collect())?;
         let Some(factor) = sides.map(|sides| sides / was) else { return Ok(()) };
         for (id, part) in self.parts(id) {
             let Placement { at, rotation } = part.placement;
@@ -41,7 +41,7 @@ impl Work<'_> {
             let stretch = Vec3::AXES.map(|axis| (rotation * axis * factor).length());
             self.place(
                 id,
-                Placement { at: at * factor, rotation },
+                Some(Placement { at: at * factor, rotation }),
                 Some(limited(part.size * Vec3::from(stretch))),
             )?;
         }
@@ -139,6 +139,13 @@ impl Work<'_> {
             return Err(format!(
                 "Only a group can be ungrouped, and that is a {}.",
                 group.kind.word()
+            ));
+        }
+        if let Some((_, joint, ..)) = self.world.tree.joints().find(|(.., it)| it.other == Some(id))
+        {
+            return Err(format!(
+                "A {} hangs from that group as a whole, so remove it first.",
+                joint.kind.word()
             ));
         }
         for (part, object) in self.parts(id) {

@@ -38,8 +38,12 @@ pub struct Binned {
 }
 
 impl Binned {
+    pub(super) fn top(&self) -> Option<&Blueprint> {
+        self.blueprints.first()
+    }
+
     pub fn id(&self) -> Option<ObjectId> {
-        self.blueprints.first().map(|top| top.id)
+        self.top().map(|top| top.id)
     }
 
     /// Where it was in its space.
@@ -48,11 +52,11 @@ impl Binned {
     }
 
     pub fn kind(&self) -> Kind {
-        self.blueprints.first().map_or(Kind::Group, |top| top.kind)
+        self.top().map_or(Kind::Group, |top| top.kind)
     }
 
     pub fn name(&self) -> &str {
-        let mut properties = self.blueprints.first().into_iter().flat_map(|top| &top.properties);
+        let mut properties = self.top().into_iter().flat_map(|top| &top.properties);
         properties
             .find_map(|it| if let Property::Name(name) = it { Some(name.as_str()) } else { None })
             .unwrap_or("")

@@ -142,8 +142,13 @@ impl World {
             }
             Edit::Veil { id, hidden, shown } => self.rewrite(id, signal, |letters| {
                 let found = [letters.veil(&shown, -1), letters.veil(&hidden, 1)];
-                let is_gone = found.iter().all(Vec::is_empty) && hidden.len() + shown.len() > 0;
-                if is_gone { Err("That text has been replaced.".into()) } else { Ok(found) }
+                let is_gone = found[1].is_empty() && !hidden.is_empty();
+                let is_whole = Span::total(&found[0]) == Span::total(&shown);
+                if is_gone || !is_whole {
+                    Err("That text has been replaced.".into())
+                } else {
+                    Ok(found)
+                }
             }),
             Edit::Gravity { space, gravity } => {
                 let gravity = self.space_mut(space)?.set_gravity(gravity)?;

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::Edit;
+use super::{Binned, Blueprint, Edit};
 use crate::ids::fingerprint;
 use crate::record::{Aspect, Stamp};
-use crate::{Object, ObjectId, PersonId, Property, World};
+use crate::{Kind, Object, ObjectId, PersonId, Property, SpaceId, World};
 
 /// All that edits change in an object. Physics and turning pages leave it as it is.
 fn work_in(id: ObjectId, object: &Object) -> impl Serialize {
@@ -31,11 +31,10 @@ impl World {
                 let all = self.at_stake(*id).into_iter().map(|(id, object)| work_in(id, object));
                 fingerprint(&all.collect::<Vec<_>>())
             }
-            Edit::Reshape { id, how } => {
-                let outline =
-                    self.tree.get(*id).and_then(|object| object.traits().outline.as_ref());
-                fingerprint(&outline.map(|outline| outline.overwritten(how)))
-            }
+            Edit::Reshape { id, how } => self.tree.get(*id).map_or(0, |object| {
+                let corners = object.traits().outline.as_ref().map(|it| it.overwritten(how));
+                fingerprint(&(object.record().stamp(Aspect::Outline), corners))
+            }),
             Edit::Gravity { space, .. } => {
                 fingerprint(&self.spaces.get(space).map(|it| it.gravity))
             }
@@ -48,12 +47,20 @@ impl World {
         }
     }
 
-    /// An object, its parts and marks, and the joints that hang from them.
+    /// An object, its parts and marks, the joints that hang from them, and what stands inside them.
     pub(super) fn at_stake(&self, top: ObjectId) -> Vec<(ObjectId, &Object)> {
         let is_in = |id| self.tree.ancestry(id).any(|above| above == top);
         let hanging = self.tree.joints().filter(|(.., joint)| joint.other.is_some_and(is_in));
         let branch = self.tree.branch(top).into_iter().map(|(id, object, _)| (id, object));
-        branch.chain(hanging.map(|(id, object, ..)| (id, object))).collect()
+        let mut all: Vec<_> = branch.collect();
+        let insides =
+            all.iter().filter(|(_, it)| it.kind == Kind::Model).map(|(id, _)| SpaceId(id.0));
+        let insides: Vec<_> = insides.filter(|it| self.spaces.contains_key(it)).collect();
+        all.extend(hanging.map(|(id, object, ..)| (id, object)));
+        if !insides.is_empty() {
+            all.extend(self.tree.iter().filter(|(_, it)| insides.contains(&it.space)));
+        }
+        all
     }
 
     /// The last step that changed what an edit would overwrite.
@@ -66,6 +73,7 @@ impl World {
             Edit::Remove(id) | Edit::Discard { id, .. } => {
                 self.at_stake(*id).into_iter().flat_map(|(_, it)| it.record().stamps()).max()
             }
+            Edit::Reshape { id, .. } => Some(self.tree.get(*id)?.record().stamp(Aspect::Outline)),
             Edit::Become(_) => self.tree.iter().flat_map(|(_, it)| it.record().stamps()).max(),
             _ => None,
         }
@@ -74,13 +82,12 @@ impl World {
     /// The objects that are there, and that an edit would change or add parts to. Marks are free of
     /// their hosts' locks and holders, so that people can write on a board that is locked or carried.
     fn subjects(&self, edit: &Edit) -> Vec<ObjectId> {
+        let joined = |top: Option<&Blueprint>| top.filter(|it| !it.kind.is_mark())?.parent();
         let all = match edit {
-            Edit::Insert(blueprints) => blueprints
-                .first()
-                .filter(|it| !it.kind.is_mark())
-                .and_then(|it| it.parent())
-                .into_iter()
-                .collect(),
+            Edit::Insert(blueprints) => joined(blueprints.first()).into_iter().collect(),
+            Edit::Recover(tag) => {
+                joined(self.bin().get(tag).and_then(Binned::top)).into_iter().collect()
+            }
             Edit::Set { id, properties, .. } => {
                 properties.iter().filter_map(Property::parent).chain([*id]).collect()
             }

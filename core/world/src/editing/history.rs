@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::{AssetHash, Context, Origin, Sender};
 
-use super::work::Work;
+use super::work::{MAX_EFFORT, Work};
 use super::{Actor, Edit};
 use crate::ids::{DeviceId, fingerprint, weight};
 use crate::record::{Aspect, Stamp};
@@ -14,7 +14,7 @@ use crate::{PersonId, Reshaping, Signal, World};
 const STEPS_KEPT: usize = 500;
 const DEVICES_KEPT: usize = 64;
 /// Of everyone's steps together.
-const BYTES_KEPT: u64 = 32 << 20;
+const BYTES_KEPT: u64 = 16 << 20;
 /// A gesture can go on while the other hand makes this many.
 const OPEN_STEPS: usize = 4;
 
@@ -60,6 +60,8 @@ struct Step {
     /// The last is applied first.
     changes: Vec<Change>,
     bytes: u64,
+    /// What making its changes has cost, while more may be added.
+    effort: u64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -113,6 +115,13 @@ impl History {
         fingerprint(&(self.count, depths.collect::<Vec<_>>()))
     }
 
+    /// What anyone else does next is a new step, and so counts as later work.
+    pub(super) fn close_gestures(&mut self, except: DeviceId) {
+        let others = self.devices.iter_mut().filter(|(id, _)| **id != except);
+        let steps = others.flat_map(|(_, it)| it.undo.iter_mut().rev().take(OPEN_STEPS));
+        steps.for_each(|step| step.gesture = None);
+    }
+
     /// That of the gesture's step, or of a new one.
     pub(super) fn stamp(&self, actor: &Actor, gesture: u64) -> Stamp {
         let steps = self.devices.get(&actor.device).into_iter().flat_map(|it| it.undo.iter().rev());
@@ -127,6 +136,7 @@ impl History {
         gesture: u64,
         stamp: Stamp,
         mut changes: Vec<Change>,
+        effort: u64,
     ) {
         changes.retain(|change| !change.is_covered(stamp));
         if changes.is_empty() {
@@ -141,12 +151,19 @@ impl History {
         if stamp.0 > self.count {
             self.count = stamp.0;
             let gesture = (gesture != 0).then_some((actor.person, gesture));
-            steps.undo.push_back(Step { number: stamp.0, gesture, changes: Vec::new(), bytes: 0 });
+            steps.undo.push_back(Step {
+                number: stamp.0,
+                gesture,
+                changes: Vec::new(),
+                bytes: 0,
+                effort: 0,
+            });
             steps.undo.drain(..steps.undo.len().saturating_sub(STEPS_KEPT));
         }
         (steps.name, steps.latest) = (actor.name.clone(), self.count);
         steps.redo.clear();
         let Some(step) = steps.undo.iter_mut().rfind(|step| step.number == stamp.0) else { return };
+        let before = step.changes.len();
         for change in changes {
             // A corner that was dragged goes straight back, as the way between may be shut by now.
             let same = |last: &&mut Change| {
@@ -160,6 +177,10 @@ impl History {
                 }
             }
         }
+        // A gesture that would be too much to undo at once goes on as another step.
+        step.effort =
+            step.effort.saturating_add(if step.changes.len() > before { effort } else { 0 });
+        step.gesture.take_if(|_| step.effort > MAX_EFFORT / 4);
         self.trim(stamp.0);
     }
 
@@ -236,6 +257,7 @@ impl World {
                 let mut signal = |signal| cx.signal(signal);
                 let mut work =
                     Work::new(self, &actor, Stamp(step.number, actor.device), &mut signal);
+                work.allowance *= 2;
                 let outcome =
                     step.changes.into_iter().rev().try_for_each(|change| work.retrace(change));
                 let changes = work.finish(outcome).map_err(|why| {
@@ -243,7 +265,13 @@ impl World {
                 })?;
                 (
                     back,
-                    Step { number: step.number, gesture: None, bytes: weight(&changes), changes },
+                    Step {
+                        number: step.number,
+                        gesture: None,
+                        bytes: weight(&changes),
+                        changes,
+                        effort: 0,
+                    },
                     Ok(()),
                 )
             }

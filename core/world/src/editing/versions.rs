@@ -177,28 +177,22 @@ fn no_version(number: u64) -> String {
 impl Work<'_> {
     pub(super) fn go_back(&mut self, number: u64, date_ms: u64) -> Result<(), String> {
         let wanted = self.world.versions().get(&number).ok_or_else(|| no_version(number))?.clone();
-        self.force(Edit::Become(wanted.state))?;
-        let Some(Edit::Become(left)) = self.done.last().map(|change| &change.edit) else {
-            return Ok(());
-        };
+        let (left, mut versions) =
+            (Arc::new(State::of(self.world, self.actor.now)), self.world.versions.clone());
         let is_same =
             |it: &Version| it.state.objects == left.objects && it.state.spaces == left.spaces;
-        if self.world.versions().values().any(is_same) {
-            return Ok(());
-        }
         let name = if wanted.is_automatic {
             "Before going back".into()
         } else {
             format!("Before going back to “{}”", wanted.name)
         };
-        let (by, state) = (self.actor.name.clone(), left.clone());
-        self.world.versions.add(Version {
-            name,
-            by,
-            date_ms,
-            is_automatic: true,
-            bytes: weight(&state),
-            state,
-        })
+        // Room is made first, so that a refusal leaves grips and physics alone.
+        if !versions.kept.values().any(is_same) {
+            let (by, bytes) = (self.actor.name.clone(), weight(&left));
+            versions.add(Version { name, by, date_ms, is_automatic: true, bytes, state: left })?;
+        }
+        self.force(Edit::Become(wanted.state))?;
+        self.world.versions = versions;
+        Ok(())
     }
 }

@@ -14,7 +14,7 @@ use crate::record::{Aspect, Record, Stamp};
 use crate::{Kind, ObjectId, PersonId, Placement, Playback, Property, SpaceId, World};
 
 /// The most that one message may cost, in microseconds of a slow machine.
-const MAX_EFFORT: u64 = 5_000_000;
+pub(super) const MAX_EFFORT: u64 = 5_000_000;
 
 /// Who is editing, and when.
 pub(crate) struct Actor {
@@ -49,15 +49,17 @@ impl World {
         job: impl FnOnce(&mut Work) -> Result<(), String>,
     ) -> Result<(), String> {
         let actor = self.editor(from, cx.now())?;
-        let stamp = self.history.stamp(&actor, gesture);
+        let (stamp, binned) = (self.history.stamp(&actor, gesture), self.bin().len());
         let mut signal = |signal| cx.signal(signal);
         let mut work = Work::new(self, &actor, stamp, &mut signal);
         let outcome = job(&mut work).and_then(|()| work.keep_joints());
         let effort = work.effort;
         let changes = work.finish(outcome);
         cx.spend(Duration::from_micros(effort));
-        self.history.record(&actor, gesture, stamp, changes?);
-        self.bin.trim();
+        self.history.record(&actor, gesture, stamp, changes?, effort);
+        if self.bin().len() > binned {
+            self.bin.trim();
+        }
         cx.signal(crate::Signal::Shelves);
         Ok(())
     }
@@ -73,6 +75,7 @@ pub(crate) struct Work<'a> {
     /// The roots that it has moved or resized, and where each was before.
     pub(super) placed: BTreeMap<ObjectId, Placement>,
     effort: u64,
+    pub(super) allowance: u64,
 }
 
 impl<'a> Work<'a> {
@@ -82,7 +85,16 @@ impl<'a> Work<'a> {
         stamp: Stamp,
         signal: Signals<'a>,
     ) -> Self {
-        Self { world, actor, stamp, signal, done: Vec::new(), placed: BTreeMap::new(), effort: 0 }
+        Self {
+            world,
+            actor,
+            stamp,
+            signal,
+            done: Vec::new(),
+            placed: BTreeMap::new(),
+            effort: 0,
+            allowance: MAX_EFFORT,
+        }
     }
 
     /// Gives the inverses, or takes it all back.
@@ -105,13 +117,16 @@ impl<'a> Work<'a> {
     pub(super) fn force(&mut self, edit: Edit) -> Result<(), String> {
         self.spend(self.cost(&edit))?;
         let edit = self.world.apply(edit, self.actor.now, self.signal)?;
+        if matches!(edit, Edit::Become(_)) {
+            self.world.history.close_gestures(self.actor.device);
+        }
         self.done.push(Change::new(edit, self.world));
         Ok(())
     }
 
     pub(super) fn spend(&mut self, effort: usize) -> Result<(), String> {
         self.effort += effort as u64;
-        if self.effort > MAX_EFFORT {
+        if self.effort > self.allowance {
             return Err("That is too much to change at once. Do it in parts.".into());
         }
         Ok(())
@@ -175,6 +190,11 @@ impl<'a> Work<'a> {
         mut properties: Vec<Property>,
     ) -> Result<Edit, String> {
         let object = self.world.tree.find(id)?;
+        if object.kind == Kind::Comment && properties.iter().any(|it| it.aspect() == Aspect::Text) {
+            return Err(
+                "A comment stays as its author wrote it. Resolve it, or add another.".into()
+            );
+        }
         // What is put somewhere stays there, unless it is given a velocity too.
         if properties.iter().any(|it| matches!(it, Property::At(_) | Property::Rotation(_)))
             && self.world.is_free_to_fall(object)

@@ -187,12 +187,12 @@ impl Physics {
         body.set_angvel(turn.xyz() * if turn.w < 0.0 { -2.0 * pull } else { 2.0 * pull }, true);
     }
 
-    /// Where a lost thing comes back: home, unless that is over the water too.
+    /// Where a lost thing comes back: home, unless that is over the water or out of the world.
     fn landing(&self, object: &Object) -> Vec3 {
         let below = Vec3::new(object.home.x, SEA_LEVEL, object.home.z);
         let dry = object.home.y > SEA_LEVEL && !self.is_clear(object.home, below);
         let drop = Vec3::Y * (0.3 + object.size.length() / 2.0);
-        if dry { object.home + drop } else { drop }
+        within(object.home + drop, FARTHEST_M).filter(|_| dry).unwrap_or(drop)
     }
 }
 

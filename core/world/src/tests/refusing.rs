@@ -167,3 +167,37 @@ fn a_full_world_is_refused_more_until_there_is_room() {
     check(&mut play, more.map(|action| (action, "full: it holds at most 100000 objects")).into());
     play.act(ANN, Action::Delete(a)).and(play.act(ANN, Action::Recover(1))).unwrap();
 }
+
+#[test]
+fn a_world_is_full_of_text_and_of_corners_before_it_is_too_large_to_keep() {
+    let ring = (0..100_u8).map(f32::from).map(|x| Vec2::new(x, x * x / 100.0)).collect();
+    let text = Property::Text("x".repeat(64 << 10));
+    for (kind, property, most, why) in [
+        (Kind::Note, text, 256, "bytes of text"),
+        (Kind::Sketch, outline(&[ring]), 2500, "corners of sketches"),
+    ] {
+        let mut play = Play::new(Template::Empty);
+        (0..most).for_each(|_| _ = play.make(ANN, kind, vec![property.clone()]));
+        assert_refused(play.act(ANN, making(kind, vec![property.clone()])), why);
+        play.undo(ANN).and(play.act(ANN, making(kind, vec![property]))).unwrap();
+    }
+}
+
+#[test]
+fn a_comment_a_hung_group_and_a_locked_one_stay_as_they_are() {
+    let mut play = Play::new(Template::Empty);
+    let [a, b, c, door] = [0.0, 1.0, 2.0, 3.0].map(|x| play.block([x, 1.0, 0.0], false));
+    let group = play.numbered(ANN, |number| Action::Group { number, ids: vec![a, b, c] });
+    play.join(joining(Kind::Hinge, door, Vec3::ZERO, Some(group)));
+    let comment = play.comment(BEN, door, Vec3::ZERO);
+    play.act(ANN, Action::Delete(c)).unwrap();
+    play.set(group, Property::Locked(true)).unwrap();
+    check(
+        &mut play,
+        vec![
+            (setting(comment, Property::Text("Fine".into())), "as its author wrote it"),
+            (Action::Ungroup(group), "A hinge hangs from that group"),
+            (Action::Recover(1), "locked"),
+        ],
+    );
+}

@@ -207,3 +207,58 @@ fn a_part_comes_back_where_it_was_without_its_group_and_undo_still_reunites_them
     (0..3).for_each(|_| play.undo(ANN).unwrap());
     assert_eq!(play.objects(), whole);
 }
+
+#[test]
+fn undo_leaves_what_someone_has_put_inside_an_import_or_in_place_of_an_outline() {
+    let mut play = Play::new(Template::Empty);
+    let id = play.import(importing::house("house.stl", 20_000.0));
+    play.send(BEN, Message::StepInside { id, spot: Vec3::X * 55_000.0 }).unwrap();
+    let space = play.world().tour().unwrap().space();
+    play.send(BEN, Message::Create { space, kind: Kind::Note, properties: Vec::new() }).unwrap();
+    assert_refused(play.undo(ANN), "Ben has worked on that since");
+
+    let id = play.make(ANN, Kind::Sketch, vec![outline(&[rectangle([0.0; 2], [1.0; 2])])]);
+    play.act(ANN, Action::Reshape { id, how: Reshaping::Remove(3) }).unwrap();
+    play.act(BEN, setting(id, outline(&[vec![Vec2::ZERO, Vec2::X * 5.0, Vec2::splat(5.0)]])))
+        .unwrap();
+    assert_refused(play.undo(ANN), "Ben has worked on that since");
+}
+
+#[test]
+fn undo_of_typing_is_whole_or_leaves_the_text_alone() {
+    let mut play = Play::new(Template::Empty);
+    let text = || Property::Text("precious".into());
+    let id = play.make(ANN, Kind::Note, vec![text()]);
+    play.write(ANN, id, 0..4, "");
+    play.act(BEN, setting(id, text())).unwrap();
+    assert_refused(play.undo(ANN), "replaced");
+    assert_eq!(play.text(id), "precious");
+
+    play.write(ANN, id, 0..8, "new");
+    // So much is erased that the note forgets its past.
+    for round in 0..6 {
+        let typing = play.object(id).letters().typing(3..3, round * 60_000, &"x".repeat(60_000));
+        play.act(BEN, Action::Type { id, typing }).unwrap();
+        play.write(BEN, id, 3..60_003, "");
+    }
+    assert_refused(play.undo(ANN), "replaced");
+    assert_eq!(play.text(id), "new");
+}
+
+#[test]
+fn a_gesture_too_large_to_undo_at_once_becomes_several_steps() {
+    let mut play = Play::new(Template::Empty);
+    let ring: Vec<_> = (0..500_u16).map(f32::from).map(|x| Vec2::new(x, x * x / 500.0)).collect();
+    let id = play.make(ANN, Kind::Sketch, vec![outline(&[ring])]);
+    let before = play.objects();
+    for turn in 0..300_u16 {
+        let corner = 100 + turn % 2 * 200;
+        let at = Vec2::new(corner.into(), -f32::from(turn));
+        let how = Reshaping::Move(Corner { id: corner.into(), at });
+        play.send(ANN, Message::Build { gesture: 1, actions: vec![Action::Reshape { id, how }] })
+            .unwrap();
+    }
+    assert_eq!(play.steps(ANN), [3, 0]);
+    play.undo(ANN).and(play.undo(ANN)).unwrap();
+    assert_eq!(play.objects(), before);
+}

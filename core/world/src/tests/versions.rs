@@ -85,3 +85,37 @@ fn named_versions_are_never_pushed_out() {
     assert_refused(play.act(ANN, Action::GoBack { version: 1, date_ms: 0 }), "no version 1");
     play.go_back(2);
 }
+
+#[test]
+fn a_gesture_that_outlasts_going_back_is_later_work() {
+    let mut play = Play::new(Template::Empty);
+    let (id, properties) = (ObjectId::numbered(person(BEN), 1), vec![line(&[Vec3::ZERO])]);
+    let stroke = |action| Message::Build { gesture: 1, actions: vec![action] };
+    play.send(BEN, stroke(Action::Make { number: 1, space: HOME, kind: Kind::Stroke, properties }))
+        .unwrap();
+    play.keep("Dot").unwrap();
+    play.go_back(1);
+    play.send(BEN, stroke(Action::Draw { id, points: vec![Vec3::X] })).unwrap();
+    assert_refused(play.undo(ANN), "Ben has worked on that since");
+}
+
+#[test]
+fn going_back_with_no_room_for_the_present_takes_nothing_from_a_hand() {
+    let mut play = Play::new(Template::Empty);
+    (0..100).for_each(|_| _ = play.keep("Bare").unwrap());
+    let id = play.block([0.0, 1.0, 0.0], true);
+    play.send(BEN, Message::Grab { id }).unwrap();
+    assert_refused(play.act(ANN, Action::GoBack { version: 1, date_ms: 0 }), "no room");
+    assert_eq!(play.world().grips().len(), 1);
+}
+
+#[test]
+fn what_flies_out_of_the_top_of_the_world_comes_back_where_it_can_be_kept() {
+    let mut play = Play::new(Template::Empty);
+    let id = play.block([0.0, 9999.9, 0.0], true);
+    play.set(id, Property::Velocity(Vec3::Y * 100.0)).unwrap();
+    play.wait(0.05);
+    play.keep("Lost").unwrap();
+    play.go_back(1);
+    assert!(play.reopened().at(id).y < 2.0);
+}

@@ -109,7 +109,11 @@ impl Dice {
             7 => Action::Recover(*world.bin().keys().nth(self.below(world.bin().len() + 1))?),
             8 | 9 => {
                 let size = (self.below(2) == 0).then(|| self.vector(0.2, 1.5));
-                Action::Place { id: self.thing(world)?, placement: self.placement(), size }
+                let (id, placement) = (self.thing(world)?, self.placement());
+                match size.filter(|_| self.below(3) == 0) {
+                    Some(size) => Action::Scale { id, size },
+                    None => Action::Place { id, placement, size },
+                }
             }
             10 => {
                 let ids = vec![self.thing(world)?, self.thing(world)?];

@@ -146,10 +146,12 @@ impl Builder {
             }
             Job::Delete { id } => plain(Action::Delete(id)),
             Job::Scale { id, size, by } => {
-                let object = stance.object(id)?;
-                let size = size.xor(by.map(|by| object.size * by));
-                let size = Some(size.context("\"scale\" needs either \"size\" or \"by\".")?);
-                plain(Action::Place { id, placement: object.placement, size })
+                let now = stance.object(id)?.size;
+                let size = size.xor(by.map(|by| now * by));
+                plain(Action::Scale {
+                    id,
+                    size: size.context("\"scale\" needs either \"size\" or \"by\".")?,
+                })
             }
             Job::Duplicate { ids, offset } => {
                 let copies: Vec<_> = ids.iter().map(|id| id.copied(new)).collect();

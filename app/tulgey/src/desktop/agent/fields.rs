@@ -69,8 +69,7 @@ impl Fields {
             "\"create\" needs a \"kind\": box, sphere, cylinder, cone, group, note, board, \
              sketch, stroke, ink or tape.",
         )?;
-        let is_from_file = matches!(kind, Kind::Model | Kind::Picture | Kind::Pdf | Kind::Sound);
-        ensure!(!is_from_file, "That kind is made from a file, so use \"import\".");
+        require_no_file(kind)?;
         ensure!(!kind.is_joint(), "That kind holds something, so use \"join\".");
         ensure!(kind != Kind::Comment, "A comment has an author, so use \"comment\".");
         if kind == Kind::Sketch && self.size.is_none() {
@@ -96,6 +95,7 @@ impl Fields {
 
     pub(super) fn for_old(mut self, stance: &Stance) -> Result<(ObjectId, Vec<Property>)> {
         let id = self.id.context("\"set\" needs the object's \"id\".")?;
+        self.kind.map(require_no_file).transpose()?;
         let mut properties = Vec::new();
         if self.points.is_some() || self.width.is_some() {
             let old = stance.object(id)?.traits().line.clone().context("That has no points.")?;
@@ -149,4 +149,10 @@ impl Fields {
         let dials = dials.map(|(dial, value)| value.map(|it| Property::Dial(dial, it)));
         Ok(properties.into_iter().chain(dials).flatten())
     }
+}
+
+fn require_no_file(kind: Kind) -> Result<()> {
+    let is_from_file = matches!(kind, Kind::Model | Kind::Picture | Kind::Pdf | Kind::Sound);
+    ensure!(!is_from_file, "That kind is made from a file, so use \"import\".");
+    Ok(())
 }
