@@ -191,20 +191,42 @@ impl Object {
         Ok(())
     }
 
-    /// Leaves out the points of lines, which would be most of it, and the record.
+    /// Leaves out the points of lines and a note's erased letters, which would be most of it.
     pub(crate) fn digest(&self) -> impl Serialize {
-        let traits = self.traits.as_ref().map(|it| {
-            (
-                it.material,
-                it.is_locked,
-                &it.dials,
-                it.points(),
-                &it.outline,
-                &it.joint,
-                it.is_resolved,
-            )
+        let Self {
+            space,
+            kind,
+            name,
+            parent,
+            placement,
+            size,
+            color,
+            physics,
+            velocity,
+            spin,
+            home,
+            centre,
+            content,
+            traits,
+            record,
+        } = self;
+        let traits = traits.as_deref().map(|it| {
+            let Traits {
+                material,
+                is_locked,
+                dials,
+                scale,
+                line,
+                outline,
+                joint,
+                pin,
+                is_resolved,
+            } = it;
+            let line = line.as_ref().map(|line| (line.points.len(), line.width));
+            (material, is_locked, dials, scale, line, outline, joint, pin, is_resolved)
         });
-        let motion = (&self.placement, self.physics, &self.velocity, &self.spin);
-        (self.kind, &self.name, self.parent, motion, &self.size, self.color, &self.content, traits)
+        let record = record.as_deref().map(|it| (it.made, &it.changed, &it.credit));
+        let motion = (placement, physics, velocity, spin, home);
+        (space, kind, name, parent, motion, size, centre, color, content, traits, record)
     }
 }

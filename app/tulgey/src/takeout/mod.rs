@@ -3,4 +3,5 @@
 mod comments;
 mod glb;
 
+#[cfg(not(target_os = "android"))]
 pub(crate) use comments::{Comment, comments, iso_date};
