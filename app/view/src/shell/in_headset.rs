@@ -16,7 +16,7 @@ const LAYOUT: [(Vec3, f32); PANELS] = [
     (Vec3::new(0.0, -0.36, -0.40), 0.000_72),
     (Vec3::new(0.0, -0.18, -0.53), 0.000_85),
     (Vec3::new(0.0, -0.42, -0.58), 0.000_85),
-    (Vec3::new(-0.45, -0.16, -0.42), 0.000_72),
+    (Vec3::new(-0.37, -0.16, -0.47), 0.000_72),
 ];
 /// Where the bar goes while the keyboard is up: nearer, and below it.
 const BAR_UNDER_KEYBOARD: Vec3 = Vec3::new(0.0, -0.52, -0.28);
