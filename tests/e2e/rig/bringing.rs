@@ -120,6 +120,9 @@ fn a_headset_teleports_up_a_buildings_stairs() {
         let start = wait_for_some("the headset to be inside", || {
             Some(head_of(&mut agent, "Hana")).filter(|head| head.distance(outside) > 1.0)
         });
+        // Until the file has been opened there is only a bare floor under the sky.
+        let is_sky = |[red, _, blue]: [u8; 3]| blue > 200 && red < 170;
+        wait_for("the building", || Picture::of_headset().count(is_sky) < 10_000);
         // The stage is turned as the space is, so directions in the two are the same.
         let is_ring = |[red, green, blue]: [u8; 3]| red < 170 && green > 220 && blue > 235;
         let mut feet = foot;
