@@ -207,6 +207,12 @@ impl Menu {
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, form: &mut Form<'_>) {
+        // A press on one page must not end on another.
+        let page = (self.message.is_some(), form.lobby.task.is_some(), self.dialog.is_some());
+        ui.push_id(page, |ui| self.page(ui, form));
+    }
+
+    fn page(&mut self, ui: &mut Ui, form: &mut Form<'_>) {
         if let Some(message) = &self.message {
             if dialogs::message(ui, message) {
                 self.message = None;

@@ -77,7 +77,9 @@ pub(super) fn setting<R>(ui: &mut Ui, caption: &str, controls: impl FnOnce(&mut 
 pub(super) fn footer<R>(ui: &mut Ui, layout: Layout, contents: impl FnOnce(&mut Ui) -> R) -> R {
     let whole = ui.max_rect();
     let row = whole.with_min_y(whole.bottom() - ui.spacing().interact_size.y);
-    contents(&mut ui.new_child(UiBuilder::new().max_rect(row).layout(layout)))
+    // Its own id keeps a press alive while a list above it grows or shrinks.
+    let id = ui.id().with(("footer", layout.prefer_right_to_left()));
+    contents(&mut ui.new_child(UiBuilder::new().id(id).max_rect(row).layout(layout)))
 }
 
 pub(super) fn actions<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {

@@ -319,3 +319,16 @@ fn a_press_on_a_panel_grabs_nothing_behind_it_even_when_it_slides_off() {
         assert_eq!(person.bench.island.model().grips().len(), grips);
     }
 }
+
+#[test]
+fn a_press_outlasts_a_change_in_the_list_above_it() {
+    let mut person = Person::with_menu_open(Way::Controller);
+    person.press(&["My worlds"]);
+    let at = person.find("Import");
+    person.bench.ray(2, Way::Controller, at, false);
+    person.bench.ray(2, Way::Controller, at, true);
+    person.bench.lobby.mine.push(entry(4, "Late"));
+    person.bench.ray(2, Way::Controller, at, true);
+    person.bench.ray(2, Way::Controller, at, false);
+    assert!(person.sees("plan.json"));
+}
