@@ -100,7 +100,7 @@ fn an_export_carries_a_whole_world_to_another_device() {
     copy.stop();
 
     for (bad, cause) in [
-        (text[..text.len() / 2].to_owned(), "line"),
+        (text[..text.floor_char_boundary(text.len() / 2)].to_owned(), "line"),
         (text.replace("cylinder", "teapot"), "teapot"),
         (text.replace("\"version\": 1", "\"version\": 99"), "newer"),
     ] {
