@@ -27,16 +27,18 @@ pub(super) fn cut_short(ui: &mut Ui, text: RichText) {
     ui.add(Label::new(text).truncate());
 }
 
+fn small_print(text: &str) -> RichText {
+    quoted(text).small().line_height(Some(23.0))
+}
+
 pub(super) fn hint(ui: &mut Ui, text: &str) {
-    ui.label(quoted(text).small().line_height(Some(23.0)).color(ui.visuals().weak_text_color()));
+    ui.label(small_print(text).color(ui.visuals().weak_text_color()));
 }
 
 /// Somebody's text in full, in what is left above the bottom row.
 pub(super) fn scrolled(ui: &mut Ui, text: &str) {
     let height = ui.available_height() - 1.3 * ui.spacing().interact_size.y;
-    ScrollArea::vertical()
-        .max_height(height)
-        .show(ui, |ui| ui.label(quoted(text).small().line_height(Some(23.0))));
+    ScrollArea::vertical().max_height(height).show(ui, |ui| ui.label(small_print(text)));
 }
 
 /// A button that is lit and underlined while it is on. Says whether it has been pressed.

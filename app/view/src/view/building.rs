@@ -39,10 +39,12 @@ impl View {
     }
 
     pub(super) fn command(&mut self, command: Command) {
-        let is_for_tool = command == Command::Undo && self.kit.has_begun();
-        if is_for_tool && !self.kit.is_busy() {
+        if self.kit.is_busy() {
+            return;
+        }
+        if command == Command::Undo && self.kit.has_begun() {
             self.kit.step_back();
-        } else if !self.kit.is_busy() {
+        } else {
             self.kit.bench.obey(command, self.head(), &mut self.visits[0]);
         }
     }
