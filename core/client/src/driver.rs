@@ -73,22 +73,28 @@ pub(crate) struct Driver<M: Model> {
     next_dial: Instant,
 }
 
+/// A model may run an interpreter, whose depth it has to limit alike for every platform and build.
+const STACK_BYTES: usize = 64 << 20;
+
 pub(crate) fn spawn<M: Model>(
     mut driver: Driver<M>,
     commands: UnboundedReceiver<Command<M>>,
     assets: Assets,
 ) -> Result<(), Error> {
-    std::thread::Builder::new().name("replica".into()).spawn(move || {
-        let result = catch_unwind(AssertUnwindSafe(|| on_runtime(driver.run(commands))));
-        let error = result.ok().and_then(|result| result.flatten().err()).unwrap_or(Error::Stopped);
-        driver.shared.update(|state| {
-            state.standing.connected = false;
-            state.knockers.clear();
-            state.ended = Some(error);
-        });
-        driver.side.route.send_replace(Route::Ended);
-        assets.end();
-    })?;
+    std::thread::Builder::new().name("replica".into()).stack_size(STACK_BYTES).spawn(
+        move || {
+            let result = catch_unwind(AssertUnwindSafe(|| on_runtime(driver.run(commands))));
+            let error =
+                result.ok().and_then(|result| result.flatten().err()).unwrap_or(Error::Stopped);
+            driver.shared.update(|state| {
+                state.standing.connected = false;
+                state.knockers.clear();
+                state.ended = Some(error);
+            });
+            driver.side.route.send_replace(Route::Ended);
+            assets.end();
+        },
+    )?;
     Ok(())
 }
 

@@ -110,6 +110,11 @@ impl<M: Model> Context<M> {
         self.schedule(self.now + delay.max(SHORTEST_DELAY), future);
     }
 
+    /// Has [`Model::wake`] called at exactly `time`, or after a microsecond if that has come.
+    pub fn future_at(&mut self, time: Time, future: M::Future) {
+        self.schedule(time.max(self.now + Duration::from_micros(1)), future);
+    }
+
     pub(crate) fn schedule(&mut self, at: Time, future: M::Future) {
         self.futures.insert((at, self.scheduled), future);
         self.scheduled = self.scheduled.wrapping_add(1);
