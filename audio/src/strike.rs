@@ -109,12 +109,25 @@ const SPLASH: Recipe = Recipe {
     burst: BurstRecipe { hz: 2400.0, amplitude: 0.8, seconds: 0.08..0.75 },
 };
 
+/// A bar that is undercut, as a marimba's is, so that its modes are in tune.
+const CHIME: Recipe = Recipe {
+    size: 0.2,
+    hz: 523.25,
+    modes: &[[1.0, 0.55, 1.1], [4.0, 0.14, 0.35], [10.0, 0.05, 0.1]],
+    scatter: 0.0,
+    stagger_seconds: 0.0,
+    glide: 0.0,
+    contact_hz: 9000.0,
+    burst: BurstRecipe { hz: 2600.0, amplitude: 0.15, seconds: 0.0004..0.01 },
+};
+
 fn recipe(timbre: Timbre) -> &'static Recipe {
     match timbre {
         Timbre::Knock => &KNOCK,
         Timbre::Clack => &CLACK,
         Timbre::Thud => &THUD,
         Timbre::Splash => &SPLASH,
+        Timbre::Chime(_) => &CHIME,
     }
 }
 
@@ -155,7 +168,10 @@ impl Strike {
         let bulk = (impact.size / recipe.size).clamp(0.15, 10.0);
         let amplitude = 0.6 * force.powf(0.8) * bulk.powf(0.2);
         // True scaling would put a crate below hearing and a die above it.
-        let pitch = bulk.powf(-0.55) * noise.between(0.96, 1.04);
+        let pitch = match impact.timbre {
+            Timbre::Chime(semitones) => (f32::from(semitones) / 12.0).exp2(),
+            _ => bulk.powf(-0.55) * noise.between(0.96, 1.04),
+        };
         let brightness = 0.35 + 0.65 * force.sqrt();
         let sustain = bulk.powf(0.25);
 
@@ -178,7 +194,7 @@ impl Strike {
         }
 
         let BurstRecipe { hz, amplitude: share, seconds } = &recipe.burst;
-        let hz = hz * brightness * pitch.powf(0.75);
+        let hz = (hz * brightness * pitch.powf(0.75)).min(9000.0);
         let (mut band, mut top) = <(Filter, Filter)>::default();
         band.tune(hz, 0.7);
         top.tune(2.5 * hz, 0.7);

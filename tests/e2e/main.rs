@@ -11,6 +11,7 @@ mod mistakes;
 mod programs;
 mod released;
 mod rig;
+mod scripting;
 mod sharing;
 mod specimens;
 mod support;

@@ -112,3 +112,18 @@ fn what_an_editor_did_with_a_release_can_still_be_undone() {
         assert_eq!(agent.names(), names);
     }
 }
+
+#[test]
+fn every_released_component_can_be_brought_in() {
+    let home = Home::new();
+    let (_host, invite) = home.host(&["--headless"]);
+    let mut agent = Agent::join(&invite, "Ann");
+    let folders = releases().into_iter().filter_map(|it| fs::read_dir(it.join("components")).ok());
+    for file in folders.flatten() {
+        let id = agent.ask(json!({ "do": "import", "path": file.unwrap().path() }))["id"].take();
+        agent.ask(json!({ "do": "wait", "ms": 100 }));
+        let entry = agent.entry(id.as_str().unwrap());
+        assert!(entry["state"].is_object() && entry["error"].is_null(), "{entry}");
+    }
+    assert!(agent.names().contains(&"Rover".into()));
+}

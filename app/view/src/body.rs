@@ -67,6 +67,22 @@ impl Body {
         }
     }
 
+    /// `head` is in the stage.
+    pub(crate) fn feet_under(&self, head: Vec3) -> Vec3 {
+        self.feet + self.space_from_stage().rotation * head.with_y(0.0)
+    }
+
+    /// Goes where a motion takes the spot under the head, and stays upright. Gives how far that is,
+    /// in metres and radians.
+    pub(crate) fn carry(&mut self, motion: Pose, head: Vec3) -> f32 {
+        let (spot, ahead) = (self.feet_under(head), motion.rotation * Vec3::Z);
+        let (journey, turn) = (motion * spot - spot, ahead.x.atan2(ahead.z));
+        self.feet += journey;
+        self.height += journey.y;
+        self.turn(turn, head);
+        journey.length() + turn.abs()
+    }
+
     /// Comes down, or up, to this height.
     pub(crate) fn land(&mut self, floor: f32) {
         self.feet.y = floor;

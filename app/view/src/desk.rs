@@ -137,6 +137,7 @@ impl Seat {
             turn,
             touch: None,
             pressed: desk.pressed,
+            is_selecting: desk.pressed,
             is_squeezed: false,
             push: desk.wheel * PUSH_A_NOTCH,
         })

@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::{Quat, Vec3};
 use tulgey_scene::Pose;
 use tulgey_teatime::Ticket;
-use tulgey_world::{Kind, Message, ObjectId, Property, STALL, STEP, Throw};
+use tulgey_world::{Kind, Message, ObjectId, Property, STALL, STEP, Sense, Throw};
 
 use crate::handling::Handling;
 use crate::motion::Swing;
@@ -22,6 +22,8 @@ pub(crate) const NEAREST_HELD_M: f32 = 0.35;
 const HOVER_AFTER: Duration = Duration::from_millis(120);
 /// A throw is shown by guesswork for at most this long, should the world not answer.
 const LONGEST_GUESS: Duration = Duration::from_millis(400);
+const AIM_EVERY: Duration = Duration::from_millis(50);
+const TOOL_RAY_M: f32 = 1.5;
 /// Less than this is a tremble, and what is let go just drops.
 const SLOWEST_THROW: f32 = 0.25;
 
@@ -33,6 +35,8 @@ pub(crate) struct Target {
     pub(crate) distance: Option<f32>,
     /// The model or window that it is on, and which part of a window.
     pub(crate) exhibit: Option<(ObjectId, Option<Zone>)>,
+    /// The part of a scripted thing that it is on, and where.
+    pub(crate) part: Option<(ObjectId, Vec3)>,
 }
 
 impl Target {
@@ -44,7 +48,9 @@ impl Target {
                     |it| pointer.on(&it, distance.is_none()).map_or(Zone::Bar, |at| it.zone(at));
                 (exhibit.id, window.map(zone))
             });
-            Self { id: Some(id), distance, exhibit }
+            let scripted = Some(&visit.things[&id]).filter(|it| it.thing.is_scripted);
+            let part = scripted.and_then(|it| it.part_at(point)).map(|part| (part.id, point));
+            Self { id: Some(id), distance, exhibit, part }
         };
         if let Some(reach) = pointer.touch.map(|touch| touch.reach)
             && let Some(id) = visit.touch(reach, TOUCH_M)
@@ -59,10 +65,23 @@ impl Target {
         }
     }
 
-    /// What a press does with the thing, unless it is for a button or a live screen.
+    /// Whether a press there goes to a script.
+    pub(crate) fn is_for_script(&self, visit: &Visit) -> bool {
+        let is_felt =
+            |sense| self.part.is_some_and(|(part, _)| visit.listener(part, &sense).is_some());
+        [Sense::Press, Sense::Key(String::new())].into_iter().any(is_felt)
+    }
+
+    /// What a press does with the thing, unless it is for a button, a script or a live screen.
     fn handling(&self, pointer: &Pointer, visit: &Visit) -> Option<Handling> {
         let (shown, distance) = (visit.things.get(&self.id?)?, self.distance);
         let point = distance.map(|it| pointer.along(it)).or(pointer.touch.map(|it| it.reach))?;
+
+        if shown.thing.root().is_tool() {
+            return Some(Handling::Wield);
+        } else if !pointer.is_squeezed && self.is_for_script(visit) {
+            return None;
+        }
         let carry = Handling::swing(self.id?, point, visit).unwrap_or_else(|| {
             Handling::carry(shown.pose, self.exhibit.is_some(), pointer, distance)
         });
@@ -88,6 +107,16 @@ struct Hold {
     pose: Pose,
     /// What the world was last told, and when.
     told: (Pose, Duration),
+    wielding: Option<Wielding>,
+}
+
+/// A scripted tool stays in the hand when the press that took it ends.
+struct Wielding {
+    is_triggered: bool,
+    /// Whether the trigger and the grip were pressed in the last frame.
+    was: [bool; 2],
+    /// The ray that the world was last told of, and when.
+    aimed: (Pose, Duration),
 }
 
 /// A thing that has been let go, until the world is seen to have heard of it.
@@ -118,6 +147,10 @@ pub(crate) struct Grabber {
     pub(crate) pulse: f32,
 }
 
+fn has_moved(from: Pose, to: Pose) -> bool {
+    from.position.distance(to.position) > 0.001 || from.rotation.angle_between(to.rotation) > 0.004
+}
+
 fn may_move(shown: &Shown, visit: &Visit) -> bool {
     visit.is_loose(shown) || (visit.can_edit() && !shown.thing.root().traits().is_locked)
 }
@@ -125,6 +158,40 @@ fn may_move(shown: &Shown, visit: &Visit) -> bool {
 impl Grabber {
     pub(crate) fn held(&self) -> Option<(ObjectId, Pose)> {
         self.hold.as_ref().map(|hold| (hold.id, hold.pose))
+    }
+
+    /// The scripted tool that it holds, and whether that one's trigger is pulled.
+    pub(crate) fn tool(&self) -> Option<(ObjectId, bool)> {
+        self.hold.as_ref().and_then(|hold| Some((hold.id, hold.wielding.as_ref()?.is_triggered)))
+    }
+
+    /// It is let go of in the next frame.
+    pub(crate) fn put_down_tool(&mut self) {
+        self.hold.iter_mut().for_each(|hold| hold.wielding = None);
+    }
+
+    /// Whether it has stayed on its target for long enough to mean it.
+    pub(crate) fn is_hovering(&self) -> bool {
+        self.hover.1 == self.target.id
+    }
+
+    fn wield(&mut self, pointer: Option<&Pointer>, visit: &mut Visit, now: Duration) {
+        let Some(Hold { id, wielding: slot @ Some(_), .. }) = &mut self.hold else { return };
+        let pressed = pointer.map_or([false; 2], |it| [it.is_selecting, it.is_squeezed]);
+        slot.take_if(|it| pressed[1] && !it.was[1]);
+        let Some(wielding) = slot else { return };
+        wielding.is_triggered = pressed[0] && (wielding.is_triggered || !wielding.was[0]);
+        wielding.was = pressed;
+        let (told, at) = wielding.aimed;
+        let is_heard = visit.object(*id).is_some_and(|it| it.has_function("on_aim"))
+            && visit.standing.connected;
+        if let Some(aim) = pointer
+            .map(|it| it.aim)
+            .filter(|it| is_heard && now >= at + AIM_EVERY && has_moved(told, *it))
+        {
+            wielding.aimed = (aim, now);
+            visit.send(&Message::Aim { id: *id, ray: [aim.position, aim.forward()] });
+        }
     }
 
     /// Where this hand has `id`, ahead of the world, and by how much.
@@ -179,7 +246,13 @@ impl Grabber {
         if let Some(pointer) = pointer {
             self.carry(pointer, visit, now);
         }
-        if !pressed {
+        self.wield(pointer, visit, now);
+        let is_kept = |hold: &Hold| match hold.handling {
+            Handling::Wield => hold.wielding.is_some(),
+            _ => pressed,
+        };
+        let began = began && self.hold.is_none();
+        if !self.hold.as_ref().is_some_and(is_kept) {
             self.release(pointer.is_some(), visit, now);
         }
         self.stretch
@@ -220,7 +293,13 @@ impl Grabber {
         let taken = visit.company.grips.get(&id).is_some_and(|grip| grip.by != visit.me);
         // Sent even when it will be refused, as the world's answer says why.
         let asked = visit.send(&Message::Grab { id }).filter(|_| allowed && !taken)?;
-        self.hold = Some(Hold { id, asked, distance, handling, pose, told: (pose, now) });
+        let wielding = matches!(handling, Handling::Wield).then_some(Wielding {
+            is_triggered: false,
+            was: [pointer.is_selecting, pointer.is_squeezed],
+            aimed: (pose, now),
+        });
+        let distance = if wielding.is_some() { Some(TOOL_RAY_M) } else { distance };
+        self.hold = Some(Hold { id, asked, distance, handling, pose, told: (pose, now), wielding });
         self.flight = None;
         self.swing.clear();
         self.swing.push(now, pose);
@@ -253,8 +332,7 @@ impl Grabber {
         self.swing.push(now, pose);
 
         let (told, at) = hold.told;
-        let moved = told.position.distance(pose.position) > 0.001
-            || told.rotation.angle_between(pose.rotation) > 0.004;
+        let moved = has_moved(told, pose);
         // Slightly under a step, so that a display at 60 Hz sends in every frame.
         let due = at + if moved { STEP * 3 / 4 } else { STALL / 6 };
         if now >= due && visit.standing.connected {

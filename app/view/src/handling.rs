@@ -15,6 +15,9 @@ const TURN_RADIANS: f32 = 1.2;
 /// A press that moves less than this share of its distance only selects.
 pub(crate) const SLACK: f32 = 0.012;
 
+/// Where someone with a mouse holds a tool.
+const BESIDE_THE_EYE: Vec3 = Vec3::new(0.2, -0.18, -0.55);
+
 pub(crate) enum Handling {
     Carry {
         hand_from_thing: Pose,
@@ -30,6 +33,8 @@ pub(crate) enum Handling {
         angle: f32,
         limits: [f32; 2],
     },
+    /// A scripted tool, whose +z follows the ray.
+    Wield,
     Turn {
         window: Window,
         from: Vec3,
@@ -114,6 +119,10 @@ impl Handling {
                     (hand.position - *from).dot(*right) / (window.size.x / 2.0) * TURN_RADIANS;
                 let rotation = Quat::from_rotation_y(angle) * window.pose.rotation;
                 Some(Pose { rotation, ..window.pose })
+            }
+            Self::Wield => {
+                let at = if pointer.touch.is_some() { Vec3::ZERO } else { BESIDE_THE_EYE };
+                Some(pointer.aim * Pose::new(at, Quat::from_rotation_y(std::f32::consts::PI)))
             }
             Self::Resize { .. } => None,
         }

@@ -49,7 +49,7 @@ pub(crate) struct News {
     pub(crate) things: HashMap<ObjectId, Option<Thing>>,
     pub(crate) marks: HashMap<ObjectId, Option<Object>>,
     pub(crate) shelves: Option<Shelves>,
-    /// Later than `things`. Each has its latest velocity and spin.
+    /// Each leads to its thing's place or beyond, and has its latest velocity and spin.
     pub(crate) moves: HashMap<ObjectId, (Track, [Vec3; 2])>,
     pub(crate) company: Option<Company>,
     pub(crate) chat: Option<Vec<Remark>>,
@@ -187,7 +187,14 @@ impl Courier {
             track.push(time, pose);
             *latest = rates;
         }
-        self.changed.drain().for_each(|id| _ = news.moves.remove(&id));
+        self.changed.clear();
+        // An edit that has not moved a thing leaves its motion smooth.
+        for (id, thing) in &things {
+            let newest = thing.as_ref().map(|it| it.track.newest());
+            if news.moves.get(id).is_some_and(|(track, _)| Some(track.newest()) != newest) {
+                news.moves.remove(id);
+            }
+        }
         news.things.extend(things);
         news.marks.extend(marks);
         if let Some(company) = company {

@@ -24,6 +24,8 @@ pub struct Standpoint {
     /// Where a model's foot could go, with +z toward the person. The best come first, and there is
     /// at least one.
     pub tables: Vec<Pose>,
+    /// Where a component could stand on the floor, with +z toward the person.
+    pub floor: Pose,
 }
 
 impl Standpoint {
@@ -57,7 +59,13 @@ impl Standpoint {
         let places: Vec<_> = outward.map(place).collect();
         let enough = places.iter().map(|it| it.0).fold(0.0, f32::max).min(CLEARANCES_M[1]);
         let tables = places.into_iter().filter(|it| it.0 >= enough).map(|it| it.1).collect();
-        Self { space, eye: head.position, tables }
+        let over = head.position + ahead * (walls[0] - CLEARANCES_M[0]).clamp(0.2, AHEAD_M + 0.6);
+        Self {
+            space,
+            eye: head.position,
+            tables,
+            floor: Pose::looking(over.with_y(floor(over)), ahead),
+        }
     }
 
     pub(crate) fn of(head: Pose, feet_y: f32, space: SpaceId, ground: &Ground) -> Self {

@@ -23,6 +23,8 @@ pub(crate) struct Pointer {
     /// A mouse can't touch.
     pub(crate) touch: Option<Touch>,
     pub(crate) pressed: bool,
+    /// Whether it is the trigger, a pinch or a click that is pressed.
+    pub(crate) is_selecting: bool,
     /// Whether it is the grip button that is pressed, which picks up whatever the tool.
     pub(crate) is_squeezed: bool,
     /// The natural logarithm of the factor by which to push a held thing away in this frame.
@@ -57,6 +59,7 @@ impl Pointer {
             turn: aim.rotation,
             touch: Some(touch),
             pressed: hand.select || hand.squeeze,
+            is_selecting: hand.select,
             is_squeezed: hand.squeeze,
             push,
         }

@@ -24,9 +24,10 @@ pub(crate) fn placement(pose: Pose) -> Placement {
 /// The shape that stands for an object, unless it is drawn or has none.
 pub(crate) fn shape_of(kind: Kind) -> Option<Shape> {
     match kind {
-        Kind::Sphere => Some(Shape::Sphere),
+        Kind::Sphere | Kind::Light => Some(Shape::Sphere),
         Kind::Cylinder => Some(Shape::Cylinder),
         Kind::Cone => Some(Shape::Cone),
+        Kind::Script => Some(Shape::Box),
         _ => (kind.is_solid() && !kind.is_drawn()).then_some(Shape::Box),
     }
 }
@@ -43,6 +44,14 @@ impl Part {
     /// A window's includes its frame. A group has none, and nor has a model that is a place.
     pub(crate) fn solid(&self, space_from_thing: Pose) -> Option<Solid> {
         let (pose, size) = (space_from_thing * self.thing_from_part, self.object.size);
+        if matches!(self.object.kind, Kind::Mesh | Kind::Label) {
+            let is_seen = self.object.kind == Kind::Mesh || !self.object.content().text.is_empty();
+            return is_seen.then(|| Solid {
+                form: Form::Shape(Shape::Box),
+                pose: self.middle(space_from_thing),
+                size,
+            });
+        }
         let Some(shape) = shape_of(self.object.kind) else {
             let traits = self.object.traits();
             let form =
@@ -72,6 +81,8 @@ impl Part {
 pub(crate) struct Thing {
     pub(crate) space: SpaceId,
     pub(crate) loose: bool,
+    /// Whether any part has a script.
+    pub(crate) is_scripted: bool,
     /// The root is first, and each comes after its parent. Marks are not among them.
     pub(crate) parts: Vec<Part>,
     /// Of a sphere round its origin that holds all of it.
@@ -96,7 +107,8 @@ impl Thing {
         };
         let radius = parts.iter().map(reach).fold(0.0, f32::max);
         let track = Track::new(now, pose(root.placement));
-        Some(Self { space: root.space, loose: root.physics, parts, radius, track })
+        let is_scripted = parts.iter().any(|part| part.object.source().is_some());
+        Some(Self { space: root.space, loose: root.physics, is_scripted, parts, radius, track })
     }
 
     pub(crate) fn follow(&mut self, later: &Track, rates: [Vec3; 2]) {

@@ -75,6 +75,7 @@ pub(crate) struct Window {
     pub(crate) pose: Pose,
     /// Of its content, and its thickness.
     pub(crate) size: Vec3,
+    pub(crate) kind: Kind,
     /// From the right.
     buttons: &'static [Button],
 }
@@ -87,7 +88,7 @@ impl Window {
             Kind::Sound => &[Close, GoTo, Play],
             _ => &[Close, GoTo],
         };
-        Self { pose, size, buttons }
+        Self { pose, size, kind, buttons }
     }
 
     /// It grows with the window, and leaves room for the buttons and a name.

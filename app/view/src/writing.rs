@@ -1,4 +1,4 @@
-//! Typing in a note. A caret names the letter before it, so it stays put while others type.
+//! Typing in a note or a script's window. A caret names the letter before it, so it stays put while others type.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -6,13 +6,14 @@ use std::time::Duration;
 use egui::{Event, ImeEvent, Key, Modifiers};
 use glam::Vec2;
 use tulgey_scene::Color;
-use tulgey_world::{Action, Caret, ObjectId, grapheme_around};
+use tulgey_world::{Action, Caret, Kind, ObjectId, grapheme_around};
 
 use crate::look::{Look, person_color};
 use crate::visit::{Gesture, Visit};
 
 /// Typing that follows a pause this long is a new step to undo.
 const PAUSE: Duration = Duration::from_millis(1500);
+const INDENT: &str = "    ";
 
 /// Somebody's selection in a note, as it is shown.
 pub(crate) struct Scribe {
@@ -66,6 +67,18 @@ fn word_edge(text: &str, index: usize, is_forward: bool) -> usize {
     }
 }
 
+fn line_before(text: &str, index: usize) -> &str {
+    let before = &text[..text.char_indices().nth(index).map_or(text.len(), |(byte, _)| byte)];
+    before.rsplit('\n').next().unwrap_or("")
+}
+
+/// It is indented as the line of code before it is, and further after an opening bracket.
+fn new_line(text: &str, index: usize) -> String {
+    let line = line_before(text, index);
+    let further = if line.trim_end().ends_with(['{', '[', '(']) { INDENT } else { "" };
+    format!("\n{}{further}", &line[..line.len() - line.trim_start().len()])
+}
+
 impl Writer {
     /// With the caret at the end of the page that is shown.
     pub(crate) fn new(note: ObjectId, visit: &Visit) -> Option<Self> {
@@ -87,8 +100,8 @@ impl Writer {
         let (shown, part) = visit.part(self.note)?;
         let (exhibit, caret) = (part.exhibit.as_ref()?, part.object.letters().index(self.ends[1]));
         let (text, before) = exhibit.text_of(exhibit.page_at(caret));
-        let script = look.script(&part.window(shown.pose)?, text);
-        let index = before + script.index(point(script.point(caret - before), script.row_m()));
+        let page = look.page(&part.window(shown.pose)?, text);
+        let index = before + page.index(point(page.point(caret - before), page.row_m()));
         Some(grapheme_around(&exhibit.content.text, index).start)
     }
 
@@ -139,6 +152,7 @@ impl Writer {
         let note = visit.object(self.note)?;
         let (content, [anchor, caret]) =
             (note.content().clone(), self.ends.map(|end| note.letters().index(end)));
+        let is_code = note.kind == Kind::Script;
         let (text, selected) = (content.text.as_str(), anchor.min(caret)..anchor.max(caret));
         let step = |is_forward, modifiers: &Modifiers| match is_forward {
             _ if modifiers.ctrl || modifiers.alt => word_edge(text, caret, is_forward),
@@ -146,6 +160,15 @@ impl Writer {
             false => grapheme_around(text, caret.saturating_sub(1)).start,
         };
         match event {
+            // A closing brace goes back out.
+            Event::Text(typed)
+                if is_code
+                    && typed == "}"
+                    && line_before(text, selected.start).trim_start().is_empty() =>
+            {
+                let blank = line_before(text, selected.start).chars().count().min(INDENT.len());
+                self.replace(selected.start - blank..selected.end, typed, visit, now)
+            }
             Event::Text(typed) | Event::Paste(typed) | Event::Ime(ImeEvent::Commit(typed)) => {
                 self.replace(selected, typed, visit, now)
             }
@@ -158,6 +181,15 @@ impl Writer {
             Event::Key { key, pressed: true, modifiers, .. } => {
                 let near = |point: fn(Vec2, f32) -> Vec2| self.place_near(visit, look, point);
                 let to = match key {
+                    Key::Enter if is_code && modifiers.command => return None,
+                    Key::Enter | Key::Tab if is_code => {
+                        let typed = if *key == Key::Tab {
+                            INDENT.into()
+                        } else {
+                            new_line(text, selected.start)
+                        };
+                        return self.hear(&Event::Text(typed), visit, look, now);
+                    }
                     Key::Enter => return self.hear(&Event::Text("\n".into()), visit, look, now),
                     Key::Backspace | Key::Delete => {
                         let other = if selected.is_empty() {

@@ -81,6 +81,18 @@ fn larger_is_lower() {
 }
 
 #[test]
+fn a_chime_is_in_tune() {
+    for (semitones, hz) in [(-3, 440.0), (9, 880.0)] {
+        let heard = Listener::new()
+            .hear(&facing(0.0, &[impact(Timbre::Chime(semitones), AHEAD)]), 0.8)
+            .left;
+        let tail = &heard[heard.len() * 3 / 8..];
+        let rises = tail.windows(2).filter(|pair| pair[0] < 0.0 && pair[1] >= 0.0).count();
+        assert!((rises as f32 * 2.0 / hz - 1.0).abs() < 0.01, "{rises}");
+    }
+}
+
+#[test]
 fn farther_is_quieter() {
     let [near, far] = [1.0, 8.0].map(|scale| alone(impact(Timbre::Knock, AHEAD * scale)));
     assert!((12.0..19.0).contains(&(near.level_db() - far.level_db())));

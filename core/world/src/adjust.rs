@@ -62,7 +62,7 @@ impl World {
                 return self.present(id, Property::Section(section), cx);
             }
             Adjustment::Page(number) => return self.present(id, page(object, number)?, cx),
-            Adjustment::Playing(on) => return self.present(id, play(object, on, now)?, cx),
+            Adjustment::Playing(on) => return self.present(id, object.play(on, now)?, cx),
             Adjustment::SeekMs(ms) => {
                 let is_paused = playable(object)?.is_paused;
                 let playback = Playback::new(is_paused, u64::from(ms) * 1000, now);
@@ -104,20 +104,22 @@ fn playable(object: &Object) -> Result<Playback, String> {
     }
 }
 
-fn play(object: &Object, on: bool, now: Time) -> Result<Property, String> {
-    let position_us = playable(object)?.position_us(now);
-    let from_us = match object.content().file().map(|file| file.facts) {
-        Some(Facts::Sound { ms }) if position_us >= u64::from(ms) * 1000 => 0,
-        _ => position_us,
-    };
-    Ok(Property::Playback(Playback::new(!on, from_us, now)))
+impl Object {
+    pub(crate) fn play(&self, on: bool, now: Time) -> Result<Property, String> {
+        let position_us = playable(self)?.position_us(now);
+        let from_us = match self.content().file().map(|file| file.facts) {
+            Some(Facts::Sound { ms }) if position_us >= u64::from(ms) * 1000 => 0,
+            _ => position_us,
+        };
+        Ok(Property::Playback(Playback::new(!on, from_us, now)))
+    }
 }
 
 fn page(object: &Object, number: u32) -> Result<Property, String> {
     // How a note breaks into pages is the view's business.
     let count = match (object.kind, object.content().file().map(|file| file.facts)) {
         (Kind::Pdf, Some(Facts::Pdf { pages, .. })) => pages,
-        (Kind::Note, _) => u32::MAX,
+        (Kind::Note | Kind::Script, _) => u32::MAX,
         _ => return Err("Only a PDF or a note has pages.".into()),
     };
     let is_there = (1..=count).contains(&number);

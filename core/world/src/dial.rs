@@ -22,13 +22,25 @@ pub enum Dial {
     Damping,
     /// A spring's, at rest.
     Length,
+    /// A light's. At 1, it is about as strong as the sun on what is close to it.
+    Brightness,
+    /// How far a light reaches.
+    Range,
 }
 
 impl Dial {
+    pub const ALL: [Self; 11] = {
+        use Dial::*;
+        [
+            Mass, Friction, Bounce, Swing, Speed, Strength, Stiffness, Damping, Length, Brightness,
+            Range,
+        ]
+    };
     /// Those that mean something on this kind of object.
     pub fn of(kind: Kind) -> &'static [Self] {
         match kind {
             Kind::Hinge => &[Self::Swing],
+            Kind::Light => &[Self::Brightness, Self::Range],
             Kind::Motor => &[Self::Speed, Self::Strength],
             Kind::Spring => &[Self::Stiffness, Self::Damping, Self::Length],
             _ if kind.is_solid() || kind == Kind::Group => {
@@ -49,6 +61,8 @@ impl Dial {
             Self::Stiffness => (0.0..=1e8, "N/m", 100.0),
             Self::Damping => (0.0..=1e6, "N·s/m", 1.0),
             Self::Length => (0.0..=1000.0, "m", 1.0),
+            Self::Brightness => (0.0..=20.0, "", 1.0),
+            Self::Range => (0.1..=100.0, "m", 4.0),
         }
     }
 

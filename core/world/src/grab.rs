@@ -69,13 +69,16 @@ impl World {
             heard_us: cx.now(),
             from: Some(object.placement),
         };
+        if !self.grips.contains_key(&root) {
+            self.tell_of_hold(me, root, true, cx.now());
+        }
         self.grips.entry(root).or_insert(new).heard_us = cx.now();
         self.touch(root, &mut |signal| cx.signal(signal));
         cx.signal(Signal::People);
         Ok(())
     }
 
-    fn own_grip(&mut self, id: ObjectId, me: PersonId) -> Result<&mut Grip, String> {
+    pub(crate) fn own_grip(&mut self, id: ObjectId, me: PersonId) -> Result<&mut Grip, String> {
         self.tree.find(id)?;
         self.require_free(id, me)?;
         self.grips.get_mut(&self.tree.root(id)).ok_or_else(|| "You are not holding that.".into())
@@ -146,7 +149,9 @@ impl World {
     }
 
     fn let_go(&mut self, root: ObjectId, cx: &mut Context<Self>) {
-        self.grips.remove(&root);
+        if let Some(grip) = self.grips.remove(&root) {
+            self.tell_of_hold(grip.by, root, false, cx.now());
+        }
         let falls = self.tree.get(root).is_some_and(|object| self.is_free_to_fall(object));
         if let Some(object) = self.tree.moving(root).filter(|_| falls) {
             (object.velocity, object.spin) = Default::default();

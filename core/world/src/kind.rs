@@ -36,6 +36,14 @@ pub enum Kind {
     Spring,
     /// A hinge that turns by itself.
     Motor,
+    /// Triangles between points, as a script has set them.
+    Mesh,
+    /// A lamp.
+    Light,
+    /// Bare text, which fills its box and faces +z.
+    Label,
+    /// A window in which another object's script is written. Its text is the draft.
+    Script,
 }
 
 impl Kind {
@@ -43,7 +51,13 @@ impl Kind {
     pub fn is_window(self) -> bool {
         matches!(
             self,
-            Self::Picture | Self::Pdf | Self::Sound | Self::Note | Self::Screen | Self::Board
+            Self::Picture
+                | Self::Pdf
+                | Self::Sound
+                | Self::Note
+                | Self::Screen
+                | Self::Board
+                | Self::Script
         )
     }
 
@@ -59,12 +73,21 @@ impl Kind {
 
     /// Whether its size follows from its points.
     pub fn is_drawn(self) -> bool {
-        matches!(self, Self::Sketch | Self::Stroke)
+        matches!(self, Self::Sketch | Self::Stroke | Self::Mesh)
+    }
+
+    /// Whether people can type in it.
+    pub fn takes_typing(self) -> bool {
+        matches!(self, Self::Note | Self::Script)
     }
 
     /// Whether things can hit it.
     pub fn is_solid(self) -> bool {
-        !self.is_mark() && !matches!(self, Self::Group | Self::Stroke)
+        !self.is_mark()
+            && !matches!(
+                self,
+                Self::Group | Self::Stroke | Self::Mesh | Self::Light | Self::Label | Self::Script
+            )
     }
 
     /// As it is written in documents and for people.

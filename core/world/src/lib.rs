@@ -1,4 +1,4 @@
-//! Tulgey's model: spaces, objects, people and physics.
+//! Tulgey's model: spaces, objects, people, physics and scripts.
 //!
 //! All of this runs inside the island, so it must give the same bytes on every platform.
 //! `clippy.toml` here bans what would not.
@@ -8,6 +8,7 @@
 mod adjust;
 mod chat;
 mod color;
+mod component;
 mod content;
 mod dial;
 mod document;
@@ -27,6 +28,7 @@ mod physics;
 mod placement;
 mod property;
 mod record;
+mod script;
 mod share;
 mod space;
 mod step;
@@ -41,6 +43,7 @@ mod world;
 pub use adjust::Adjustment;
 pub use chat::Remark;
 pub use color::{Color, Material};
+pub use component::{Attachment, Component, shelf};
 pub use content::{Axis, Content, Files, MAX_TEXT_BYTES, Playback, Section};
 pub use dial::Dial;
 pub use editing::{Action, Binned, Joining, Rehearsal, Version};
@@ -58,10 +61,14 @@ pub use physics::mass_of;
 pub use placement::{Placement, SIZES_M};
 pub use property::Property;
 pub use record::Credit;
+pub use script::{
+    DEEDS, Life, LogLine, MOST_DEEDS, Mistake, Notice, Parameter, Rule, Script, Sense, Source,
+    Tile, Value, WHENS,
+};
 pub use share::Share;
 pub use space::{EARTH, Pace, Setting};
 pub use step::STEP;
 pub use template::Template;
 pub use tour::Tour;
-pub use traits::{End, Joint, Line, MAX_LINE_POINTS, Pin, Traits};
+pub use traits::{End, Joint, Line, MAX_LINE_POINTS, Mesh, Pin, Traits};
 pub use world::World;

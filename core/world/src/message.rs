@@ -1,9 +1,13 @@
 //! What goes into a world, and what comes out.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Adjustment, Kind, ObjectId, Pace, Placement, Property, SpaceId};
+use crate::{
+    Action, Adjustment, Kind, Notice, ObjectId, Pace, Placement, Property, Sense, SpaceId, Value,
+};
 
 /// Journals keep these, and newer code replays them: variants are only ever added, at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +96,25 @@ pub enum Message {
         steps: u32,
     },
     EmptyBin,
+    /// Calls the function `on_<message>` of an object's script, and is refused if that fails.
+    Send {
+        id: ObjectId,
+        message: String,
+        args: Vec<Value>,
+    },
+    /// The sender begins or ends something that a script on `id` or above it may feel.
+    Sense {
+        id: ObjectId,
+        sense: Sense,
+        is_on: bool,
+        /// Where, and for a trigger in which direction.
+        ray: Option<[Vec3; 2]>,
+    },
+    /// From where the sender points the tool that they hold, and in which direction.
+    Aim {
+        id: ObjectId,
+        ray: [Vec3; 2],
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,7 +124,7 @@ pub struct Throw {
     pub spin: Vec3,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Signal {
     /// This root or one of its parts has been edited, or it has come or gone as a root.
     Changed(ObjectId),
@@ -116,6 +139,8 @@ pub enum Signal {
     Marked(ObjectId),
     /// The bin, the versions, someone's undo, or a space's gravity or pace may have changed.
     Shelves,
+    /// A script has called `signal`.
+    Notice(Arc<Notice>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,4 +162,6 @@ pub enum Sound {
     Ball,
     Turf,
     Water,
+    /// A script's, so many semitones above the C above middle C.
+    Chime(i8),
 }

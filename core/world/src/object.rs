@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::fit::longest;
 use crate::placement::{SIZES_M, bounds};
-use crate::record::Record;
+use crate::record::{Maker, Record};
+use crate::script::Activity;
 use crate::{
     Color, Content, Credit, Dial, Kind, Letters, ObjectId, Placement, Property, SpaceId, Traits,
 };
@@ -35,6 +36,7 @@ pub struct Object {
     pub(crate) content: Option<Arc<Content>>,
     pub(crate) traits: Option<Arc<Traits>>,
     pub(crate) record: Option<Arc<Record>>,
+    pub(crate) activity: Option<Arc<Activity>>,
 }
 
 fn change<T: Clone + Default + PartialEq>(shared: &mut Option<Arc<T>>, how: impl FnOnce(&mut T)) {
@@ -46,9 +48,12 @@ impl Object {
     pub(crate) fn new(space: SpaceId, kind: Kind) -> Self {
         let (at, size, color) = match kind {
             Kind::Note => (Vec3::Y * 1.4, Vec3::new(0.4, 0.4, 0.02), [0xff, 0xf0, 0xa8]),
+            Kind::Script => (Vec3::Y * 1.4, Vec3::new(0.85, 0.92, 0.02), [0x1b, 0x1e, 0x2b]),
+            Kind::Label => (Vec3::Y * 1.4, Vec3::new(1.0, 0.2, 0.01), [0xff; 3]),
+            Kind::Light => (Vec3::Y * 1.4, Vec3::splat(0.1), [0xff, 0xe8, 0xc0]),
             Kind::Board => (Vec3::Y * 1.4, Vec3::new(1.8, 1.2, 0.02), [0xff; 3]),
             _ if kind.is_window() => (Vec3::Y * 1.4, Vec3::new(1.2, 0.8, 0.02), [0xff; 3]),
-            Kind::Sketch => (Vec3::ZERO, Vec3::ONE, [0xe8, 0xe0, 0xd0]),
+            Kind::Sketch | Kind::Mesh => (Vec3::ZERO, Vec3::ONE, [0xe8, 0xe0, 0xd0]),
             _ if kind.is_mark() || kind == Kind::Stroke => {
                 (Vec3::ZERO, Vec3::ONE, [0x22, 0x26, 0x30])
             }
@@ -70,6 +75,7 @@ impl Object {
             content: None,
             traits: None,
             record: None,
+            activity: None,
         }
     }
 
@@ -100,6 +106,20 @@ impl Object {
         change(&mut self.record, how);
     }
 
+    /// The tree's index follows it, so an object in a tree changes through that.
+    pub(crate) fn with_activity(&mut self, how: impl FnOnce(&mut Activity)) {
+        change(&mut self.activity, how);
+    }
+
+    pub(crate) fn maker(&self) -> Option<Maker> {
+        self.record.as_ref()?.maker
+    }
+
+    /// Whether things can hit it.
+    pub fn is_solid(&self) -> bool {
+        self.kind.is_solid() && !self.traits().is_ghost
+    }
+
     /// Its text, for typing in.
     pub fn letters(&self) -> Arc<Letters> {
         self.record().letters.clone().unwrap_or_else(|| Letters::of(&self.content().text).into())
@@ -119,7 +139,7 @@ impl Object {
         if self.name.is_empty() { self.kind.word() } else { self.name.clone() }
     }
 
-    /// The middle of its box. That is its origin, unless it is a sketch or a stroke.
+    /// The middle of its box. That is its origin, unless it is drawn.
     pub fn centre(&self) -> Vec3 {
         self.centre
     }
@@ -142,7 +162,7 @@ impl Object {
         }
     }
 
-    /// The box round a sketch's or a stroke's points, before its scale.
+    /// The box round the points of what is drawn, before its scale.
     pub(crate) fn drawn_bounds(&self) -> Option<[Vec3; 2]> {
         let traits = self.traits();
         match self.kind {
@@ -155,6 +175,10 @@ impl Object {
                 let [least, most] = bounds(line.points.iter().copied())?;
                 Some([least - line.width / 2.0, most + line.width / 2.0])
             }
+            Kind::Mesh => {
+                let [least, most] = bounds(traits.mesh.as_ref()?.points.iter().copied())?;
+                Some([least - SIZES_M[0] / 2.0, most + SIZES_M[0] / 2.0])
+            }
             _ => None,
         }
     }
@@ -165,6 +189,8 @@ impl Object {
         let lacks = match self.kind {
             Kind::Sketch => traits.outline.is_none().then_some("an outline"),
             Kind::Stroke | Kind::Ink => traits.line.is_none().then_some("points"),
+            Kind::Mesh => traits.mesh.is_none().then_some("points"),
+            Kind::Script => traits.subject.is_none().then_some("a thing to be the script of"),
             Kind::Tape => (traits.points() != 2).then_some("two points"),
             Kind::Comment => traits.pin.is_none().then_some("a point to be pinned to"),
             kind if kind.is_joint() => {
@@ -191,7 +217,7 @@ impl Object {
         Ok(())
     }
 
-    /// Leaves out the points of lines and a note's erased letters, which would be most of it.
+    /// Leaves out the points of lines, scripts' text and a note's erased letters, which would be most of it.
     pub(crate) fn digest(&self) -> impl Serialize {
         let Self {
             space,
@@ -209,6 +235,7 @@ impl Object {
             content,
             traits,
             record,
+            activity,
         } = self;
         let traits = traits.as_deref().map(|it| {
             let Traits {
@@ -221,12 +248,21 @@ impl Object {
                 joint,
                 pin,
                 is_resolved,
+                is_ghost,
+                carries,
+                mesh,
+                script,
+                parameters,
+                subject,
             } = it;
             let line = line.as_ref().map(|line| (line.points.len(), line.width));
-            (material, is_locked, dials, scale, line, outline, joint, pin, is_resolved)
+            let mesh = mesh.as_ref().map(|mesh| (mesh.points.len(), mesh.triangles.len()));
+            let script = script.as_ref().map(|it| (it.source.fingerprint(), it.rules.len()));
+            let scripted = (is_ghost, carries, mesh, script, parameters, subject);
+            (material, is_locked, dials, scale, line, outline, joint, pin, is_resolved, scripted)
         });
-        let record = record.as_deref().map(|it| (it.made, &it.changed, &it.credit));
+        let record = record.as_deref().map(|it| (it.made, &it.changed, &it.credit, it.maker));
         let motion = (placement, physics, velocity, spin, home);
-        (space, kind, name, parent, motion, size, centre, color, content, traits, record)
+        (space, kind, name, parent, motion, size, centre, color, content, traits, record, activity)
     }
 }

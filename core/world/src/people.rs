@@ -77,6 +77,7 @@ impl World {
 
     pub(crate) fn leave(&mut self, me: PersonId, cx: &mut Context<Self>) {
         self.drop_grips(|grip| grip.by == me, cx);
+        self.end_senses(|(by, ..)| *by == me, cx.now());
         if self.people.remove(&me).is_some() {
             cx.signal(Signal::People);
         }

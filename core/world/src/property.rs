@@ -1,5 +1,6 @@
 //! The values that can be set on an object, and the checks that each passes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
@@ -8,11 +9,13 @@ use serde::{Deserialize, Serialize};
 use crate::placement::{position, rotation, size, speed};
 use crate::record::Aspect;
 use crate::{
-    Color, Content, Dial, Files, Fit, Joint, Kind, Line, Material, Object, ObjectId, Outline, Pin,
-    Playback, Section,
+    Color, Content, Dial, Files, Fit, Joint, Kind, Line, Material, Mesh, Object, ObjectId, Outline,
+    Pin, Playback, Script, Section, Value,
 };
 
 pub(crate) const MAX_NAME_CHARS: usize = 200;
+const MAX_PARAMETERS: usize = 100;
+const MAX_PARAMETER_ITEMS: usize = 256;
 
 /// One value that can be set. Part of messages and documents, so it only gains variants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +52,14 @@ pub enum Property {
     Joint(Joint),
     Pin(Pin),
     Resolved(bool),
+    Ghost(bool),
+    Carries(bool),
+    Mesh(Arc<Mesh>),
+    Script(Option<Arc<Script>>),
+    /// With no value, it is as its script has it.
+    Parameter(String, Option<Value>),
+    Parameters(BTreeMap<String, Value>),
+    Subject(ObjectId),
 }
 
 impl Property {
@@ -81,6 +92,10 @@ impl Property {
             }
             Self::Joint(joint) => Self::Joint(joint.checked()?),
             Self::Pin(pin) => Self::Pin(pin.checked()?),
+            Self::Mesh(mesh) => Self::Mesh(Arc::unwrap_or_clone(mesh).checked()?.into()),
+            Self::Script(Some(ref script)) if !script.rules.is_empty() => {
+                Script::of_rules(script.rules.clone()).map(|_| self)?
+            }
             Self::Name(_)
             | Self::Color(_)
             | Self::Physics(_)
@@ -91,7 +106,13 @@ impl Property {
             | Self::Material(_)
             | Self::Locked(_)
             | Self::Scale(_)
-            | Self::Resolved(_) => self,
+            | Self::Resolved(_)
+            | Self::Ghost(_)
+            | Self::Carries(_)
+            | Self::Script(_)
+            | Self::Parameter(..)
+            | Self::Parameters(_)
+            | Self::Subject(_) => self,
         })
     }
 
@@ -120,6 +141,12 @@ impl Property {
             Self::Joint(_) => Aspect::Joint,
             Self::Pin(_) => Aspect::Pin,
             Self::Resolved(_) => Aspect::Resolved,
+            Self::Ghost(_) => Aspect::Ghost,
+            Self::Carries(_) => Aspect::Carries,
+            Self::Mesh(_) => Aspect::Mesh,
+            Self::Script(_) => Aspect::Script,
+            Self::Parameter(..) | Self::Parameters(_) => Aspect::Parameters,
+            Self::Subject(_) => Aspect::Subject,
         }
     }
 
@@ -134,6 +161,11 @@ impl Property {
                 (matches!(kind, Kind::Stroke | Kind::Ink | Kind::Tape), "points".into())
             }
             Self::Joint(_) => (kind.is_joint(), "ends".into()),
+            Self::Mesh(_) => (kind == Kind::Mesh, "triangles".into()),
+            Self::Subject(_) => (kind == Kind::Script, "script to show".into()),
+            Self::Script(_) => {
+                (!kind.is_mark() && kind != Kind::Script, "script of its own".into())
+            }
             Self::Pin(_) | Self::Resolved(_) => {
                 (kind == Kind::Comment, "comment to resolve or pin".into())
             }
@@ -149,16 +181,30 @@ impl Property {
 impl Aspect {
     /// Whether rapier has to hear of a change to it.
     pub(crate) fn is_physical(self) -> bool {
-        !matches!(
-            self,
-            Self::Name | Self::Color | Self::Text | Self::Material | Self::Lock | Self::Resolved
-        )
+        use Aspect::*;
+        let is_scripts = matches!(self, Carries | Mesh | Script | Parameters | Subject);
+        !is_scripts && !matches!(self, Name | Color | Text | Material | Lock | Resolved)
     }
 }
 
 impl Object {
     /// Checks and sets these, in order.
     pub(crate) fn set_all(&mut self, properties: Vec<Property>) -> Result<(), String> {
+        self.set_some(properties)?;
+        let set = &self.traits().parameters;
+        let is_small = |(name, it): (&String, &Value)| {
+            name.len() <= MAX_NAME_CHARS && it.items() <= MAX_PARAMETER_ITEMS
+        };
+        if set.len() > MAX_PARAMETERS || !set.iter().all(is_small) {
+            return Err(format!(
+                "At most {MAX_PARAMETERS} parameters can be set, each of up to 4,000 bytes."
+            ));
+        }
+        self.settle()
+    }
+
+    /// The same, with more to come before it has to be whole.
+    pub(crate) fn set_some(&mut self, properties: Vec<Property>) -> Result<(), String> {
         // Far more than there are kinds of them.
         if properties.len() > 64 {
             return Err("One message may set at most 64 properties.".into());
@@ -167,7 +213,9 @@ impl Object {
             property.require_on(self.kind)?;
             if let Property::Kind(kind) = property
                 && kind != self.kind
-                && [kind, self.kind].iter().any(|it| it.is_mark() || it.is_drawn())
+                && [kind, self.kind]
+                    .iter()
+                    .any(|it| it.is_mark() || it.is_drawn() || *it == Kind::Script)
             {
                 return Err(format!(
                     "That {} can't become another kind of thing.",
@@ -176,7 +224,7 @@ impl Object {
             }
             self.set(property.checked()?);
         }
-        self.settle()
+        Ok(())
     }
 
     /// Sets a checked value.
@@ -222,6 +270,18 @@ impl Object {
             Property::Joint(joint) => self.with_traits(|it| it.joint = Some(joint)),
             Property::Pin(pin) => self.with_traits(|it| it.pin = Some(pin)),
             Property::Resolved(on) => self.with_traits(|it| it.is_resolved = on),
+            Property::Ghost(on) => self.with_traits(|it| it.is_ghost = on),
+            Property::Carries(on) => self.with_traits(|it| it.carries = on),
+            Property::Mesh(mesh) => self.with_traits(|it| it.mesh = Some(mesh)),
+            Property::Script(script) => self.with_traits(|it| it.script = script),
+            Property::Parameter(name, Some(value)) => {
+                self.with_traits(|it| _ = it.parameters.insert(name, value))
+            }
+            Property::Parameter(name, None) => {
+                self.with_traits(|it| _ = it.parameters.remove(&name))
+            }
+            Property::Parameters(all) => self.with_traits(|it| it.parameters = all),
+            Property::Subject(id) => self.with_traits(|it| it.subject = Some(id)),
         }
     }
 
@@ -259,6 +319,12 @@ impl Object {
             Aspect::Joint => traits.joint.map(Property::Joint),
             Aspect::Pin => traits.pin.map(Property::Pin),
             Aspect::Resolved => Some(Property::Resolved(traits.is_resolved)),
+            Aspect::Ghost => Some(Property::Ghost(traits.is_ghost)),
+            Aspect::Carries => Some(Property::Carries(traits.carries)),
+            Aspect::Mesh => traits.mesh.clone().map(Property::Mesh),
+            Aspect::Script => Some(Property::Script(traits.script.clone())),
+            Aspect::Parameters => Some(Property::Parameters(traits.parameters.clone())),
+            Aspect::Subject => traits.subject.map(Property::Subject),
         };
         one.into_iter().collect()
     }
@@ -266,12 +332,13 @@ impl Object {
     /// How it differs from a new object of its kind.
     pub(crate) fn properties(&self) -> Vec<Property> {
         use Aspect::*;
-        let mut aspects = vec![Name, Parent, Place, Line, Outline, Size, Color, Physics];
+        let mut aspects = vec![Name, Parent, Place, Line, Outline, Mesh, Size, Color, Physics];
         if self.content.is_some() {
             aspects.extend([Files, Text, Page, Playback, Fit, Section]);
         }
         if let Some(traits) = &self.traits {
             aspects.extend([Material, Lock, Joint, Pin, Resolved]);
+            aspects.extend([Ghost, Carries, Script, Parameters, Subject]);
             aspects.extend(traits.dials.keys().copied().map(Dial));
         }
         let new = Self::new(self.space, self.kind);

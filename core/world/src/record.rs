@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::DeviceId;
-use crate::{Dial, Letters};
+use crate::{Dial, Letters, ObjectId};
 
 /// The number of a step, which counts up through a world's life, and who took it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,6 +44,12 @@ pub(crate) enum Aspect {
     Joint,
     Pin,
     Resolved,
+    Ghost,
+    Carries,
+    Mesh,
+    Script,
+    Parameters,
+    Subject,
 }
 
 /// Who wrote a comment, and when by their own clock.
@@ -64,6 +70,15 @@ pub(crate) struct Record {
     /// Absent until someone types.
     pub(crate) letters: Option<Arc<Letters>>,
     pub(crate) credit: Option<Credit>,
+    pub(crate) maker: Option<Maker>,
+}
+
+/// The script that has made an object, and the head of that one's family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Maker {
+    pub(crate) by: ObjectId,
+    pub(crate) head: ObjectId,
 }
 
 impl Record {

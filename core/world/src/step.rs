@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::Context;
 
+use crate::script::Concern;
 use crate::space::Space;
 use crate::{Pace, STALL, Signal, SpaceId, World};
 
@@ -19,6 +20,8 @@ const MAX_STEPS: u32 = 60;
 #[serde(rename_all = "snake_case")]
 pub enum Future {
     Step,
+    /// A script's call is due.
+    Scripts,
 }
 
 impl World {
@@ -43,7 +46,9 @@ impl World {
 
     pub(crate) fn keep_stepping(&mut self, cx: &mut Context<Self>) {
         let due = self.next_step.is_some_and(|time| time > cx.now());
-        if !due && (!self.grips.is_empty() || self.spaces.values().any(Space::is_busy)) {
+        let is_moving = self.tree.index.concerned(Concern::Moving).next().is_some();
+        if !due && (is_moving || !self.grips.is_empty() || self.spaces.values().any(Space::is_busy))
+        {
             self.next_step = Some(cx.now() + STEP);
             cx.future(STEP, Future::Step);
         }
@@ -56,9 +61,9 @@ impl World {
         }
         let now = cx.now();
         self.drop_grips(|grip| now.since(grip.heard_us) > STALL, cx);
+        self.carry_on_motions(cx);
         for (id, space) in self.spaces.iter_mut().filter(|(_, space)| space.is_busy()) {
             space.step(*id, &mut self.tree, &self.grips, cx);
         }
-        self.keep_stepping(cx);
     }
 }

@@ -54,6 +54,13 @@ fn describe(piece: Piece, parent: Option<ObjectId>, count: &mut u64, into: &mut 
         Property::Color(Color(piece.color)),
         Property::Physics(piece.physics),
     ];
-    into.push(Blueprint { id, space: SpaceId::HOME, kind, properties, record: None });
+    into.push(Blueprint {
+        id,
+        space: SpaceId::HOME,
+        kind,
+        properties,
+        record: None,
+        activity: None,
+    });
     piece.parts.into_iter().for_each(|part| describe(part, Some(id), count, into));
 }

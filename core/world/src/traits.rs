@@ -9,7 +9,7 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::placement::{rotation, within};
-use crate::{Dial, Material, ObjectId, Outline};
+use crate::{Dial, Material, ObjectId, Outline, Script, Value};
 
 pub const MAX_LINE_POINTS: usize = 2000;
 const WIDTHS_M: [f32; 2] = [0.0005, 1.0];
@@ -29,6 +29,16 @@ pub struct Traits {
     pub pin: Option<Pin>,
     /// A comment's.
     pub is_resolved: bool,
+    /// Things and people pass through it.
+    pub is_ghost: bool,
+    /// People can stand on it while it is loose, and those who do go where it goes. A root's counts.
+    pub carries: bool,
+    pub mesh: Option<Arc<Mesh>>,
+    pub script: Option<Arc<Script>>,
+    /// The script's parameters that have been set.
+    pub parameters: BTreeMap<String, Value>,
+    /// Whose script a script's window is for.
+    pub subject: Option<ObjectId>,
 }
 
 impl Traits {
@@ -42,7 +52,8 @@ impl Traits {
     }
 
     pub(crate) fn points(&self) -> usize {
-        self.line.as_ref().map_or(0, |line| line.points.len())
+        let mesh = self.mesh.as_ref().map_or(0, |mesh| mesh.points.len() + mesh.triangles.len());
+        mesh + self.line.as_ref().map_or(0, |line| line.points.len())
     }
 }
 
@@ -66,6 +77,27 @@ impl Line {
             return Err(format!("A line has 1 to {MAX_LINE_POINTS} points."));
         } else if !(least..=most).contains(&self.width) {
             return Err(format!("A line's width must be from {least} to {most} m."));
+        }
+        Ok(Self { points: self.points.into_iter().map(pinned).collect::<Result<_, _>>()?, ..self })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mesh {
+    pub points: Vec<Vec3>,
+    /// One with a corner that is not among the points is not drawn.
+    pub triangles: Vec<[u16; 3]>,
+}
+
+impl Mesh {
+    pub(crate) fn checked(self) -> Result<Self, String> {
+        let most = MAX_LINE_POINTS;
+        if !(1..=most).contains(&self.points.len()) || self.triangles.len() > 2 * most {
+            return Err(format!(
+                "A mesh has 1 to {most} points, and at most {} triangles.",
+                2 * most
+            ));
         }
         Ok(Self { points: self.points.into_iter().map(pinned).collect::<Result<_, _>>()?, ..self })
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::script::{Activity, Entry, Index};
 use crate::{Joint, Object, ObjectId, Placement};
 
 const MAX_OBJECTS: usize = 100_000;
@@ -24,11 +25,13 @@ pub(crate) struct Tree {
     loose: u32,
     bulk: [u64; 3],
     joints: BTreeSet<ObjectId>,
+    pub(crate) index: Index,
 }
 
 fn bulk(object: &Object) -> [u64; 3] {
     let corners = object.traits().outline.as_ref().map_or(0, |it| it.corners().count());
-    [object.traits().points(), corners, object.content().text.len()].map(|it| it as u64)
+    let text = object.content().text.len() + object.source().map_or(0, |it| it.text().len());
+    [object.traits().points(), corners, text].map(|it| it as u64)
 }
 
 impl Tree {
@@ -43,6 +46,24 @@ impl Tree {
     /// For changing how an object moves. Its parent and `physics` change through [`Tree::put`].
     pub(crate) fn moving(&mut self, id: ObjectId) -> Option<&mut Object> {
         self.objects.get_mut(&id)
+    }
+
+    pub(crate) fn with_activity(&mut self, id: ObjectId, how: impl FnOnce(&mut Activity)) {
+        if let Some(object) = self.objects.get_mut(&id) {
+            let was = Entry::of(object);
+            object.with_activity(how);
+            self.index.update(id, was, Entry::of(object));
+        }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.objects.len()
+    }
+
+    /// Whether things can hit it or a part of it.
+    pub(crate) fn is_solid(&self, top: ObjectId) -> bool {
+        self.get(top).is_some_and(Object::is_solid)
+            || self.children(top).any(|it| self.is_solid(it))
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
@@ -130,13 +151,20 @@ impl Tree {
                 return Err(format!("Groups may be at most {MAX_DEPTH} deep."));
             }
         }
+        self.restore(id, Some(object));
+        Ok(())
+    }
+
+    /// Puts back what has been there, or nothing, without any check.
+    pub(crate) fn restore(&mut self, id: ObjectId, object: Option<Object>) {
         self.take(id);
+        let Some(object) = object else { return };
         self.links.extend(object.parent.map(|parent| (parent, id)));
         self.loose += u32::from(object.physics);
-        self.bulk = total;
+        self.bulk.iter_mut().zip(bulk(&object)).for_each(|(sum, it)| *sum += it);
         self.joints.extend(object.kind.is_joint().then_some(id));
+        self.index.update(id, Entry::default(), Entry::of(&object));
         self.objects.insert(id, object);
-        Ok(())
     }
 
     /// Takes out one object, and leaves its children to the caller.
@@ -149,6 +177,7 @@ impl Tree {
                 .zip(bulk(&object))
                 .for_each(|(sum, it)| *sum = sum.saturating_sub(it));
             self.joints.remove(&id);
+            self.index.update(id, Entry::of(&object), Entry::default());
         }
     }
 }

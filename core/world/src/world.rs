@@ -8,12 +8,13 @@ use tulgey_teatime::{AssetHash, Context, Model, Origin, Sender, Time};
 
 use crate::document::Document;
 use crate::editing::{Bin, Direction, History, Versions, require_editor};
+use crate::script::Load;
 use crate::space::Space;
 use crate::step::Future;
 use crate::tree::Tree;
 use crate::{
-    Files, Grip, Message, Object, ObjectId, Pace, Person, PersonId, Placement, Remark, Setting,
-    Share, Signal, SpaceId, Tour,
+    Files, Grip, Message, Object, ObjectId, Pace, Person, PersonId, Placement, Remark, Sense,
+    Setting, Share, Signal, SpaceId, Tour,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -29,6 +30,12 @@ pub struct World {
     pub(crate) shares: BTreeMap<ObjectId, Share>,
     pub(crate) bin: Bin,
     pub(crate) versions: Versions,
+    /// What people are doing to things, as far as scripts feel it.
+    pub(crate) senses: BTreeSet<(PersonId, ObjectId, Sense)>,
+    /// When a [`Future::Scripts`] is known to come.
+    pub(crate) alarms: BTreeSet<Time>,
+    /// Of all scripts.
+    pub(crate) load: Load,
 }
 
 impl World {
@@ -109,6 +116,17 @@ impl World {
         self.spaces.get_mut(&id).ok_or_else(|| format!("There is no space {id}."))
     }
 
+    /// Whatever has happened may have left work for scripts, and they for physics.
+    fn carry_on(&mut self, cx: &mut Context<Self>) {
+        let binned = self.bin().len();
+        self.run_scripts(cx);
+        if self.bin().len() != binned {
+            self.tidy_tour(cx);
+            self.tidy_shares(None, cx);
+        }
+        self.keep_stepping(cx);
+    }
+
     /// Whether it is loose, in a space that is not paused.
     pub(crate) fn is_free_to_fall(&self, object: &Object) -> bool {
         object.physics && self.spaces.get(&object.space).is_some_and(|space| !space.pace.is_paused)
@@ -117,7 +135,7 @@ impl World {
 
 impl Model for World {
     const NAME: &'static str = "tulgey";
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
     type Message = Message;
     type Future = Future;
     type Signal = Signal;
@@ -172,24 +190,31 @@ impl Model for World {
                 cx.signal(Signal::Shelves);
                 require_editor(from).map(|()| self.bin.entries.clear())
             }
+            Message::Send { id, message, args } => {
+                self.send_to_script(from, id, (&message, args), cx)
+            }
+            Message::Sense { id, sense, is_on, ray } => self.sense((me, id, sense), is_on, ray, cx),
+            Message::Aim { id, ray } => self.aim(me, id, ray, cx.now()),
         };
         self.tidy_tour(cx);
         self.tidy_shares(None, cx);
-        self.keep_stepping(cx);
+        self.carry_on(cx);
         outcome
     }
 
     fn wake(&mut self, future: Future, cx: &mut Context<Self>) {
         match future {
             Future::Step => self.step(cx),
+            Future::Scripts => {}
         }
+        self.carry_on(cx);
     }
 
     fn departed(&mut self, sender: &Sender, cx: &mut Context<Self>) {
         self.leave(PersonId::of(sender), cx);
         self.tidy_tour(cx);
         self.tidy_shares(Some(sender), cx);
-        self.keep_stepping(cx);
+        self.carry_on(cx);
     }
 
     fn assets(&self) -> Vec<AssetHash> {
@@ -207,10 +232,19 @@ impl Model for World {
             .iter()
             .map(|(id, it)| (id, it.setting, it.gravity, it.pace, it.physics.digest()))
             .collect();
-        let company = (&self.people, &self.grips, self.tour, &self.shares);
+        let company = (&self.people, &self.grips, self.tour, &self.shares, &self.senses);
         let objects: Vec<_> = self.tree.iter().map(|(id, object)| (id, object.digest())).collect();
         let shelves = (self.history.digest(), self.bin().len(), self.versions().len());
-        (objects, company, self.next_step, spaces, self.chat.last(), shelves)
+        (
+            objects,
+            company,
+            self.next_step,
+            spaces,
+            self.chat.last(),
+            shelves,
+            &self.alarms,
+            self.load,
+        )
     }
 
     fn write_document<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -13,10 +13,10 @@ use crate::support::{Button, Holding, Picture, Rig, Script, wait_for, wait_for_s
 /// Where the second person arrives.
 const WENDY: Vec3 = Vec3::new(1.0, 1.6, 1.9);
 
-struct Site {
-    hana: Person,
-    wendy: Person,
-    witness: Agent,
+pub(super) struct Site {
+    pub(super) hana: Person,
+    pub(super) wendy: Person,
+    pub(super) witness: Agent,
 }
 
 fn objects(agent: &mut Agent) -> Vec<Value> {
@@ -24,6 +24,19 @@ fn objects(agent: &mut Agent) -> Vec<Value> {
 }
 
 impl Site {
+    /// Hana hosts with one hand, and Wendy joins at a window. Also gives the invite.
+    pub(super) fn open(homes: &[Home; 2], holding: Holding) -> (Self, String) {
+        let mut script = Script::connect();
+        script.left.holding = Holding::Untracked;
+        script.right.holding = holding;
+        script.send();
+        let (app, invite) = host_in_headset(&homes[0], "empty");
+        let hana = Person { app, hands: Hands::Scripted(Box::new(script)) };
+        let join = ["join", &invite, "--desktop", "--name", "Wendy"];
+        let wendy = Person::at_window(Running::start(&mut homes[1].tulgey(&join)));
+        (Self { hana, wendy, witness: Agent::join(&invite, "Witness") }, invite)
+    }
+
     /// Returns when a frame has seen the hand, which is known by a nod that goes with it.
     fn point(&mut self, at: Vec3, is_pressed: bool) {
         let script = self.hana.script();
@@ -41,13 +54,13 @@ impl Site {
         }
     }
 
-    fn drag(&mut self, path: &[[f32; 3]]) {
+    pub(super) fn drag(&mut self, path: &[[f32; 3]]) {
         self.point(path[0].into(), false);
         path.iter().for_each(|at| self.point((*at).into(), true));
         self.point(path[path.len() - 1].into(), false);
     }
 
-    fn choose(&mut self, word: &str) {
+    pub(super) fn choose(&mut self, word: &str) {
         let at =
             wait_for_some(word, || self.hana.app.words().into_iter().find(|(it, _)| it == word));
         self.drag(&[at.1.into()]);
@@ -61,13 +74,13 @@ impl Site {
                 / 30_f32.to_radians().tan()
     }
 
-    fn click(&self, at: [f32; 3]) {
+    pub(super) fn click(&self, at: [f32; 3]) {
         self.wendy.window().move_mouse_to(self.pixel(at));
         self.wendy.window().click(Button::Left);
     }
 
     #[track_caller]
-    fn until(&mut self, kind: &str, count: usize) -> Vec<Value> {
+    pub(super) fn until(&mut self, kind: &str, count: usize) -> Vec<Value> {
         wait_for_some(&format!("{count} of the kind {kind}"), || {
             let all: Vec<_> =
                 objects(&mut self.witness).into_iter().filter(|it| it["kind"] == kind).collect();
@@ -92,15 +105,8 @@ impl Site {
 #[test]
 fn a_headset_and_a_window_build_a_door_and_find_it_after_a_restart() {
     Rig { scale: 15, ..Rig::default() }.run(|| {
-        let (homes, mut script) = ([Home::new(), Home::new()], Script::connect());
-        script.left.holding = Holding::Untracked;
-        script.send();
-        let (app, invite) = host_in_headset(&homes[0], "empty");
-        let hana = Person { app, hands: Hands::Scripted(Box::new(script)) };
-        let join = ["join", &invite, "--desktop", "--name", "Wendy"];
-        let wendy = Person::at_window(Running::start(&mut homes[1].tulgey(&join)));
-        let mut site = Site { hana, wendy, witness: Agent::join(&invite, "Witness") };
-
+        let homes = [Home::new(), Home::new()];
+        let (mut site, _) = Site::open(&homes, Holding::Controller);
         site.hana.open_menu();
         ["Build", "Sketch", "Upright"].into_iter().for_each(|word| site.choose(word));
         site.drag(&[[-2.0, 0.0, -3.0], [1.0, 2.5, -3.0]]);

@@ -10,6 +10,7 @@ mod menus;
 mod namespace;
 mod networks;
 mod room;
+mod scripting;
 mod senses;
 mod talking;
 

@@ -2,6 +2,12 @@
 
 enable clip_distances;
 
+struct Lamp {
+    at: vec3f,
+    range_m: f32,
+    color: vec3f,
+}
+
 struct View {
     clip_from_space: array<mat4x4f, 2>,
     // Turns (x, y, 1) on the picture into a direction in the space.
@@ -24,6 +30,8 @@ struct View {
     horizon: vec3f,
     haze_per_m: f32,
     mirrored: u32,
+    lamp_count: u32,
+    lamps: array<Lamp, 4>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -81,6 +89,19 @@ fn clip_distance(at: vec3f) -> array<f32, 1> {
 fn haze(distance_m: f32) -> f32 {
     let depth = distance_m * view.haze_per_m;
     return 1.0 - exp(-depth * depth);
+}
+
+// What a white surface gains from the lamps. A little reaches what faces away, as if it had bounced.
+fn lamplight(at: vec3f, normal: vec3f) -> vec3f {
+    var sum = vec3f();
+    for (var index = 0u; index < view.lamp_count; index++) {
+        let lamp = view.lamps[index];
+        let distance_m = max(distance(lamp.at, at), 1e-3);
+        let fade = saturate(1.0 - distance_m / lamp.range_m);
+        let facing = saturate(dot(normal, lamp.at - at) / distance_m);
+        sum += lamp.color * fade * fade * (0.1 + 0.9 * facing);
+    }
+    return sum;
 }
 
 fn tap(map: texture_depth_2d, at: vec3f) -> f32 {

@@ -204,7 +204,9 @@ fn shade(in: FinishPixel, albedo: vec3f) -> vec3f {
     let tone = 0.95 + 0.1 * normal.y - 0.2 * abs(normal.x);
     let nearness = tone * (0.7 + 0.42 * exp(-length(in.from_eye) / 5.0));
     let ambient = (diffuse * skylight(normal) + mirrored) * open;
-    return ((diffuse + scattered + glint) * sun + ambient) * nearness + emission;
+    // Half the gap between the eyes is too little to see in a lamp's pool.
+    let lamps = albedo * lamplight(in.from_eye + (view.eye[0].xyz + view.eye[1].xyz) / 2.0, normal);
+    return ((diffuse + scattered + glint) * sun + ambient) * nearness + lamps + emission;
 }
 
 fn finished(in: FinishPixel) -> vec4f {

@@ -1,4 +1,5 @@
-// Matt surfaces. Light is worked out at the vertices, so a pixel pays only for its shadow.
+// Matt surfaces. Light is worked out at the vertices, so a pixel pays only for its shadow,
+// and for lamps if there are any.
 
 struct LitVertex {
     @builtin(position) position: vec4f,
@@ -7,6 +8,7 @@ struct LitVertex {
     @location(1) sun: vec3f,
     @location(2) in_fixed: vec3f,
     @location(3) in_moving: vec3f,
+    @location(4) at: vec3f,
 }
 
 struct TexturedVertex {
@@ -18,6 +20,7 @@ struct TexturedVertex {
     @location(3) in_moving: vec3f,
     @location(4) uv: vec2f,
     @location(5) added: vec3f,
+    @location(6) at: vec3f,
 }
 
 struct Lighting {
@@ -37,6 +40,23 @@ fn wind(at: vec3f) -> vec3f {
     return vec3f(0.7 * gust + 0.2 * flutter, 0.2 * flutter, 0.35 * gust - 0.2 * flutter);
 }
 
+// The sky is brighter on the sun's side, which keeps facets apart in the shade.
+fn ambient(normal: vec3f) -> vec3f {
+    return mix(view.from_below, view.from_above, normal.y * 0.5 + 0.5)
+        + view.sun * 0.07 * (dot(normal, view.toward_sun) + 1.0);
+}
+
+// A lamp's pool is smaller than a facet, so it is worked out for each pixel. The normal and the
+// surface's colour are found again here, to spare every vertex six more numbers.
+fn with_lamps(shade: vec3f, at: vec3f) -> vec3f {
+    if view.lamp_count == 0u {
+        return shade;
+    }
+    let across = normalize(cross(dpdx(at), dpdy(at)));
+    let normal = across * sign(dot(across, view.eye[0].xyz - at));
+    return shade + shade / max(ambient(normal), vec3f(0.01)) * lamplight(at, normal);
+}
+
 fn light(in: Input, eye: u32) -> Lighting {
     let still = place(in);
     let at = still + wind(still) * in.inset_and_sway.w * view.max_sway_m;
@@ -48,14 +68,11 @@ fn light(in: Input, eye: u32) -> Lighting {
     let hidden = haze(distance(at, view.eye[eye].xyz));
     let albedo = color_of(in).rgb * (1.0 - hidden);
     let facing = dot(normal, view.toward_sun);
-    // The sky is brighter on the sun's side, which keeps facets apart in the shade.
-    let ambient = mix(view.from_below, view.from_above, normal.y * 0.5 + 0.5)
-        + view.sun * 0.07 * (facing + 1.0);
     let added = mix(in.glow_and_rounding.rgb, view.horizon, hidden);
     let sun = albedo * view.sun * max(facing, 0.0);
     // The maps hold things unmoved by the wind, so a leaf that swayed would enter its own shadow.
     let in_fixed = in_fixed_map(still, normal);
-    return Lighting(at, in_fixed, in_moving_map(still, normal), albedo * ambient, sun, added);
+    return Lighting(at, in_fixed, in_moving_map(still, normal), albedo * ambient(normal), sun, added);
 }
 
 @vertex
@@ -68,6 +85,7 @@ fn lit_vertex(in: Input, @builtin(view_index) eye: u32) -> LitVertex {
         l.sun,
         l.in_fixed,
         l.in_moving,
+        l.at,
     );
 }
 
@@ -77,8 +95,9 @@ fn lit_fragment(
     @location(1) sun: vec3f,
     @location(2) in_fixed: vec3f,
     @location(3) in_moving: vec3f,
+    @location(4) at: vec3f,
 ) -> @location(0) vec4f {
-    return vec4f(shade + sun * sunlit(in_fixed, in_moving), 1.0);
+    return vec4f(with_lamps(shade, at) + sun * sunlit(in_fixed, in_moving), 1.0);
 }
 
 @vertex
@@ -93,6 +112,7 @@ fn textured_vertex(in: Input, @builtin(view_index) eye: u32) -> TexturedVertex {
         l.in_moving,
         uv_of(in),
         l.added,
+        l.at,
     );
 }
 
@@ -104,9 +124,10 @@ fn textured_fragment(
     @location(3) in_moving: vec3f,
     @location(4) uv: vec2f,
     @location(5) added: vec3f,
+    @location(6) at: vec3f,
 ) -> @location(0) vec4f {
     let tint = textureSample(picture, picture_sampler, uv).rgb;
-    return vec4f(tint * (shade + sun * sunlit(in_fixed, in_moving)) + added, 1.0);
+    return vec4f(tint * (with_lamps(shade, at) + sun * sunlit(in_fixed, in_moving)) + added, 1.0);
 }
 
 struct GridVertex {
@@ -140,7 +161,8 @@ fn grid_fragment(
     let up = vec3f(0.0, 1.0, 0.0);
     let ink = max(grid_lines(at.xz, 0.006) * 0.18, grid_lines(at.xz / 5.0, 0.002) * 0.3);
     let sun = view.sun * max(view.toward_sun.y, 0.0);
-    let light = view.from_above + sun * sunlit(in_fixed_map(at, up), in_moving_map(at, up));
+    let daylight = view.from_above + sun * sunlit(in_fixed_map(at, up), in_moving_map(at, up));
+    let light = daylight + lamplight(at, up);
     let hidden = haze(distance(at, view.eye[eye].xyz));
     return vec4f(mix(color * (1.0 - ink) * light, view.horizon, hidden), 1.0);
 }

@@ -150,8 +150,7 @@ impl Plan {
         };
         let space = &request.scene.spaces[pass.space];
         let camera = Camera::new(pass, &request.eyes);
-        let view =
-            View::lit(&camera, &space.light, &suns, request.scene.time_s, request.soft_shadows);
+        let view = View::lit(&camera, space, &suns, request.scene.time_s, request.soft_shadows);
         let state = State { joints_at, ..self.add_view(view, Some(pass.space), depth) };
 
         self.add_layers(&Layer::OPAQUE, state, &space.batches, Some(&camera));

@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use ash::vk::Format;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Affine3A, Mat4, Vec4};
-use tulgey_scene::{Binding, Color, FinishData, Instance, Light, Opacity, Vertex};
+use tulgey_scene::{Binding, Color, FinishData, Instance, Lamp, Opacity, Space, Vertex};
 
 use crate::camera::Camera;
 use crate::shadows::SunView;
@@ -37,9 +37,12 @@ pub(crate) struct View {
     max_sway_m: f32,
     horizon: [f32; 3],
     haze_per_m: f32,
-    mirrored: [u32; 4],
+    mirrored: u32,
+    lamp_count: [u32; 3],
+    /// Each one's place and range, and its colour.
+    lamps: [[[f32; 4]; 2]; Lamp::MOST],
     /// Up to a multiple of 256 bytes, the strictest alignment that a device may ask for.
-    padding: [[f32; 4]; 14],
+    padding: [[f32; 4]; 6],
 }
 
 const _: () = assert!(size_of::<View>().is_multiple_of(256));
@@ -56,7 +59,7 @@ impl View {
 
     pub(crate) fn lit(
         camera: &Camera,
-        light: &Light,
+        Space { light, lamps, .. }: &Space,
         [fixed, moving]: &[SunView; 2],
         time_s: f64,
         soft_shadows: bool,
@@ -80,7 +83,12 @@ impl View {
             max_sway_m: Vertex::MAX_SWAY_M,
             horizon: rgb(light.horizon),
             haze_per_m: light.haze_m.recip(),
-            mirrored: [camera.mirrored.into(), 0, 0, 0],
+            mirrored: camera.mirrored.into(),
+            lamp_count: [lamps.len().min(Lamp::MOST) as u32, 0, 0],
+            lamps: std::array::from_fn(|index| {
+                let packed = |it: &Lamp| [it.at.extend(it.range_m).into(), it.color.to_array()];
+                lamps.get(index).map(packed).unwrap_or_default()
+            }),
             padding: Zeroable::zeroed(),
         }
     }

@@ -36,10 +36,26 @@ impl Default for Light {
     }
 }
 
+/// A point that gives light, and casts no shadow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lamp {
+    pub at: Vec3,
+    /// What a white surface that is close to it and faces it gains.
+    pub color: Color,
+    /// It fades to nothing at this distance.
+    pub range_m: f32,
+}
+
+impl Lamp {
+    /// A space's lamps beyond this many give no light.
+    pub const MOST: usize = 4;
+}
+
 /// All that is in one space. Any number of passes may show it.
 #[derive(Clone, Debug, Default)]
 pub struct Space {
     pub light: Light,
+    pub lamps: Vec<Lamp>,
     pub batches: Batches,
     /// Each carries the vertices that are bound to it to where they now are in their model.
     pub joints: Vec<Affine3A>,
@@ -106,6 +122,7 @@ impl Scene {
         for space in &mut self.spaces {
             space.batches.clear();
             space.joints.clear();
+            space.lamps.clear();
         }
         self.passes.clear();
         self.overlay.clear();

@@ -16,6 +16,8 @@ pub enum Timbre {
     /// Anything on grass or sand.
     Thud,
     Splash,
+    /// A tuned bar, so many semitones above the C above middle C.
+    Chime(i8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! Makes an object of a file, and a file of an object again. All of it may wait.
 
+mod components;
 mod placing;
 
 use std::io::Cursor;
@@ -123,6 +124,9 @@ impl Visit {
 
     /// The world is left as it was unless the file can be shown.
     pub(crate) fn import(&self, parcel: Parcel, to: Destination) -> Result<Imported> {
+        if let Some(component) = components::component_in(&parcel)? {
+            return self.assemble(component, to).map_err(|why| refusal(&parcel.name, &why));
+        }
         let (content, warnings) = self.decode(&parcel)?;
         let (facts, mut properties) = (facts_of(&content), Vec::new());
         let (kind, size) = match (content, facts) {

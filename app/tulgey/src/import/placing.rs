@@ -27,6 +27,13 @@ pub(crate) enum Destination {
     Arrival,
 }
 
+impl Destination {
+    pub(super) fn standpoint(self, world: &World) -> Standpoint {
+        let setting = world.spaces().next().map_or(Setting::Empty, |(_, it)| it);
+        if let Self::Before(it) = self { it } else { Standpoint::at_arrival(setting) }
+    }
+}
+
 /// The direction of a box from the eye, and the angles that half its width and height take up.
 fn as_seen(eye: Vec3, pose: Pose, size: Vec3) -> (Pose, Vec2) {
     let sight = Pose::looking(eye, pose.position - eye);
@@ -38,7 +45,7 @@ fn as_seen(eye: Vec3, pose: Pose, size: Vec3) -> (Pose, Vec2) {
 /// The first place where it would neither hide anything nor be hidden.
 fn free_place(
     world: &World,
-    Standpoint { space, eye, tables }: &Standpoint,
+    Standpoint { space, eye, tables, .. }: &Standpoint,
     kind: Kind,
     size: Vec3,
 ) -> Pose {
@@ -86,12 +93,7 @@ impl Visit {
                 self.client.settle()?;
                 self.client.read(move |island| {
                     let world = island.model();
-                    let setting = world.spaces().next().map_or(Setting::Empty, |(_, it)| it);
-                    let standpoint = if let Destination::Before(it) = to {
-                        it
-                    } else {
-                        Standpoint::at_arrival(setting)
-                    };
+                    let standpoint = to.standpoint(world);
                     (standpoint.space, free_place(world, &standpoint, kind, size))
                 })?
             }

@@ -118,15 +118,39 @@ pub(super) fn save(visit: &Visit, id: ObjectId, folder: &Path) -> Result<News> {
     write_out([stem, extension], &bytes, folder)
 }
 
-/// A peer may have chosen the name, so only its plain letters are used. Nothing is written over.
+pub(super) fn save_component(
+    visit: &Visit,
+    id: ObjectId,
+    extension: &str,
+    folder: &Path,
+) -> Result<News> {
+    let (component, warnings) = visit.component(id)?;
+    let text = component.write(&format!(".{extension}")).map_err(|why| anyhow!(why))?;
+    let path = write_new(
+        [component.name.as_deref().unwrap_or("Component"), extension],
+        text.as_bytes(),
+        folder,
+    )?;
+    Ok(News::Said([written(&path)].into_iter().chain(warnings).collect::<Vec<_>>().join("\n")))
+}
+
+fn written(path: &Path) -> String {
+    format!("It has been written to {}", path.display())
+}
+
 pub(super) fn write_out(name: [&str; 2], bytes: &[u8], folder: &Path) -> Result<News> {
+    write_new(name, bytes, folder).map(|path| News::Said(written(&path)))
+}
+
+/// A peer may have chosen the name, so only its plain letters are used. Nothing is written over.
+pub(super) fn write_new(name: [&str; 2], bytes: &[u8], folder: &Path) -> Result<PathBuf> {
     let [stem, extension] = name.map(files::plain_name);
     let path = |stem: &str| folder.join(format!("{stem}.{extension}"));
     let path = path(&unused(&stem, |stem| path(stem).exists()));
     std::fs::create_dir_all(folder)
         .map_err(|why| anyhow!("The folder {folder:?} can't be made ({why})."))?;
     files::write(&path, bytes)?;
-    Ok(News::Said(format!("It has been written to {}", path.display())))
+    Ok(path)
 }
 
 #[cfg(not(target_os = "android"))]

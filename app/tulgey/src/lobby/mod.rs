@@ -4,6 +4,7 @@
 mod bringing;
 mod browsing;
 mod errands;
+mod following;
 mod requests;
 mod survey;
 
@@ -23,6 +24,7 @@ use crate::worlds::Known;
 use bringing::Bringer;
 use browsing::Browser;
 use errands::Done;
+use following::Follower;
 use survey::{Shelves, Survey};
 
 /// After this long, someone has settled where they are, and a menu that opened itself would intrude.
@@ -48,6 +50,7 @@ pub(crate) struct Steward {
     survey: Survey,
     bringer: Bringer,
     browser: Browser,
+    followers: Vec<Follower>,
     nearby: Option<Nearby>,
     found: Vec<NearbyWorld>,
     offer_until: Option<Instant>,
@@ -78,6 +81,7 @@ impl Steward {
         Self {
             bringer: Bringer::start(),
             browser: Browser::new(home.files.clone()),
+            followers: Vec::new(),
             home,
             visit,
             here,
@@ -132,6 +136,11 @@ impl Steward {
             self.obey(Request::Import(world.to_string_lossy().into()), view);
         }
         self.visit.screens.take_endings().into_iter().for_each(|why| view.say(why));
+        self.followers.retain(|follower| {
+            let news = follower.news.try_recv().map(|text| view.say(text));
+            news != Err(TryRecvError::Disconnected)
+        });
+        self.lobby.followed = self.followers.iter().map(|it| it.id).collect();
         if view.is_browsing() {
             self.browser.fill(&mut self.lobby.browsed);
         }
@@ -264,6 +273,7 @@ impl Steward {
 
     fn move_to(&mut self, Entered { visit, mailbox, known }: Entered, view: &mut View) {
         view.enter(visit.me(), mailbox, visit.clone());
+        self.followers.clear();
         view.say(format!("You are in {}.", known.name));
         let (left, was) =
             (std::mem::replace(&mut self.visit, visit), std::mem::replace(&mut self.here, known));

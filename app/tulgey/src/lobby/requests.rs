@@ -6,6 +6,7 @@ use tulgey_view::{Preferences, Request, Task, View};
 
 use super::bringing::{self, News};
 use super::errands::{self, Done};
+use super::following::{Follower, is_script};
 use super::{Steward, Work, report};
 use crate::home::title;
 use crate::import::Destination;
@@ -39,6 +40,29 @@ impl Steward {
         );
         match request {
             Request::Browse(path) => self.browser.open(path),
+            Request::Bring(mut paths) if matches!(&paths[..], [only] if is_script(only)) => {
+                let id = view.script_subject().context("A script needs a thing to run in. Select one with the Move tool, and bring the file in again.")?;
+                self.follow(Follower::start(visit, id, move |_| Ok(paths.remove(0))));
+            }
+            Request::Follow(id, text) => {
+                let folder = self.home.files.clone();
+                self.follow(Follower::start(visit, id, move |visit| {
+                    let title =
+                        visit.client.read(move |it| it.model().object(id).map(|it| it.title()))?;
+                    bringing::write_new(
+                        [&title.unwrap_or_default(), "rhai"],
+                        text.as_bytes(),
+                        &folder,
+                    )
+                }));
+            }
+            Request::Unfollow(id) => self.followers.retain(|it| it.id != id),
+            Request::WriteComponent(id, extension) => {
+                let folder = self.home.files.clone();
+                self.bringer.begin(move |tell| {
+                    tell(bringing::save_component(&visit, id, extension, &folder))
+                });
+            }
             Request::Bring(paths) => {
                 self.bringer.begin(move |tell| bringing::bring(&visit, paths, &to, tell))
             }
@@ -119,6 +143,11 @@ impl Steward {
             Request::Quit => self.quit(),
         }
         Ok(())
+    }
+
+    fn follow(&mut self, follower: Follower) {
+        self.followers.retain(|it| it.id != follower.id);
+        self.followers.push(follower);
     }
 
     /// Writes a file that is named after the world, with `what` added.

@@ -89,7 +89,7 @@ impl Writer<'_> {
             let likeness = tulgey_view::likeness(self.world, id)
                 .map(|(mesh, finish)| Part { mesh, finish: Finish::new(finish) });
             let mut extras = json!({ "id": id, "kind": object.kind });
-            if matches!(object.kind, Kind::Note | Kind::Comment) {
+            if matches!(object.kind, Kind::Note | Kind::Comment | Kind::Label | Kind::Script) {
                 extras["text"] = object.content().text.clone().into();
             }
             let mesh = self.glb.mesh(likeness)?;

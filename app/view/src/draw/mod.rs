@@ -1,14 +1,15 @@
 //! Puts a world, and the person's own hands, into a scene.
 
 mod marks;
+mod scripted;
 
 use glam::Vec3;
 use tulgey_scene::{Color, Hand, Pose};
-use tulgey_world::ObjectId;
+use tulgey_world::{Kind, ObjectId};
 
 use crate::grab::{Grabber, RAY_M};
 use crate::look::{
-    Avatar, Backing, Bakery, HandLook, Highlight, Object, Painter, Side, person_color,
+    Avatar, Backing, Bakery, HandLook, Highlight, Object, Painter, Side, person_color, stuff_of,
 };
 use crate::presence::unpack_fingers;
 use crate::talk::Manner;
@@ -16,6 +17,7 @@ use crate::thing::shape_of;
 use crate::travel::Travel;
 use crate::visit::Visit;
 pub(crate) use marks::marks;
+pub(crate) use scripted::scripted;
 
 /// How much of a ray is drawn when it is on nothing that can be picked up.
 const IDLE_RAY_M: f32 = 1.2;
@@ -43,12 +45,17 @@ pub(crate) fn things(
             if let Some(shape) = shape_of(object.kind) {
                 let look =
                     Object { shape, pose, size: object.size, color: object.color.0, highlight };
-                painter.object_of(object.traits().material, &look);
+                painter.object_of(stuff_of(object), &look);
             } else if object.kind.is_drawn() {
                 bakery.show(part.id, object, Backing::of_own(object), Some(pose.scaled(Vec3::ONE)));
             }
         }
-        let has_no_outline = shown.thing.parts.iter().any(|part| part.object.kind.is_drawn());
+        let is_bare = |kind: Kind| kind.is_drawn() && !shown.thing.is_scripted;
+        let has_no_outline = shown.thing.parts.iter().any(|part| is_bare(part.object.kind))
+            || matches!(
+                shown.thing.root().kind,
+                Kind::Mesh | Kind::Label | Kind::Sketch | Kind::Stroke
+            );
         if let Some(highlight) = highlight.filter(|_| has_no_outline) {
             painter.corners(
                 shown.thing.parts[0].middle(shown.pose),

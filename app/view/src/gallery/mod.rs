@@ -1,5 +1,6 @@
 //! Shows a world's models and windows, within one budget for all of them.
 
+mod code;
 mod models;
 mod note;
 mod pages;
@@ -35,6 +36,7 @@ pub(crate) struct Exhibit {
     pub(crate) content: Arc<Content>,
     /// Where each of a note's pages begins.
     breaks: Vec<usize>,
+    pub(crate) draft: Option<code::Draft>,
 }
 
 impl Exhibit {
@@ -47,18 +49,27 @@ impl Exhibit {
             _ if !object.name.is_empty() => object.name.as_str(),
             (Some(file), _) => file.title(),
             (None, Kind::Note) => "Note",
+            (None, Kind::Script) => "Script",
             (None, Kind::Screen) => "Screen",
             (None, Kind::Board) => "Whiteboard",
             (None, _) => "No file",
         };
-        let (name, breaks) = (name.replace(char::is_control, " "), pages_of(&content.text));
-        Some(Arc::new(Self { id, kind, name, content, breaks }))
+        let draft = object.traits().subject.map(|subject| code::Draft::new(subject, &content.text));
+        let breaks = if draft.is_some() { code::pages_of } else { pages_of }(&content.text);
+        Some(Arc::new(Self {
+            id,
+            kind,
+            name: name.replace(char::is_control, " "),
+            content,
+            breaks,
+            draft,
+        }))
     }
 
     pub(crate) fn page_count(&self) -> u32 {
         match (self.kind, self.content.file().map(|file| file.facts)) {
             (Kind::Pdf, Some(tulgey_world::Facts::Pdf { pages, .. })) => pages,
-            (Kind::Note, _) => self.breaks.len() as u32,
+            (Kind::Note | Kind::Script, _) => self.breaks.len() as u32,
             _ => 1,
         }
     }
@@ -169,7 +180,11 @@ impl Placed {
             Some(Supplied::Opening) => ("Opening…".into(), 1.0),
             Some(Supplied::Crowded) => ("Come closer to open it".into(), 0.0),
             Some(Supplied::Broken(why)) => (format!("Broken. {why}"), 0.0),
-            None if matches!(self.exhibit.kind, Kind::Note | Kind::Screen | Kind::Board) => {
+            None if matches!(
+                self.exhibit.kind,
+                Kind::Note | Kind::Script | Kind::Screen | Kind::Board
+            ) =>
+            {
                 return None;
             }
             None => ("Broken: it has no file.".into(), 0.0),

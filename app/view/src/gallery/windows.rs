@@ -11,7 +11,7 @@ use tulgey_world::{Kind, PersonId};
 use super::pages::Reader;
 use super::surface::{Slow, Steady};
 use super::{Easel, Placed};
-use crate::look::{FrameLook, person_color};
+use crate::look::{CodeLook, FrameLook, person_color};
 use crate::window::{Area, Button, Window};
 
 /// Words are left out of a window that looks smaller than this angle.
@@ -83,16 +83,20 @@ impl Pane {
         // Someone who is writing sees the page that their caret is on.
         let mine = easel.scribes.iter().find(|it| it.note == exhibit.id && it.name.is_none());
         let page = mine.map_or(exhibit.page(), |mine| exhibit.page_at(mine.ends[1]));
+        if let Some(subject) = exhibit.draft.as_ref().and_then(|it| easel.visit.object(it.subject))
+        {
+            title = format!("{title} of {}", subject.title());
+        }
         if count > 1 {
             title = format!("{}/{count} · {title}", page + 1);
         }
         let excuse = match exhibit.kind {
             Kind::Screen => self.draw_screen(placed, window, &mut title, allowance, easel),
-            Kind::Note if placed.looks > LEGIBLE => {
+            Kind::Note | Kind::Script if placed.looks > LEGIBLE => {
                 draw_note(placed, window, page, allowance, easel);
                 None
             }
-            Kind::Note | Kind::Board => None,
+            Kind::Note | Kind::Script | Kind::Board => None,
             _ => self.draw_file(placed, window, allowance, easel),
         };
         let is_playing = exhibit.is_playing(easel.visit.clock.shown_s());
@@ -112,7 +116,8 @@ impl Pane {
         let look = FrameLook {
             title: (placed.looks > LEGIBLE).then_some(&title),
             button: &button,
-            backing: matches!(exhibit.kind, Kind::Note | Kind::Board).then_some(placed.color),
+            backing: matches!(exhibit.kind, Kind::Note | Kind::Script | Kind::Board)
+                .then_some(placed.color),
             highlight: (easel.highlight)(placed.root),
             is_selected: easel.selected == Some(exhibit.id),
         };
@@ -230,20 +235,32 @@ fn draw_note(
         return;
     }
     let scribes: Vec<_> = easel.scribes.iter().filter(|it| it.note == placed.exhibit.id).collect();
-    let script = easel.painter.writing(
-        window,
-        if scribes.is_empty() { text.trim_end() } else { text },
-        placed.color,
-    );
+    let set = match &placed.exhibit.draft {
+        Some(draft) => {
+            let (mistake, foot) = draft.report(easel.visit);
+            let earlier = placed.exhibit.content.text.chars().take(before);
+            let look = CodeLook {
+                text,
+                hues: &draft.hues[before..],
+                first_line: 1 + earlier.filter(|it| *it == '\n').count(),
+                mistake: mistake.map(|it| [it.line as usize, it.column as usize]),
+                foot: &foot,
+            };
+            easel.painter.code(window, &look)
+        }
+        None if scribes.is_empty() => easel.painter.writing(window, text.trim_end(), placed.color),
+        None => easel.painter.writing(window, text, placed.color),
+    };
     for scribe in scribes {
         let [anchor, caret] =
             scribe.ends.map(|end| end.saturating_sub(before).min(text.chars().count()));
         if anchor != caret {
-            let tint = scribe.color.mix(Color::srgb(placed.color), 0.45);
-            easel.painter.selection(window, &script, anchor.min(caret)..anchor.max(caret), tint);
+            let paper = if placed.exhibit.draft.is_some() { 0.85 } else { 0.45 };
+            let tint = scribe.color.mix(Color::srgb(placed.color), paper);
+            easel.painter.selection(window, &set, anchor.min(caret)..anchor.max(caret), tint);
         }
         if placed.exhibit.page_at(scribe.ends[1]) == page {
-            easel.painter.caret(window, &script, caret, scribe.name.as_deref(), scribe.color);
+            easel.painter.caret(window, &set, caret, scribe.name.as_deref(), scribe.color);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The typefaces that all text is set in, on panels and in the world.
 //!
 //! Ours is Comfortaa Bold, by Johan Aakerlund, under the SIL Open Font License. It covers Latin,
-//! Greek and Cyrillic. For any other letter the view asks to be given one of the system's.
+//! Greek and Cyrillic. Code is set in Hack. For any other letter the view asks to be given one of the system's.
 
 mod atlas;
 
@@ -18,6 +18,7 @@ use unicode_bidi::{Level, ParagraphBidiInfo};
 pub(crate) use atlas::Atlas;
 
 const OURS: &[u8] = include_bytes!("../../../../assets/fonts/Comfortaa-Bold.ttf");
+const CODE: &[u8] = include_bytes!("../../../../assets/fonts/Hack-Regular.ttf");
 
 /// One face of a font file. It is kept for as long as the program runs.
 #[derive(Clone, Copy)]
@@ -62,6 +63,8 @@ impl Lettering {
             return None;
         }
         let mut fonts = FontDefinitions::empty();
+        fonts.font_data.insert("code".into(), Arc::new(FontData::from_static(CODE)));
+        fonts.families.insert(FontFamily::Monospace, vec!["code".into()]);
         for (rank, face) in
             [Typeface { file: OURS, index: 0 }].iter().chain(&case.fallbacks).enumerate()
         {

@@ -1,10 +1,10 @@
-//! The meshes of what people draw: strokes, ink, and the solids of sketches.
+//! The meshes of what people draw: strokes, ink, the solids of sketches, and scripts' meshes.
 
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use tulgey_scene::{Color, FinishData, Mesh};
-use tulgey_world::{Kind, Material, Object, ObjectId, Outline, World};
+use tulgey_world::{Dial, Kind, Material, Object, ObjectId, Outline, World};
 
 use super::objects::{finish_of, smooth};
 use super::sculpt::{Sculpt, vertex};
@@ -45,15 +45,24 @@ impl Backing {
     }
 }
 
-/// Lines show their own colour, whatever the light.
-pub(super) fn stuff_of(object: &Object) -> Material {
-    if object.traits().line.is_some() { Material::Glow } else { object.traits().material }
+/// Lines, and lamps that are on, show their own colour whatever the light.
+pub(crate) fn stuff_of(object: &Object) -> Material {
+    let is_lit = object.kind == Kind::Light && object.dial(Dial::Brightness) > 0.0;
+    if is_lit || object.traits().line.is_some() { Material::Glow } else { object.traits().material }
 }
 
 pub(super) fn sculpt(object: &Object, backing: &Backing) -> Sculpt {
     let (mut sculpt, color) = (Sculpt::default(), Color::srgb(object.color.0));
     if let Some(outline) = &object.traits().outline {
         prism(&mut sculpt, outline, object.traits().scale(), color);
+    } else if let Some(mesh) = &object.traits().mesh {
+        let point =
+            |index: u16| Some(*mesh.points.get(usize::from(index))? * object.traits().scale());
+        for corners in &mesh.triangles {
+            if let [Some(a), Some(b), Some(c)] = corners.map(point) {
+                [[a, b, c], [c, b, a]].iter().for_each(|side| sculpt.face(side, color));
+            }
+        }
     } else if let Some(line) = &object.traits().line {
         let points = line.points.iter().map(|at| backing.own_from_points.transform_point3(*at));
         let points = thinned(&points.collect::<Vec<_>>(), line.width * TOLERANCE);

@@ -6,6 +6,7 @@
 mod avatar;
 mod bakery;
 mod buildings;
+mod code;
 mod drawn;
 mod exhibits;
 mod ground;
@@ -13,12 +14,13 @@ mod hands;
 mod horizon;
 mod marks;
 mod objects;
+mod page;
 pub(crate) mod palette;
 mod panels;
 mod plants;
 mod pointer;
 mod scenery;
-mod script;
+
 mod sculpt;
 mod sea;
 mod speech;
@@ -35,8 +37,9 @@ use crate::lettering::Lettering;
 
 pub(crate) use avatar::Avatar;
 pub(crate) use bakery::Bakery;
-pub(crate) use drawn::Backing;
+pub(crate) use code::{CODE_COLUMNS, CODE_ROWS, CodeLook, FOOT_ROWS, Hue};
 pub use drawn::likeness;
+pub(crate) use drawn::{Backing, stuff_of};
 pub(crate) use hands::{HandLook, Side};
 pub(crate) use marks::{Guide, Tone};
 pub(crate) use objects::{Highlight, Object, Shape};

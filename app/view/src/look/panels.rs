@@ -15,6 +15,7 @@ const TAG_DISTANCES_M: [f32; 2] = [1.0, 12.0];
 const WIDEST_TAG: f32 = 16.0;
 pub(super) const TAG_HEIGHT: f32 = 1.6;
 const WIDEST_NOTICE: f32 = 22.0;
+const WIDEST_SIGN: f32 = 26.0;
 const MOST_NOTICE_LINES: usize = 8;
 const NOTICE_LINE_M: f32 = 0.036;
 const OVERLAY_LINE_POINTS: f32 = 16.0;
@@ -46,6 +47,16 @@ impl Painter<'_> {
     /// about 1.3 m.
     pub(crate) fn notice(&mut self, text: &str, pose: Pose) {
         self.sheet(pose, NOTICE_LINE_M).paragraph(text, WIDEST_NOTICE, Vec2::ZERO);
+    }
+
+    /// Bare text, as large as will fit a box that is read from its +z side.
+    pub(crate) fn sign(&mut self, text: &str, pose: Pose, size: Vec3, color: Color) {
+        let text = self.look.font.set(text, WIDEST_SIGN, usize::MAX);
+        let needed = Vec2::new(text.width(), (text.lines() as f32 - 1.0) * LINE_SPACING + 1.0);
+        let line_m = (size.truncate() / needed.max(Vec2::ONE * 0.5)).min_element();
+        // A sheet's text stands off from it.
+        let front = Pose::at(Vec3::Z * (size.z / 2.0 - 0.1 * line_m));
+        self.sheet(pose * front, line_m).text(&text, Vec2::ZERO, color);
     }
 
     /// A label that may start with a dot of someone's colour.

@@ -18,6 +18,8 @@ use crate::lettering::{Atlas, Lettering, as_seen};
 const EM_PX: f32 = 44.0;
 const LINE_PX: f32 = 49.0;
 pub(super) const LINE_SPACING: f32 = 1.35;
+/// The width of each letter of code.
+pub(super) const COLUMN: f32 = 0.602 * EM_PX / LINE_PX;
 /// From the middle of a line up to the top of its row.
 const ROW_TOP: f32 = 0.46;
 
@@ -91,12 +93,25 @@ impl Font {
         self.lay_out(lines.join("\n"), width, usize::MAX, Align::LEFT)
     }
 
+    /// From the origin, in letters of one width, with rows broken wherever they are full.
+    pub(super) fn code(&self, text: &str, columns: usize, most_lines: usize) -> Setting {
+        let width = (columns as f32 + 0.5) * COLUMN * LINE_PX;
+        let mut job =
+            LayoutJob::simple(text.into(), FontId::monospace(EM_PX), Color32::WHITE, width);
+        (job.wrap.max_rows, job.wrap.break_anywhere) = (most_lines, true);
+        self.finish(job)
+    }
+
     fn lay_out(&self, text: String, width: f32, most_lines: usize, align: Align) -> Setting {
-        self.lettering.notice(&text);
         let size = FontId::proportional(EM_PX);
         let mut job = LayoutJob::simple(text, size, Color32::WHITE, width * LINE_PX);
         (job.halign, job.wrap.max_rows) = (align, most_lines);
         job.wrap.break_anywhere = most_lines == 1;
+        self.finish(job)
+    }
+
+    fn finish(&self, mut job: LayoutJob) -> Setting {
+        self.lettering.notice(&job.text);
         job.sections.iter_mut().for_each(|it| it.format.line_height = Some(LINE_SPACING * LINE_PX));
         let (fonts, atlas) = &mut *self.fonts.borrow_mut();
         let galley = fonts.with_pixels_per_point(1.0).layout_job(job);
@@ -126,13 +141,21 @@ impl Sheet<'_> {
     }
 
     pub(super) fn text(&mut self, text: &Setting, centre: Vec2, color: Color) {
+        self.text_in(text, centre, |_| color);
+    }
+
+    /// With a colour for each code point.
+    pub(super) fn text_in(&mut self, text: &Setting, centre: Vec2, color: impl Fn(usize) -> Color) {
         let (_, atlas) = &*self.font.fonts.borrow();
         let texture = Some(atlas.texture().clone());
         let letters = Model { material: Material::Unlit, texture, ..self.font.panel.clone() };
         let instances = self.batches.instances_mut(&letters);
         let top = centre + Vec2::Y * ((text.lines() as f32 - 1.0) / 2.0 * LINE_SPACING + ROW_TOP);
+        let mut before = 0;
         for row in &text.0.rows {
-            for glyph in row.glyphs.iter().filter(|glyph| !glyph.uv_rect.is_nothing()) {
+            let glyphs = (before..).zip(&row.glyphs);
+            before += row.glyphs.len() + usize::from(row.ends_with_newline);
+            for (index, glyph) in glyphs.filter(|(_, glyph)| !glyph.uv_rect.is_nothing()) {
                 let ink = glyph.uv_rect;
                 let middle = row.pos + glyph.pos.to_vec2() + ink.offset + ink.size / 2.0;
                 let at = top + Vec2::new(middle.x, -middle.y) / LINE_PX;
@@ -143,7 +166,7 @@ impl Sheet<'_> {
                 let region = [min.x, min.y, max.x - min.x, max.y - min.y];
                 instances.push(Instance {
                     region,
-                    ..Instance::new(self.space_from_sheet * place, color)
+                    ..Instance::new(self.space_from_sheet * place, color(index))
                 });
             }
         }

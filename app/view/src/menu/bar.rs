@@ -3,7 +3,9 @@
 use egui::{Sides, Slider, Ui};
 use glam::Vec2;
 use tulgey_media::Content;
-use tulgey_world::{Adjustment, Axis, Kind, Message, ObjectId, PersonId, Section};
+use tulgey_world::{
+    Action, Adjustment, Axis, Kind, Message, ObjectId, PersonId, Property, Section,
+};
 
 use super::widgets::{choice, cut_short, hint, main_button, quoted, switch};
 use super::{Deed, Form, Request};
@@ -23,6 +25,7 @@ enum Row {
     Units,
     File,
     Delete,
+    Script,
 }
 
 /// It starts afresh with each selection.
@@ -77,6 +80,7 @@ impl Bar {
             Row::First => self.window(ui, form, placed),
             Row::Section => self.section(ui, form, placed),
             Row::Units => units(ui, form, placed),
+            Row::Script => script(ui, form, placed),
             Row::File => self.file(ui, form, placed),
             Row::Delete => offer(
                 ui,
@@ -146,16 +150,22 @@ impl Bar {
     fn window(&mut self, ui: &mut Ui, form: &mut Form<'_>, placed: &Placed) {
         let (exhibit, id) = (&placed.exhibit, placed.exhibit.id);
         offer(ui, form, "Go to", Deed::GoTo(id));
+        if exhibit.kind == Kind::Script && form.visit.can_edit() {
+            form.deeds.extend(main_button(ui, "Apply").then_some(Deed::Apply(id)));
+            self.link(ui, "More", Row::Script);
+        }
         if form.is_writing {
             return self.shows_keyboard ^=
                 form.worn.is_some() && switch(ui, self.shows_keyboard, "Keys");
-        } else if exhibit.kind == Kind::Note && form.visit.can_edit() {
+        } else if exhibit.kind.takes_typing() && form.visit.can_edit() {
             form.deeds.extend(main_button(ui, "Write").then_some(Deed::Write(id)));
         }
         if let (page, last @ 1..) = (exhibit.page(), exhibit.page_count() - 1) {
             offer(ui, form, "Previous", Deed::TurnPage(id, -1));
             offer(ui, form, "Next", Deed::TurnPage(id, 1));
-            if let Some(share) = self.slide(ui, page as f32 / last as f32, false) {
+            if exhibit.kind != Kind::Script
+                && let Some(share) = self.slide(ui, page as f32 / last as f32, false)
+            {
                 adjust(form, id, Adjustment::Page((share * last as f32).round() as u32 + 1));
             }
         } else if let Some(length_s) = exhibit.length_s() {
@@ -167,7 +177,7 @@ impl Bar {
         }
         match exhibit.kind {
             Kind::Screen => self.screen(ui, form, id),
-            Kind::Board => {}
+            Kind::Board | Kind::Script => {}
             _ => self.link(ui, "File", Row::File),
         }
     }
@@ -228,6 +238,36 @@ impl Bar {
             }
         }
         self.link(ui, "Delete", Row::Delete);
+    }
+}
+
+fn script(ui: &mut Ui, form: &mut Form<'_>, placed: &Placed) {
+    let Some(draft) = &placed.exhibit.draft else { return };
+    let (id, running) =
+        (draft.subject, form.visit.object(draft.subject).and_then(|it| it.source()));
+    if let Some(source) = running {
+        offer(
+            ui,
+            form,
+            "Restart",
+            Deed::Send(Message::Build { gesture: 0, actions: vec![Action::Restart(id)] }),
+        );
+        let properties = vec![Property::Text(source.text().into())];
+        offer(
+            ui,
+            form,
+            "Show what runs",
+            Deed::Build(Action::Set { id: placed.exhibit.id, properties }),
+        );
+    }
+    let is_followed = form.lobby.followed.contains(&id);
+    if form.worn.is_none() && switch(ui, is_followed, "Follow a file") {
+        let text = draft.source.text().into();
+        form.requests.push(if is_followed {
+            Request::Unfollow(id)
+        } else {
+            Request::Follow(id, text)
+        });
     }
 }
 

@@ -69,7 +69,8 @@ impl Dialog {
 }
 
 fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut String) -> bool {
-    let asked = if let Purpose::Field(field) = purpose { field.title() } else { String::new() };
+    let asked =
+        if let Purpose::Field(field) = purpose { field.title(form.visit) } else { String::new() };
     let (title, verb) = match purpose {
         Purpose::Field(_) => (asked.as_str(), "OK"),
         Purpose::Open => ("The host's address, or an invite", "Go"),

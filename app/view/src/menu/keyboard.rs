@@ -9,10 +9,20 @@ const KEY: egui::Vec2 = vec2(57.0, 48.0);
 const LETTERS: [&str; 4] = ["1234567890", "qwertyuiop", "asdfghjkl:", "zxcvbnm.-'"];
 const OTHERS: [&str; 4] = ["/[](),!?&_", "àáâãäåæçèé", "êëìíîïñòóô", "õöøùúûüýßœ"];
 
+const SIGNS: [&str; 4] = ["(){}[]<>=;", "+-*/%!&|?_", "\"`$#\\,.:^~", "1234567890"];
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Layer {
+    #[default]
+    Letters,
+    Others,
+    Signs,
+}
+
 #[derive(Default)]
 pub(crate) struct Keyboard {
     capital: bool,
-    others: bool,
+    layer: Layer,
 }
 
 fn stroke(key: Key, pressed: bool) -> Event {
@@ -22,7 +32,7 @@ fn stroke(key: Key, pressed: bool) -> Event {
 impl Keyboard {
     pub(crate) fn show(&mut self, ui: &mut Ui, enter: &str, typed: &mut Vec<Event>) {
         ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
-        for row in if self.others { OTHERS } else { LETTERS } {
+        for row in [LETTERS, OTHERS, SIGNS][self.layer as usize] {
             ui.horizontal(|ui| {
                 for letter in row.chars() {
                     let text = if self.capital {
@@ -41,8 +51,13 @@ impl Keyboard {
             let mut key =
                 |word, width| ui.add_sized(vec2(width, KEY.y), Button::new(word)).clicked();
             self.capital ^= key("Shift", 88.0);
-            self.others ^= key(if self.others { "abc" } else { "é ?" }, 88.0);
-            typed.extend(key("Space", 184.0).then(|| Event::Text(" ".into())));
+            for (layer, word) in [(Layer::Others, "é ?"), (Layer::Signs, "{ =")] {
+                let is_shown = self.layer == layer;
+                if key(if is_shown { "abc" } else { word }, 72.0) {
+                    self.layer = if is_shown { Layer::Letters } else { layer };
+                }
+            }
+            typed.extend(key("Space", 122.0).then(|| Event::Text(" ".into())));
             for (word, code) in [("Erase", Key::Backspace), (enter, Key::Enter)] {
                 if key(word, 120.0) {
                     typed.extend([stroke(code, true), stroke(code, false)]);

@@ -29,6 +29,8 @@ pub struct Lobby {
     pub warning: Option<String>,
     /// Those who are knocking here, oldest first.
     pub callers: Vec<Caller>,
+    /// The objects whose scripts follow files on this device.
+    pub followed: Vec<ObjectId>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -116,6 +118,11 @@ pub enum Request {
     /// Writes these things as a model, or with none all of the space.
     WriteModel(SpaceId, Vec<ObjectId>),
     WriteComments,
+    /// Writes a thing as a component, in a file with this extension.
+    WriteComponent(ObjectId, &'static str),
+    /// Writes an object's script, or this draft of it, to a file that the script then follows.
+    Follow(ObjectId, String),
+    Unfollow(ObjectId),
     /// Writes what [`View::snapshot`](crate::View::snapshot) shows.
     Photograph,
     /// Connects to a VNC server, and shows it in this window or a new one.

@@ -95,6 +95,10 @@ pub(crate) enum Deed {
     Ask(Field),
     /// In this note.
     Write(ObjectId),
+    /// That of this object.
+    OpenScript(ObjectId),
+    /// What is written in this window.
+    Apply(ObjectId),
     /// To the floor at or near this point.
     Travel(Vec3),
     SeeComment(ObjectId),

@@ -33,7 +33,7 @@ fn detail(voice: Voice<'_>, volume: u8) -> String {
         (voice.is_speaking, "speaking"),
     ];
     let notes = notes.into_iter().filter(|note| note.0).map(|note| format!(" · {}", note.1));
-    format!("{volume}%") + &notes.collect::<String>()
+    format!("{volume}%{}", notes.collect::<String>())
 }
 
 pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) {

@@ -109,7 +109,7 @@ pub(super) fn list<T>(
             });
         };
         // A press on one row must not end on another that has taken its place.
-        ui.push_id(describe(item)[0].to_owned() + &ui.cursor().top().to_string(), |ui| {
+        ui.push_id((name, ui.cursor().top().to_bits()), |ui| {
             Sides::new().height(ROW_HEIGHT).shrink_left().show(ui, words, |ui| buttons(ui, item));
         });
     }

@@ -7,6 +7,7 @@ mod menus;
 mod models;
 mod palette;
 mod room;
+mod scripting;
 mod shelf;
 mod talking;
 mod travelling;

@@ -7,7 +7,7 @@ use super::menus::{Person, Way};
 use super::*;
 use crate::writing::Scribe;
 
-fn keys(bench: &mut Bench, modifiers: Modifiers, keys: &[Key]) {
+pub(super) fn keys(bench: &mut Bench, modifiers: Modifiers, keys: &[Key]) {
     let events = keys.iter().map(|&key| Event::Key {
         key,
         physical_key: None,
@@ -18,7 +18,7 @@ fn keys(bench: &mut Bench, modifiers: Modifiers, keys: &[Key]) {
     bench.desk(1, Desk { events: events.collect(), modifiers, ..Desk::default() });
 }
 
-fn give(bench: &mut Bench, event: Event) {
+pub(super) fn give(bench: &mut Bench, event: Event) {
     bench.desk(1, Desk { events: vec![event], ..Desk::default() });
 }
 

@@ -8,6 +8,7 @@ mod making;
 mod marking;
 mod moving;
 mod reshaping;
+mod shelving;
 mod sketching;
 mod snap;
 
@@ -46,6 +47,8 @@ pub(crate) enum Tool {
     Tape,
     Comment,
     Join(Kind),
+    /// Places this component of the shelf.
+    Shelf(usize),
 }
 
 impl Tool {
@@ -61,6 +64,9 @@ impl Tool {
             Self::Tape => Box::<marking::Measuring>::default(),
             Self::Comment => Box::new(marking::Commenting),
             Self::Join(kind) => Box::new(joining::Joiner::new(kind)),
+            Self::Shelf(index) => {
+                Box::new(shelving::Shelving::new(tulgey_world::shelf().get(index)?))
+            }
         })
     }
 }
@@ -209,7 +215,11 @@ impl Kit {
     pub(crate) fn leaves(&self, side: usize, pointer: &Pointer) -> Option<Pointer> {
         match self.tool {
             _ if !self.is_in(side) => Some(*pointer),
-            Tool::Move => (!self.is_busy()).then_some(Pointer { pressed: false, ..*pointer }),
+            Tool::Move => (!self.is_busy()).then_some(Pointer {
+                pressed: false,
+                is_selecting: false,
+                ..*pointer
+            }),
             _ => pointer.is_squeezed.then_some(*pointer),
         }
     }

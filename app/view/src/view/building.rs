@@ -6,7 +6,7 @@ use egui::output::IMEOutput;
 use egui::{Event, Key, OutputCommand, Rect};
 use glam::Vec3;
 use tulgey_scene::{Eye, Fov, Pose, Scene};
-use tulgey_world::{Action, Kind, ObjectId, Property};
+use tulgey_world::{Action, ObjectId, Property};
 
 use super::{Input, View};
 use crate::menu::Request;
@@ -35,6 +35,7 @@ impl View {
 
     pub(super) fn take_tool(&mut self, tool: Tool) {
         self.select(None);
+        self.put_down();
         self.kit.take(tool, if self.whereabouts.is_at_desk { 1 } else { self.shell.leading });
     }
 
@@ -96,7 +97,7 @@ impl View {
         job.deeds.into_iter().for_each(|deed| self.perform(deed));
 
         let visit = &self.visits[0];
-        let is_note = |id| visit.object(id).is_some_and(|it| it.kind == Kind::Note);
+        let is_note = |id| visit.object(id).is_some_and(|it| it.kind.takes_typing());
         self.writer.take_if(|it| self.work.selected != Some(it.note) || !is_note(it.note));
         self.point_in_note(pointers, modifiers.shift);
         let typed =
@@ -156,6 +157,10 @@ impl View {
             (Key::Z, true, false) => Command::Undo,
             (Key::Z, true, true) | (Key::Y, true, _) => Command::Redo,
             (Key::Escape, ..) if self.writer.is_some() => return self.select(None),
+            (Key::Escape, ..) if self.is_playing() => return self.put_down(),
+            (Key::Enter | Key::S, true, _) => {
+                return self.work.selected.into_iter().for_each(|id| self.apply_script(id));
+            }
             (Key::Escape, ..) if self.shell.leaves_escape => {
                 return self.take_tool(self.kit.tool());
             }

@@ -3,6 +3,7 @@
 mod building;
 mod going;
 mod panels;
+mod scripting;
 mod showing;
 mod steering;
 mod stray_keys;
@@ -27,9 +28,11 @@ use crate::look::{Bakery, Look};
 use crate::menu::{Lobby, Request};
 use crate::news::Mailbox;
 use crate::notices::Notices;
+use crate::playing::Player;
 use crate::pointer::Pointer;
 use crate::preferences::Preferences;
 use crate::presence::Presence;
+use crate::riding::Ride;
 use crate::shell::Shell;
 use crate::supply::Supply;
 use crate::talk::Talk;
@@ -100,6 +103,8 @@ pub struct View {
     bakery: Bakery,
     pub(crate) kit: Kit,
     pub(crate) writer: Option<Writer>,
+    player: Player,
+    ride: Ride,
     stray_keys: StrayKeys,
     photo_due: Option<Duration>,
     /// Where each hand points: an origin and a direction.
@@ -147,6 +152,8 @@ impl View {
             bakery,
             kit,
             writer,
+            player: Player::default(),
+            ride: Ride::default(),
             stray_keys: StrayKeys::default(),
             photo_due,
             rays,
@@ -176,7 +183,7 @@ impl View {
         (self.body, self.whereabouts, self.grabbers, self.notices, self.presented) =
             Default::default();
         (self.gallery, self.work, self.kit, self.writer, self.stray_keys) = Default::default();
-        self.shell.palette = Default::default();
+        (self.shell.palette, self.player, self.ride) = Default::default();
         self.talk.manner.is_presenting = false;
         self.shell.menu.close();
     }
@@ -219,13 +226,15 @@ impl View {
         self.shell.menu.is_browsing()
     }
 
-    /// Whether keys are being typed into the menu, a note or a live screen.
+    /// Whether keys are being typed into the menu, a note, a live screen or a scripted thing.
     pub fn wants_keys(&self) -> bool {
         self.shell.wants_keys() || self.is_typing_in_world()
     }
 
     fn is_typing_in_world(&self) -> bool {
-        self.typed_into().is_some() || self.stray_keys.ignored_until.is_some()
+        self.typed_into().is_some()
+            || self.player.keys_to.is_some()
+            || self.stray_keys.ignored_until.is_some()
     }
 
     /// The note or the live screen that keys go to.
@@ -273,6 +282,11 @@ impl View {
         self.visits.iter_mut().for_each(|visit| visit.read_news(dt, false));
         self.catch_stray_keys(input, now);
         self.arrive();
+        self.ride.carry(
+            &mut self.body,
+            self.whereabouts.stage_from_head.position,
+            &mut self.visits[0],
+        );
         let step = dt.min(LONGEST_FRAME_S);
         self.work_panels(input, lobby, now, step);
         self.talk.update(input, &self.visits[0].standing, &mut self.preferences, now);
@@ -298,6 +312,9 @@ impl View {
             let taken =
                 self.grabbers[side].update(index, pointer.as_ref(), &mut self.visits[0], now);
             taken.into_iter().for_each(|id| self.grabbers[1 - side].hand_over(id));
+            if taken.is_some() && self.grabbers[side].tool().is_some() {
+                self.has_taken_up_tool();
+            }
         }
         self.work_tools(input, free, now);
         self.work_exhibits(input, left.each_ref().map(Option::as_ref), now);
@@ -307,6 +324,7 @@ impl View {
             let hands = if index == 0 { &self.grabbers[..] } else { &[] };
             visit.place_things(dt, |id| hands.iter().find_map(|grabber| grabber.leads(id, now)));
         }
+        self.play(input, left.each_ref().map(Option::as_ref));
         self.hang(head.position);
         self.look_for_newcomer(head);
         self.notices.update(&mut self.visits[0], lobby.warning.as_deref(), now);
@@ -320,7 +338,7 @@ impl View {
         self.output.pulses = [0, 1].map(|side| self.grabbers[side].pulse);
         let mouse = &self.grabbers[1];
         self.output.window.cursor_icon = match mouse.target.exhibit.and_then(|(_, zone)| zone) {
-            _ if self.work.spots[1].is_some() => CursorIcon::Crosshair,
+            _ if self.work.spots[1].is_some() || mouse.tool().is_some() => CursorIcon::Crosshair,
             _ if self.is_on_my_note(1) => CursorIcon::Text,
             _ if self.kit.tool() != Tool::Move && self.kit.point(1).is_some() => {
                 CursorIcon::Crosshair
@@ -331,6 +349,7 @@ impl View {
             Some(Zone::Side) => CursorIcon::ResizeHorizontal,
             Some(Zone::Corner) => CursorIcon::ResizeNwSe,
             _ if mouse.held().is_some() => CursorIcon::Grabbing,
+            _ if mouse.target.is_for_script(&self.visits[0]) => CursorIcon::PointingHand,
             _ => CursorIcon::Grab,
         };
         &mut self.output

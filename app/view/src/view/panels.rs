@@ -20,7 +20,8 @@ impl View {
             Vec::new()
         };
         self.shell.is_typing_elsewhere = self.is_typing_in_world();
-        self.shell.leaves_escape = self.kit.has_begun() && !self.is_menu_open();
+        self.shell.leaves_escape =
+            (self.kit.has_begun() || self.is_playing()) && !self.is_menu_open();
         let head = self.head();
         let mut form = Form {
             lobby,

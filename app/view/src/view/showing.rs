@@ -74,6 +74,7 @@ impl View {
             false => draw::highlight(id, visit, &self.grabbers),
         };
         draw::things(visit, &highlight, &mut self.bakery, painter);
+        let lamps = draw::scripted(visit, viewer, painter);
         draw::marks(
             visit,
             &[[viewer, head.forward()]]
@@ -110,6 +111,7 @@ impl View {
         self.is_waiting = easel.is_waiting || !easel.coming.is_empty();
         easel.coming.sort_by_key(|(urgency, _)| std::cmp::Reverse(*urgency));
         scene.coming.extend(easel.coming.into_iter().map(|(_, model)| model));
+        scene.spaces[0].lamps = lamps;
     }
 
     /// Draws what only this person sees.
@@ -214,6 +216,7 @@ impl View {
                 Sound::Ball => Timbre::Clack,
                 Sound::Turf => Timbre::Thud,
                 Sound::Water => Timbre::Splash,
+                Sound::Chime(semitones) => Timbre::Chime(semitones),
             };
             sound.impacts.push(Impact {
                 at: impact.at,

@@ -66,7 +66,10 @@ impl View {
             // A bare hand's pinch is its tool's, and so is a stick in the middle of a drag.
             let is_pinch_taken = hand.joints.is_some() && self.kit.tool() != Tool::Move;
             let building = self.kit.is_in(side) && (is_pinch_taken || self.kit.is_busy());
-            Some(hand).filter(|_| able && !building && !grabbing && grabber.held().is_none())
+            let is_steering = hand.joints.is_none() && self.player.keys_to.is_some();
+            Some(hand).filter(|_| {
+                able && !is_steering && !building && !grabbing && grabber.held().is_none()
+            })
         });
         let Some(ground) = self.visits[0].ground() else { return false };
         let (body, preferences, stage_from_head) =
@@ -78,7 +81,7 @@ impl View {
             stage_from_head,
             dt,
             jumped: false,
-            sliding: false,
+            sliding: self.ride.is_moving,
         };
         let right_can_turn = hands[1].is_some_and(|hand| hand.joints.is_none());
         self.travels[0].update(hands[0], right_can_turn, &mut journey);

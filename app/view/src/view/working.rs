@@ -57,6 +57,8 @@ impl View {
             (self.shell.bar, self.work.picking, self.writer) = Default::default();
             // The palette must not go on acting on something else.
             if id.is_some() && self.shell.palette.is_open {
+                let subject = |id| self.visits[0].object(id)?.traits().subject;
+                let id = id.map(|id| subject(id).map_or(id, |it| self.visits[0].root_of(it)));
                 self.kit.bench.selection =
                     id.into_iter().filter(|id| self.visits[0].things.contains_key(id)).collect();
             }
@@ -101,6 +103,8 @@ impl View {
             Deed::Paint(property) => self.paint(property),
             Deed::Ask(field) => self.shell.menu.open_for_field(field),
             Deed::Write(note) => self.write_in(note),
+            Deed::OpenScript(id) => self.open_script(id),
+            Deed::Apply(window) => self.apply_script(window),
             Deed::Travel(spot) => self.travel_to(spot),
             Deed::SeeComment(id) => self.see_comment(id),
             Deed::Photograph => self.ask_for_photo(),
@@ -124,7 +128,7 @@ impl View {
                 (Some(pointer), Some(id)) => {
                     self.pick_spot(id, side, pointer, was_pressed && !is_pressed)
                 }
-                (Some(pointer), None) if began => {
+                (Some(pointer), None) if began && self.grabbers[side].tool().is_none() => {
                     // A bare hand that pinches at nothing is about to travel.
                     let is_bare = matches!(input, Input::Headset { tracking, .. } if tracking.hands[side].is_some_and(|it| it.joints.is_some()));
                     self.press(side, pointer, is_bare, now);
@@ -162,7 +166,7 @@ impl View {
             Some(Zone::Button(Button::Previous)) => self.perform(Deed::TurnPage(id, -1)),
             Some(Zone::Button(Button::Play)) => self.play_or_pause(id),
             // A second press on a note begins writing in it.
-            Some(Zone::Surface) if exhibit.kind == Kind::Note => {
+            Some(Zone::Surface) if exhibit.kind.takes_typing() => {
                 if was_selected
                     && self.writer.is_none()
                     && self.visits[0].can_edit()

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 use tulgey_scene::Pose;
-use tulgey_world::{Kind, Object, ObjectId, Setting};
+use tulgey_world::{Kind, Object, ObjectId, Sense, Setting};
 
 use super::Visit;
 use crate::gallery::Gallery;
@@ -35,6 +35,12 @@ impl Visit {
 
     pub(crate) fn object(&self, id: ObjectId) -> Option<&Object> {
         self.part(id).map(|(_, part)| &part.object).or_else(|| self.marks.get(&id))
+    }
+
+    /// The part, or the nearest object above it, whose script feels this.
+    pub(crate) fn listener(&self, part: ObjectId, sense: &Sense) -> Option<ObjectId> {
+        let mut upward = std::iter::successors(Some(part), |id| self.object(*id)?.parent);
+        upward.find(|id| self.object(*id).is_some_and(|it| it.feels(sense)))
     }
 
     pub(crate) fn pose_of(&self, id: ObjectId) -> Option<Pose> {
@@ -182,10 +188,12 @@ impl Visit {
         scenery.or(thing)
     }
 
-    /// What has been built near a point, and is neither loose nor in anyone's hand.
+    /// What has been built near a point, and is neither in anyone's hand nor loose, unless it carries.
     pub(crate) fn built_near(&self, point: Vec3) -> Vec<Solid> {
         let mut near = Vec::new();
-        for (id, shown) in self.here().filter(|(_, it)| !it.thing.loose) {
+        for (id, shown) in
+            self.here().filter(|(_, it)| !it.thing.loose || it.thing.root().traits().carries)
+        {
             if shown.pose.position.distance(point) - shown.thing.radius < UNDERFOOT.0
                 && !self.company.grips.contains_key(&id)
             {
@@ -193,7 +201,7 @@ impl Visit {
                     .thing
                     .parts
                     .iter()
-                    .filter(|it| it.exhibit.is_none() && it.object.kind.is_solid());
+                    .filter(|it| it.exhibit.is_none() && it.object.is_solid());
                 let far = |part: &Part| {
                     part.middle(shown.pose).position.distance(point)
                         - part.object.size.length() / 2.0

@@ -236,7 +236,15 @@ impl Visit {
         }
         let (mut things, mut marks) =
             (std::mem::take(&mut self.news.things), std::mem::take(&mut self.news.marks));
-        things.drain().for_each(|(id, thing)| _ = self.put_thing(id, thing));
+        for (id, mut thing) in things.drain() {
+            if let (Some(thing), Some(shown)) = (&mut thing, self.things.get(&id))
+                && (self.news.moves.contains_key(&id)
+                    || thing.track.newest() == shown.thing.track.newest())
+            {
+                thing.track = shown.thing.track;
+            }
+            self.put_thing(id, thing);
+        }
         marks.drain().for_each(|(id, mark)| _ = self.put_mark(id, mark));
         let news = &mut self.news;
         (news.things, news.marks) = (things, marks);

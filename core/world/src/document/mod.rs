@@ -3,7 +3,7 @@
 
 mod object;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 use serde::de::IgnoredAny;
@@ -16,12 +16,13 @@ use crate::ids::DeviceId;
 use crate::placement::{FARTHEST_M, within};
 use crate::space::{EARTH, Space};
 use crate::{
-    Grip, ObjectId, Pace, Person, PersonId, Placement, Remark, Setting, SpaceId, Tour, World,
+    Grip, ObjectId, Pace, Person, PersonId, Placement, Remark, Sense, Setting, SpaceId, Tour, World,
 };
 use object::StoredObject;
 
-/// Version 2 added fields and kinds, and has `undo` and `bin` in place of `history`.
-const VERSION: u32 = 2;
+/// Version 2 added fields and kinds, and has `undo` and `bin` in place of `history`. Version 3
+/// added fields and kinds for scripts.
+const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -48,6 +49,8 @@ pub(crate) struct Document {
     versions: Versions,
     #[serde(default, skip_serializing_if = "History::is_empty")]
     undo: History,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    senses: BTreeSet<(PersonId, ObjectId, Sense)>,
 }
 
 /// Version 1 kept the inverses of edits, which nothing could apply. They don't say what has been
@@ -99,6 +102,7 @@ impl Document {
             versions: world.versions.clone(),
             chat: world.chat.clone(),
             tour: world.tour,
+            senses: world.senses.clone(),
         }
     }
 
@@ -109,8 +113,10 @@ impl Document {
         } else if !self.spaces.contains_key(&SpaceId::HOME) {
             return Err(format!("it lacks the space {}, where people arrive", SpaceId::HOME));
         }
-        let Self { people, undo: history, next_step_us: next_step, bin, versions, .. } = self;
-        let mut world = World { people, history, next_step, bin, versions, ..World::default() };
+        let Self { people, undo: history, next_step_us: next_step, bin, versions, senses, .. } =
+            self;
+        let mut world =
+            World { people, history, next_step, bin, versions, senses, ..World::default() };
         for inverse in self.history.into_values().flat_map(|steps| steps.undo) {
             if let OldInverse::Insert(blueprints) = inverse {
                 world.bin.adopt(blueprints);

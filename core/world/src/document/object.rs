@@ -10,9 +10,10 @@ use super::unless;
 use crate::editing::Blueprint;
 use crate::placement::{FARTHEST_M, within};
 use crate::record::Record;
+use crate::script::Activity;
 use crate::{
-    Color, Dial, Files, Fit, Joint, Kind, Line, Material, Object, ObjectId, Outline, Pin, Playback,
-    Property, Section, SpaceId,
+    Color, Dial, Files, Fit, Joint, Kind, Line, Material, Mesh, Object, ObjectId, Outline, Pin,
+    Playback, Property, Script, Section, SpaceId, Value,
 };
 
 /// What is left out is as in a new object.
@@ -74,6 +75,20 @@ pub(super) struct StoredObject {
     resolved: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     record: Option<Arc<Record>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ghost: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    carries: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mesh: Option<Arc<Mesh>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    script: Option<Arc<Script>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parameters: Option<BTreeMap<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subject: Option<ObjectId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    activity: Option<Arc<Activity>>,
 }
 
 impl StoredObject {
@@ -109,6 +124,13 @@ impl StoredObject {
             pin: traits.pin,
             resolved: unless(traits.is_resolved, false),
             record: object.record.clone(),
+            ghost: unless(traits.is_ghost, false),
+            carries: unless(traits.carries, false),
+            mesh: traits.mesh.clone(),
+            script: traits.script.clone(),
+            parameters: unless(traits.parameters.clone(), BTreeMap::new()),
+            subject: traits.subject,
+            activity: object.activity.clone(),
         }
     }
 
@@ -121,6 +143,7 @@ impl StoredObject {
             self.rotation.map(Property::Rotation),
             self.line.map(Property::Line),
             self.outline.map(Property::Outline),
+            self.mesh.map(Property::Mesh),
             self.scale.map(Property::Scale),
             self.size.map(Property::Size),
             self.color.map(Property::Color),
@@ -138,6 +161,11 @@ impl StoredObject {
             self.joint.map(Property::Joint),
             self.pin.map(Property::Pin),
             self.resolved.map(Property::Resolved),
+            self.ghost.map(Property::Ghost),
+            self.carries.map(Property::Carries),
+            self.script.map(|script| Property::Script(Some(script))),
+            self.parameters.map(Property::Parameters),
+            self.subject.map(Property::Subject),
         ];
         let dials =
             self.dials.into_iter().flatten().map(|(dial, it)| Property::Dial(dial, Some(it)));
@@ -147,6 +175,7 @@ impl StoredObject {
             kind: self.kind,
             properties: properties.into_iter().flatten().chain(dials).collect(),
             record: self.record,
+            activity: self.activity,
         }
     }
 }

@@ -9,7 +9,8 @@ use super::Edit;
 use super::work::Work;
 use crate::record::Record;
 use crate::{
-    Credit, Joining, Kind, Line, ObjectId, Pin, Placement, Property, Reshaping, SpaceId, Typing,
+    Credit, Joining, Kind, Line, ObjectId, Pin, Placement, Property, Reshaping, Rule, SpaceId,
+    Typing,
 };
 
 const MAX_COMMENT_CHARS: usize = 2000;
@@ -88,19 +89,34 @@ pub enum Action {
         id: ObjectId,
         size: Vec3,
     },
+    /// Takes a rule of tiles out, puts one in, or puts one in the other's place.
+    Rule {
+        id: ObjectId,
+        old: Option<Rule>,
+        new: Option<Rule>,
+    },
+    /// Makes the text in a script's window that script's.
+    Apply(ObjectId),
+    /// Starts a script afresh, and takes away what it has made.
+    Restart(ObjectId),
 }
 
 impl Action {
     /// The objects that it reads or changes, and that are there already.
     pub fn subjects(&self) -> Vec<ObjectId> {
         let parents = |properties: &[Property]| -> Vec<ObjectId> {
-            properties.iter().filter_map(Property::parent).collect()
+            let subject =
+                |it: &Property| if let Property::Subject(id) = it { Some(*id) } else { None };
+            properties.iter().filter_map(|it| it.parent().or(subject(it))).collect()
         };
         match self {
             Self::Make { properties, .. } => parents(properties),
             Self::Set { id, properties } => [vec![*id], parents(properties)].concat(),
             Self::Delete(id)
             | Self::Ungroup(id)
+            | Self::Apply(id)
+            | Self::Restart(id)
+            | Self::Rule { id, .. }
             | Self::Place { id, .. }
             | Self::Scale { id, .. }
             | Self::Draw { id, .. }
@@ -182,6 +198,9 @@ impl Work<'_> {
             }
             Action::Gravity { space, gravity } => self.edit(Edit::Gravity { space, gravity }),
             Action::GoBack { version, date_ms } => self.go_back(version, date_ms),
+            Action::Rule { id, old, new } => self.change_rule(id, old, new),
+            Action::Apply(window) => self.apply_draft(window),
+            Action::Restart(id) => self.restart(id),
         }
     }
 }

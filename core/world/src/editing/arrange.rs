@@ -66,13 +66,8 @@ impl Work<'_> {
                     top.kind.word()
                 ));
             }
-            let branch = self
-                .world
-                .tree
-                .branch(*id)
-                .into_iter()
-                .filter(|(_, it, _)| it.kind != Kind::Comment);
-            let branch: Vec<_> = branch.map(|(id, it, _)| (id, it.clone())).collect();
+            let parts = self.world.tree.original_parts(*id).into_iter();
+            let branch: Vec<_> = parts.map(|(id, it)| (id, it.clone())).collect();
             self.spend(branch.len())?;
             branches.push(branch);
         }

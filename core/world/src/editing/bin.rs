@@ -80,7 +80,7 @@ impl Bin {
         self.entries.values().flat_map(|entry| &entry.blueprints).flat_map(Blueprint::assets)
     }
 
-    fn label(&self, by: &str, was: Placement) -> Label {
+    pub(super) fn label(&self, by: &str, was: Placement) -> Label {
         Label { tag: self.count.saturating_add(1), by: by.into(), was, part: None }
     }
 

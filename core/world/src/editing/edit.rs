@@ -1,5 +1,6 @@
 //! The smallest changes. Each is made whole or not at all, and gives its inverse.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -10,6 +11,7 @@ use super::bin::Label;
 use super::versions::State;
 use crate::letters::Span;
 use crate::record::{Aspect, Record, Stamp};
+use crate::script::Activity;
 use crate::{
     Files, Kind, Letters, Object, ObjectId, PersonId, Property, Reshaping, Signal, SpaceId, Typing,
     World,
@@ -21,7 +23,7 @@ pub(crate) type Signals<'a> = &'a mut dyn FnMut(Signal);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Edit {
-    /// An object and then its parts, each after its parent.
+    /// An object, and then its parts and what their scripts have made, each after its parent.
     Insert(Vec<Blueprint>),
     Remove(ObjectId),
     Set {
@@ -57,6 +59,12 @@ pub(crate) enum Edit {
         gravity: Vec3,
     },
     Become(Arc<State>),
+    /// Gives an object this activity and this family, in place of those that it has.
+    Relive {
+        id: ObjectId,
+        activity: Option<Arc<Activity>>,
+        made: Vec<Blueprint>,
+    },
 }
 
 /// All that is needed to make an object again.
@@ -68,12 +76,15 @@ pub(crate) struct Blueprint {
     pub(crate) properties: Vec<Property>,
     #[serde(default)]
     pub(crate) record: Option<Arc<Record>>,
+    #[serde(default)]
+    pub(crate) activity: Option<Arc<Activity>>,
 }
 
 impl Blueprint {
     pub(crate) fn of(id: ObjectId, object: &Object) -> Self {
         let (properties, record) = (object.properties(), object.record.clone());
-        Self { id, space: object.space, kind: object.kind, properties, record }
+        let activity = object.activity.clone();
+        Self { id, space: object.space, kind: object.kind, properties, record, activity }
     }
 
     pub(crate) fn parent(&self) -> Option<ObjectId> {
@@ -87,7 +98,8 @@ impl Blueprint {
     pub(crate) fn build(self) -> Result<Object, String> {
         let mut object = Object::new(self.space, self.kind);
         object.set_all(self.properties)?;
-        object.record = self.record;
+        self.activity.as_deref().map_or(Ok(()), Activity::check)?;
+        (object.record, object.activity) = (self.record, self.activity);
         // Someone may have changed the text in a document.
         if object.record().letters.as_ref().is_some_and(|it| it.text() != object.content().text) {
             object.with_record(|record| record.letters = None);
@@ -108,7 +120,9 @@ impl Edit {
     /// The files that it could bring back.
     pub(super) fn assets(&self) -> Vec<AssetHash> {
         match self {
-            Self::Insert(blueprints) => blueprints.iter().flat_map(Blueprint::assets).collect(),
+            Self::Insert(blueprints) | Self::Relive { made: blueprints, .. } => {
+                blueprints.iter().flat_map(Blueprint::assets).collect()
+            }
             Self::Set { properties, .. } => assets(properties).collect(),
             Self::Become(state) => state.assets().collect(),
             _ => Vec::new(),
@@ -156,6 +170,7 @@ impl World {
                 Ok(Edit::Gravity { space, gravity })
             }
             Edit::Become(state) => self.become_as(&state, now, signal).map(Edit::Become),
+            Edit::Relive { id, activity, made } => self.relive(id, activity, made, signal),
         }
     }
 
@@ -165,22 +180,38 @@ impl World {
         blueprints: Vec<Blueprint>,
         signal: Signals,
     ) -> Result<ObjectId, String> {
-        let ids: Vec<_> = blueprints.iter().map(|blueprint| blueprint.id).collect();
-        let top = *ids.first().ok_or("There is nothing to add.")?;
-        for (done, blueprint) in blueprints.into_iter().enumerate() {
-            let id = blueprint.id;
-            let added =
+        let top = blueprints.first().ok_or("There is nothing to add.")?;
+        top.parent().map(|parent| self.tree.find(parent)).transpose()?;
+        let top = top.id;
+        self.put_in(blueprints, signal).map(|()| top)
+    }
+
+    /// What a script had put on something that has gone since is left out.
+    pub(super) fn put_in(
+        &mut self,
+        blueprints: Vec<Blueprint>,
+        signal: Signals,
+    ) -> Result<(), String> {
+        let (mut added, mut tops) = (BTreeSet::new(), Vec::new());
+        for blueprint in blueprints {
+            let (id, parent) = (blueprint.id, blueprint.parent());
+            if parent.is_some_and(|parent| self.tree.get(parent).is_none()) {
+                continue;
+            }
+            let outcome =
                 self.require_space(blueprint.space).and_then(|()| match self.tree.get(id) {
                     Some(_) => Err(format!("There is already an object {id}.")),
                     None => self.tree.put(id, blueprint.build()?),
                 });
-            if let Err(why) = added {
-                ids[..done].iter().for_each(|id| self.tree.take(*id));
+            if let Err(why) = outcome {
+                added.into_iter().for_each(|id| self.tree.take(id));
                 return Err(why);
             }
+            tops.extend(parent.is_none_or(|parent| !added.contains(&parent)).then_some(id));
+            added.insert(id);
         }
-        self.announce_branch(top, signal);
-        Ok(top)
+        tops.into_iter().for_each(|top| self.announce_branch(top, signal));
+        Ok(())
     }
 
     pub(super) fn remove(
@@ -189,12 +220,20 @@ impl World {
         signal: Signals,
     ) -> Result<Vec<Blueprint>, String> {
         self.tree.find(id)?;
-        self.announce_branch(id, signal);
-        let branch = self.tree.branch(id).into_iter();
-        let blueprints: Vec<_> = branch.map(|(id, object, _)| Blueprint::of(id, object)).collect();
+        Ok(self.take_out(vec![id], signal))
+    }
+
+    /// With their parts, and with what their scripts have made.
+    pub(super) fn take_out(&mut self, ids: Vec<ObjectId>, signal: Signals) -> Vec<Blueprint> {
+        let (tops, mut blueprints) = (self.tree.with_families(ids), Vec::new());
+        for top in &tops {
+            self.announce_branch(*top, signal);
+            let branch = self.tree.branch(*top).into_iter();
+            blueprints.extend(branch.map(|(id, object, _)| Blueprint::of(id, object)));
+        }
         blueprints.iter().for_each(|blueprint| self.tree.take(blueprint.id));
-        self.reconcile_grip(id, false, signal);
-        Ok(blueprints)
+        tops.into_iter().for_each(|top| self.reconcile_grip(top, false, signal));
+        blueprints
     }
 
     fn set(
@@ -247,7 +286,7 @@ impl World {
         change: impl FnOnce(&mut Letters) -> Result<[Vec<Span>; 2], String>,
     ) -> Result<Edit, String> {
         let mut note = self.tree.find(id)?.clone();
-        if note.kind != Kind::Note {
+        if !note.kind.takes_typing() {
             return Err(format!(
                 "Only a note can be typed in, and that is a {}.",
                 note.kind.word()
@@ -271,7 +310,7 @@ impl World {
     }
 
     /// Says that an object has changed, or is about to go.
-    fn announce(&mut self, id: ObjectId, is_physical: bool, signal: Signals) {
+    pub(crate) fn announce(&mut self, id: ObjectId, is_physical: bool, signal: Signals) {
         let (Some(object), root) = (self.tree.get(id), self.tree.root(id)) else { return };
         match object.traits().joint {
             _ if !object.kind.is_mark() && is_physical => self.touch(root, signal),

@@ -10,7 +10,17 @@ use crate::{Kind, Object, ObjectId, PersonId, Property, SpaceId, World};
 /// All that edits change in an object. Physics and turning pages leave it as it is.
 fn work_in(id: ObjectId, object: &Object) -> impl Serialize {
     let record = object.record();
-    (id, record.made, &record.changed, &object.content().text, &object.traits().outline)
+    let text = if is_typed(object) { object.content().text.as_str() } else { "" };
+    (id, record.made, &record.changed, text, &object.traits().outline)
+}
+
+/// Whether a change to its text that has left no stamp is a person's, and not a script's.
+fn is_typed(object: &Object) -> bool {
+    match object.kind {
+        Kind::Label => false,
+        Kind::Script => object.record().letters.is_some(),
+        _ => true,
+    }
 }
 
 impl World {
@@ -21,12 +31,17 @@ impl World {
             Edit::Set { id, stamps, .. } => self.tree.get(*id).map_or(0, |object| {
                 let now = stamps.iter().map(|(aspect, _)| {
                     // Typing and reshaping leave no stamp.
-                    let value = matches!(aspect, Aspect::Text | Aspect::Outline)
-                        .then(|| object.get(*aspect));
+                    let value = (*aspect == Aspect::Outline
+                        || *aspect == Aspect::Text && is_typed(object))
+                    .then(|| object.get(*aspect));
                     (object.record().stamp(*aspect), value)
                 });
                 fingerprint(&now.collect::<Vec<_>>())
             }),
+            Edit::Relive { id, .. } => {
+                let made = self.tree.made_by(*id).flat_map(|it| self.at_stake(it));
+                fingerprint(&made.map(|(id, object)| work_in(id, object)).collect::<Vec<_>>())
+            }
             Edit::Remove(id) | Edit::Discard { id, .. } => {
                 let all = self.at_stake(*id).into_iter().map(|(id, object)| work_in(id, object));
                 fingerprint(&all.collect::<Vec<_>>())
@@ -39,8 +54,8 @@ impl World {
                 fingerprint(&self.spaces.get(space).map(|it| it.gravity))
             }
             Edit::Become(_) => {
-                let all: Vec<_> =
-                    self.tree.iter().map(|(id, object)| work_in(id, object)).collect();
+                let all = self.tree.iter().filter(|(_, object)| !object.is_only_made());
+                let all: Vec<_> = all.map(|(id, object)| work_in(id, object)).collect();
                 fingerprint(&(all, self.spaces.values().map(|it| it.gravity).collect::<Vec<_>>()))
             }
             Edit::Insert(_) | Edit::Recover(_) | Edit::Type { .. } | Edit::Veil { .. } => 0,
@@ -51,8 +66,9 @@ impl World {
     pub(super) fn at_stake(&self, top: ObjectId) -> Vec<(ObjectId, &Object)> {
         let is_in = |id| self.tree.ancestry(id).any(|above| above == top);
         let hanging = self.tree.joints().filter(|(.., joint)| joint.other.is_some_and(is_in));
-        let branch = self.tree.branch(top).into_iter().map(|(id, object, _)| (id, object));
-        let mut all: Vec<_> = branch.collect();
+        let tops = self.tree.with_families(vec![top]).into_iter();
+        let mut all: Vec<_> =
+            tops.flat_map(|it| self.tree.branch(it)).map(|(id, it, _)| (id, it)).collect();
         let insides =
             all.iter().filter(|(_, it)| it.kind == Kind::Model).map(|(id, _)| SpaceId(id.0));
         let insides: Vec<_> = insides.filter(|it| self.spaces.contains_key(it)).collect();
@@ -60,6 +76,8 @@ impl World {
         if !insides.is_empty() {
             all.extend(self.tree.iter().filter(|(_, it)| insides.contains(&it.space)));
         }
+        // What scripts make comes and goes, and is nobody's work.
+        all.retain(|(_, it)| !it.is_only_made());
         all
     }
 
@@ -97,8 +115,19 @@ impl World {
     }
 
     pub(super) fn require_unheld(&self, edit: &Edit, me: PersonId) -> Result<(), String> {
-        let is_shared =
-            matches!(edit, Edit::Type { .. } | Edit::Veil { .. } | Edit::Reshape { .. });
+        let is_shared = match edit {
+            Edit::Type { .. } | Edit::Veil { .. } | Edit::Reshape { .. } | Edit::Relive { .. } => {
+                true
+            }
+            // One person can try a tool while another mends its script.
+            Edit::Set { stamps, .. } => {
+                !stamps.is_empty()
+                    && stamps
+                        .iter()
+                        .all(|(it, _)| matches!(it, Aspect::Script | Aspect::Parameters))
+            }
+            _ => false,
+        };
         let is_mark = |id: &ObjectId| self.tree.get(*id).is_some_and(|it| it.kind.is_mark());
         let mut held = self.subjects(edit).into_iter().filter(|id| !is_shared && !is_mark(id));
         held.try_for_each(|id| self.require_free(id, me))
@@ -142,6 +171,7 @@ impl Edit {
             | Self::Set { id, .. }
             | Self::Discard { id, .. }
             | Self::Reshape { id, .. }
+            | Self::Relive { id, .. }
             | Self::Type { id, .. }
             | Self::Veil { id, .. } => Some(id),
             Self::Insert(_) | Self::Recover(_) | Self::Gravity { .. } | Self::Become(_) => None,

@@ -35,44 +35,34 @@ impl Tree {
         Some(self.placed(id) * Placement { at, rotation: end.frame })
     }
 
-    fn pinned(&self, on: Option<ObjectId>, place: Placement) -> End {
-        let Some((id, object)) = on.and_then(|id| Some((id, self.get(id)?))) else {
-            return End { at: place.at, frame: place.rotation };
-        };
-        let own = self.placed(id).inverse() * place;
-        End { at: object.own_from_pinned().inverse().transform_point3(own.at), frame: own.rotation }
-    }
-}
-
-impl Work<'_> {
-    pub(super) fn join(&mut self, id: ObjectId, joining: Joining) -> Result<(), String> {
+    /// The properties of a new joint.
+    pub(crate) fn fitted(&self, joining: Joining) -> Result<Vec<Property>, String> {
         let Joining { kind, host, at, axis, other, other_at } = joining;
-        let tree = &self.world.tree;
-        let (space, root) = (tree.find(host)?.space, tree.root(host));
+        let (space, root) = (self.find(host)?.space, self.root(host));
         let axis =
             axis.try_normalize().ok_or("An axis must be three numbers that are not all zero.")?;
         if !kind.is_joint() {
             return Err("A joint is a hinge, a spring or a motor.".into());
-        } else if other.is_some_and(|other| tree.root(other) == root) {
+        } else if other.is_some_and(|other| self.root(other) == root) {
             return Err("A thing can't be joined to itself.".into());
         } else if other
-            .map(|it| tree.find(it))
+            .map(|it| self.find(it))
             .transpose()?
             .is_some_and(|it| it.space != space || it.kind.is_mark())
         {
             return Err("A joint holds two things that are in the same space.".into());
         }
         let own = End { at, frame: Quat::from_rotation_arc(Vec3::X, axis) };
-        let here = tree.end(Some(host), own).unwrap_or_default();
-        let mut theirs = tree.pinned(other, here);
+        let here = self.end(Some(host), own).unwrap_or_default();
+        let mut theirs = self.pinned(other, here);
         theirs.at = other_at.filter(|_| kind == Kind::Spring).unwrap_or(theirs.at);
         let joint = Joint { other, ends: [own, theirs] }.checked()?;
 
-        let mass = mass_of(&tree.branch(root));
+        let mass = mass_of(&self.branch(root));
         if mass == 0.0 {
             return Err("That has no solid part for a joint to hold.".into());
         }
-        let length = tree.end(other, theirs).map_or(0.0, |there| there.at.distance(here.at));
+        let length = self.end(other, theirs).map_or(0.0, |there| there.at.distance(here.at));
         // Fitted to its load: a spring swings about once a second, and a motor lifts what it holds.
         let dials = match kind {
             Kind::Spring => vec![
@@ -85,15 +75,27 @@ impl Work<'_> {
         };
         let dials =
             dials.into_iter().map(|(dial, value)| Property::Dial(dial, Some(dial.limited(value))));
+        Ok(dials.chain([Property::Parent(Some(host)), Property::Joint(joint)]).collect())
+    }
+
+    fn pinned(&self, on: Option<ObjectId>, place: Placement) -> End {
+        let Some((id, object)) = on.and_then(|id| Some((id, self.get(id)?))) else {
+            return End { at: place.at, frame: place.rotation };
+        };
+        let own = self.placed(id).inverse() * place;
+        End { at: object.own_from_pinned().inverse().transform_point3(own.at), frame: own.rotation }
+    }
+}
+
+impl Work<'_> {
+    pub(super) fn join(&mut self, id: ObjectId, joining: Joining) -> Result<(), String> {
+        let (tree, host) = (&self.world.tree, joining.host);
+        let (properties, space, root) =
+            (tree.fitted(joining)?, tree.find(host)?.space, tree.root(host));
         if !tree.find(root)?.physics {
             self.set(root, vec![Property::Physics(true)])?;
         }
-        self.make(
-            id,
-            space,
-            kind,
-            dials.chain([Property::Parent(Some(host)), Property::Joint(joint)]).collect(),
-        )
+        self.make(id, space, joining.kind, properties)
     }
 
     /// A hinge whose host has been moved is fitted again where that is now. One whose other side has

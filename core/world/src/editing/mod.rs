@@ -11,6 +11,7 @@ mod guard;
 mod history;
 mod joining;
 mod rehearsal;
+mod scripting;
 mod versions;
 mod work;
 
@@ -23,4 +24,4 @@ pub use joining::Joining;
 pub use rehearsal::Rehearsal;
 pub use versions::Version;
 pub(crate) use versions::Versions;
-pub(crate) use work::{Actor, require_editor};
+pub(crate) use work::{Actor, points_first, require_editor};

@@ -151,6 +151,10 @@ impl World {
                     *it = Playback::new(it.is_paused, it.position_us(state.time_us), now);
                 }
             }
+            blueprint
+                .activity
+                .iter_mut()
+                .for_each(|it| Arc::make_mut(it).shift(state.time_us, now));
             new.insert(vec![blueprint], &mut drop)?;
         }
         let left = State::of(self, now);

@@ -53,10 +53,11 @@ impl World {
         let mut signal = |signal| cx.signal(signal);
         let mut work = Work::new(self, &actor, stamp, &mut signal);
         let outcome = job(&mut work).and_then(|()| work.keep_joints());
-        let effort = work.effort;
+        let (effort, rescripted) = (work.effort, std::mem::take(&mut work.rescripted));
         let changes = work.finish(outcome);
         cx.spend(Duration::from_micros(effort));
         self.history.record(&actor, gesture, stamp, changes?, effort);
+        rescripted.into_iter().for_each(|id| self.count_as_edited(id));
         if self.bin().len() > binned {
             self.bin.trim();
         }
@@ -74,6 +75,8 @@ pub(crate) struct Work<'a> {
     pub(super) done: Vec<Change>,
     /// The roots that it has moved or resized, and where each was before.
     pub(super) placed: BTreeMap<ObjectId, Placement>,
+    /// The objects that it has given scripts.
+    pub(super) rescripted: Vec<ObjectId>,
     effort: u64,
     pub(super) allowance: u64,
 }
@@ -92,6 +95,7 @@ impl<'a> Work<'a> {
             signal,
             done: Vec::new(),
             placed: BTreeMap::new(),
+            rescripted: Vec::new(),
             effort: 0,
             allowance: MAX_EFFORT,
         }
@@ -137,7 +141,7 @@ impl<'a> Work<'a> {
         let Some(object) = edit.subject().and_then(|id| tree.get(id)) else {
             return match edit {
                 Edit::Insert(blueprints) => 10 * blueprints.len() + tree.joints().count() / 4,
-                Edit::Become(state) => 10 * (state.count() + tree.iter().count()),
+                Edit::Become(state) => 10 * (state.count() + tree.count()),
                 _ => 100,
             };
         };
@@ -162,7 +166,7 @@ impl<'a> Work<'a> {
         properties: Vec<Property>,
     ) -> Blueprint {
         let record = Some(Arc::new(Record { made: self.stamp, ..Record::default() }));
-        Blueprint { id, space, kind, properties, record }
+        Blueprint { id, space, kind, properties, record, activity: None }
     }
 
     pub(crate) fn make(
@@ -175,12 +179,21 @@ impl<'a> Work<'a> {
         if kind == Kind::Sound {
             properties.insert(0, Property::Playback(Playback::new(false, 0, self.actor.now)));
         }
-        self.edit(Edit::Insert(vec![self.blueprint(id, space, kind, points_first(properties))]))
+        let blueprint = self.blueprint(id, space, kind, points_first(properties.clone()));
+        self.edit(Edit::Insert(vec![blueprint]))?;
+        self.vet(id, &properties)
     }
 
     pub(crate) fn set(&mut self, id: ObjectId, properties: Vec<Property>) -> Result<(), String> {
-        let edit = self.setting(id, properties)?;
-        self.edit(edit)
+        // So that undo brings back its state with it.
+        if properties.contains(&Property::Script(None))
+            && self.world.tree.find(id)?.source().is_some()
+        {
+            self.restart(id)?;
+        }
+        let edit = self.setting(id, properties.clone())?;
+        self.edit(edit)?;
+        self.vet(id, &properties)
     }
 
     /// The edit that sets these and stamps them as this step's.
@@ -233,8 +246,10 @@ impl<'a> Work<'a> {
     }
 }
 
-/// A sketch's or a stroke's size is worked out from its points, so those are set before it.
-fn points_first(mut properties: Vec<Property>) -> Vec<Property> {
-    properties.sort_by_key(|it| !matches!(it, Property::Line(_) | Property::Outline(_)));
+/// The size of what is drawn is worked out from its points, so those are set before it.
+pub(crate) fn points_first(mut properties: Vec<Property>) -> Vec<Property> {
+    properties.sort_by_key(|it| {
+        !matches!(it, Property::Line(_) | Property::Outline(_) | Property::Mesh(_))
+    });
     properties
 }

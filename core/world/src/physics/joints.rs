@@ -67,7 +67,9 @@ impl Physics {
             return Some((*ground, shapes::pose(place)));
         };
         match self.placed.get(&root)? {
-            Placed::Loose(body) => Some((*body, shapes::pose(tree.placed(root).inverse() * place))),
+            Placed::Loose(body) | Placed::Guided(body) => {
+                Some((*body, shapes::pose(tree.placed(root).inverse() * place)))
+            }
             Placed::Anchor(body) => Some((*body, shapes::pose(place))),
             Placed::Fixed(_) => None,
         }

@@ -17,12 +17,12 @@ const SWEEPS: usize = 5;
 fn solid(part: &Object) -> (f32, Vec3, Mat3) {
     let half = part.size / 2.0;
     let (volume, divisors, middle) = match part.kind {
+        _ if !part.is_solid() => (0.0, Vec3::ONE, Vec3::ZERO),
         Kind::Sketch => return extruded(part),
         Kind::Sphere => (PI * 4.0 / 3.0, Vec3::splat(5.0), Vec3::ZERO),
         Kind::Cylinder => (PI * 2.0, Vec3::new(4.0, 3.0, 4.0), Vec3::ZERO),
         Kind::Cone => (PI * 2.0 / 3.0, Vec3::splat(20.0 / 3.0), Vec3::NEG_Y * half.y / 2.0),
-        kind if kind.is_solid() => (8.0, Vec3::splat(3.0), Vec3::ZERO),
-        _ => (0.0, Vec3::ONE, Vec3::ZERO),
+        _ => (8.0, Vec3::splat(3.0), Vec3::ZERO),
     };
     (DENSITY * volume * half.element_product(), middle, Mat3::from_diagonal(half * half / divisors))
 }
@@ -140,7 +140,7 @@ mod tests {
         });
         let parts = parts.each_ref().map(|(object, placement)| (ObjectId(0), object, *placement));
         let rapiers = parts.iter().map(|(_, part, placement)| {
-            let collider = shapes::fixed(part, part, *placement).unwrap();
+            let collider = shapes::fixed(part, (ObjectId(0), part), *placement).unwrap();
             collider.shape().mass_properties(DENSITY).transform_by(collider.position())
         });
         let (ours, rapiers) = (of(&parts), rapiers.sum::<MassProperties>());

@@ -1,9 +1,11 @@
 //! A space's rapier world. Rapier restores exactly only straight after a step, so nothing here is
 //! written to between steps: edits wait in `stale`, and go in just before the next one.
 
+mod contacts;
 mod impacts;
 mod joints;
 mod mass;
+mod rays;
 mod shapes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,13 +41,19 @@ enum Placed {
     Fixed(Vec<ColliderHandle>),
     /// Fixed, with a body at the space's origin for joints to hold.
     Anchor(RigidBodyHandle),
+    /// Fixed, and being moved by a script. It pushes and carries what is loose.
+    Guided(RigidBodyHandle),
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Physics {
     /// The roots, and former roots, that rapier has wrong.
     pub(crate) stale: BTreeSet<ObjectId>,
+    /// The roots whose bodies only have to follow a script.
+    nudged: BTreeSet<ObjectId>,
     placed: BTreeMap<ObjectId, Placed>,
+    /// Each script that feels collisions, with each root that touches it, or with none for scenery.
+    touching: BTreeSet<(ObjectId, Option<ObjectId>)>,
     /// Whether the scenery is in.
     grounded: bool,
     joined: BTreeMap<ObjectId, ImpulseJointHandle>,
@@ -57,6 +65,7 @@ pub(crate) struct Physics {
 impl Physics {
     pub(crate) fn is_busy(&self, gravity: Vec3) -> bool {
         !self.stale.is_empty()
+            || !self.nudged.is_empty()
             || self.rapier.islands.num_active_bodies() > 0
             || (self.grounded && self.rapier.gravity != gravity)
     }
@@ -75,11 +84,40 @@ impl Physics {
             (body.translation(), *body.rotation(), body.linvel(), body.angvel(), body.is_sleeping())
         };
         (
-            &self.stale,
+            (&self.stale, &self.nudged, &self.touching),
             &self.placed,
             self.grounded,
             self.rapier.bodies.iter().map(motion).collect::<Vec<_>>(),
         )
+    }
+
+    /// A script has changed a loose root's velocity or forces, or is moving a fixed one.
+    pub(crate) fn nudge(&mut self, id: ObjectId, is_loose: bool) {
+        let has_body = is_loose || matches!(self.placed.get(&id), Some(Placed::Guided(_)));
+        if has_body { &mut self.nudged } else { &mut self.stale }.insert(id);
+    }
+
+    fn take_in_nudges(&mut self, tree: &Tree, dt: f32) {
+        for id in std::mem::take(&mut self.nudged) {
+            let Some(Placed::Loose(body) | Placed::Guided(body)) = self.placed.get(&id) else {
+                continue;
+            };
+            let Some((body, root)) = self.rapier.bodies.get_mut(*body).zip(tree.get(id)) else {
+                continue;
+            };
+            if !root.physics {
+                body.set_next_kinematic_position(shapes::pose(root.placement));
+                continue;
+            }
+            let effort = |it: Option<(Vec3, _)>| it.map_or(Vec3::ZERO, |(effort, _)| effort * dt);
+            body.set_linvel(root.velocity, true);
+            body.set_angvel(root.spin, true);
+            body.apply_impulse(effort(root.motion().force), true);
+            body.apply_torque_impulse(effort(root.motion().torque), true);
+            // A huge force on a speck must not leave rapier's range.
+            body.set_linvel(tame(body.linvel()), true);
+            body.set_angvel(tame(body.angvel()), true);
+        }
     }
 
     fn take_in_edits(
@@ -107,7 +145,7 @@ impl Physics {
         let jointed = Jointed::of(tree);
         for id in std::mem::take(&mut self.stale) {
             match self.placed.remove(&id) {
-                Some(Placed::Loose(body) | Placed::Anchor(body)) => {
+                Some(Placed::Loose(body) | Placed::Anchor(body) | Placed::Guided(body)) => {
                     _ = self.rapier.remove_body(body)
                 }
                 Some(Placed::Fixed(all)) => {
@@ -130,14 +168,25 @@ impl Physics {
 
     fn add(&mut self, id: ObjectId, root: &Object, tree: &Tree, held: bool, jointed: &Jointed) {
         let parts = tree.branch(id);
-        if !root.physics {
+        if !root.physics && !held && root.motion().is_guided() {
+            let body =
+                RigidBodyBuilder::kinematic_position_based().pose(shapes::pose(root.placement));
+            let body = self.rapier.insert_body(body);
+            let colliders =
+                parts.into_iter().filter_map(|(id, part, at)| shapes::fixed(root, (id, part), at));
+            colliders.for_each(|it| _ = self.rapier.insert_collider(it, Some(body)));
+            self.placed.insert(id, Placed::Guided(body));
+            return;
+        } else if !root.physics {
             let anchor = jointed
                 .all
                 .contains(&id)
                 .then(|| self.rapier.insert_body(RigidBodyBuilder::fixed()));
             // A fixed thing is out of the way while it is carried.
             let handles: Vec<_> = (parts.into_iter().filter(|_| !held))
-                .filter_map(|(_, part, inner)| shapes::fixed(root, part, root.placement * inner))
+                .filter_map(|(id, part, inner)| {
+                    shapes::fixed(root, (id, part), root.placement * inner)
+                })
                 .map(|it| self.rapier.insert_collider(it, anchor))
                 .collect();
             if anchor.is_some() || !handles.is_empty() {
@@ -205,8 +254,9 @@ impl Space {
         cx: &mut Context<World>,
     ) {
         let physics = &mut self.physics;
-        let edits = physics.stale.len();
+        let (edits, is_opening) = (physics.stale.len() + physics.nudged.len(), !physics.grounded);
         physics.take_in_edits(space, self.setting, tree, grips);
+        physics.take_in_nudges(tree, self.pace.rate / 60.0);
         grips.iter().for_each(|(id, grip)| physics.pull(*id, grip.target, self.pace.rate));
         if std::mem::replace(&mut physics.rapier.gravity, self.gravity) != self.gravity {
             physics.rapier.wake_up_all(true);
@@ -221,6 +271,7 @@ impl Space {
         moved.dedup();
         cx.spend(Duration::from_micros(30 + 4 * (moved.len() + edits) as u64));
 
+        physics.feel(space, tree, is_opening, cx.now());
         let sea = matches!(self.setting, Setting::Island { .. });
         for handle in moved {
             let Some(body) = physics.rapier.bodies.get(handle).filter(|body| body.is_dynamic())

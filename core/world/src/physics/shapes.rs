@@ -13,7 +13,14 @@ use crate::{Dial, Kind, Object, ObjectId, Placement, Setting};
 
 /// The `user_data` of a collider that is soft to land on.
 pub(super) const TURF: u128 = 1;
+/// That of an object's is this and its id.
+const OBJECT: u128 = 1 << 64;
 const FRICTION: f32 = 0.7;
+
+/// The part, or the loose root, that a collider is of.
+pub(super) fn owner(collider: &Collider) -> Option<ObjectId> {
+    (collider.user_data >= OBJECT).then_some(ObjectId(collider.user_data as u64))
+}
 
 pub(super) fn pose(placement: Placement) -> Pose {
     let rotation = Rotation::from_array(placement.rotation.to_array().map(|part| part + 0.0));
@@ -22,7 +29,11 @@ pub(super) fn pose(placement: Placement) -> Pose {
 
 /// A dial that was set decides a contact, whatever the other surface is: ice is slippery on any
 /// floor, and clay doesn't bounce on any. A part takes its root's unless it has its own.
-fn surface(builder: ColliderBuilder, part: &Object, root: &Object) -> ColliderBuilder {
+fn surface(
+    builder: ColliderBuilder,
+    (id, part): (ObjectId, &Object),
+    root: &Object,
+) -> ColliderBuilder {
     let read = |dial: Dial| match part.traits().dial(dial).or(root.traits().dial(dial)) {
         None => (part.dial(dial), CoefficientCombineRule::Average),
         Some(value) if value < dial.usual(Kind::Box) => (value, CoefficientCombineRule::Min),
@@ -30,17 +41,24 @@ fn surface(builder: ColliderBuilder, part: &Object, root: &Object) -> ColliderBu
     };
     let (friction, bounce) = (read(Dial::Friction), read(Dial::Bounce));
     let builder = builder.friction(friction.0).friction_combine_rule(friction.1);
-    builder.restitution(bounce.0).restitution_combine_rule(bounce.1)
+    builder
+        .restitution(bounce.0)
+        .restitution_combine_rule(bounce.1)
+        .user_data(OBJECT | u128::from(id.0))
 }
 
 /// One part of a fixed thing. It has no mass for rapier to work out.
-pub(super) fn fixed(root: &Object, part: &Object, placement: Placement) -> Option<Collider> {
+pub(super) fn fixed(
+    root: &Object,
+    (id, part): (ObjectId, &Object),
+    placement: Placement,
+) -> Option<Collider> {
     if part.kind == Kind::Model && longest(part.size) > LARGEST_THING_M {
         return None;
     }
     let pieces = pieces(part).into_iter().map(|piece| (Placement::default(), piece));
     Some(
-        surface(joined(pieces.collect())?.position(pose(placement)).density(0.0), part, root)
+        surface(joined(pieces.collect())?.position(pose(placement)).density(0.0), (id, part), root)
             .build(),
     )
 }
@@ -49,7 +67,8 @@ pub(super) fn fixed(root: &Object, part: &Object, placement: Placement) -> Optio
 pub(super) fn loose(root: &Object, branch: &[(ObjectId, &Object, Placement)]) -> Option<Collider> {
     let all =
         branch.iter().flat_map(|(_, part, at)| pieces(part).into_iter().map(|piece| (*at, piece)));
-    Some(surface(joined(all.collect())?.mass_properties(mass::of(branch)), root, root).build())
+    let whole = joined(all.collect())?.mass_properties(mass::of(branch));
+    Some(surface(whole, (branch.first()?.0, root), root).build())
 }
 
 fn joined(mut pieces: Vec<(Placement, SharedShape)>) -> Option<ColliderBuilder> {
@@ -66,6 +85,9 @@ fn joined(mut pieces: Vec<(Placement, SharedShape)>) -> Option<ColliderBuilder> 
 fn pieces(part: &Object) -> Vec<SharedShape> {
     const FACES: [[u32; 3]; 8] =
         [[0, 2, 1], [3, 4, 5], [0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4], [2, 0, 3], [2, 3, 5]];
+    if !part.is_solid() {
+        return Vec::new();
+    }
     let Some(outline) = &part.traits().outline else {
         return shape(part.kind, part.size / 2.0).map(|it| it.shape).into_iter().collect();
     };

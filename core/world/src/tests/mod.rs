@@ -8,6 +8,7 @@ mod joints;
 mod making;
 mod motion;
 mod refusing;
+mod scripts;
 mod typing;
 mod undoing;
 mod versions;

@@ -5,6 +5,7 @@ mod edits;
 mod hands;
 mod imports;
 mod islands;
+mod scripts;
 mod sea;
 mod shapes;
 mod stacks;
@@ -24,4 +25,7 @@ pub(crate) const CHAPTERS: &[(&str, Chapter)] = &[
     ("documents", documents::play),
     ("imports", imports::play),
     ("workshop", workshop::play),
+    ("maths", scripts::maths),
+    ("floods", scripts::floods),
+    ("shelf", scripts::shelf),
 ];

@@ -7,8 +7,8 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use tulgey_render::{Error, Picture, Renderer, Stats};
 use tulgey_scene::{
-    Color, Eye, Fov, Instance, Material, Mesh, Model, Pass, Pose, Scene, Shadow, Stencil, Texels,
-    Texture,
+    Color, Eye, Fov, Instance, Lamp, Material, Mesh, Model, Pass, Pose, Scene, Shadow, Stencil,
+    Texels, Texture,
 };
 
 const SIDE: u32 = 64;
@@ -294,4 +294,16 @@ fn a_see_through_scene_has_no_sky_and_premultiplied_alpha() {
         let is_near = found.iter().zip(expected).all(|(found, each)| found.abs_diff(each) <= 1);
         assert!(is_near, "{what} is {found:?}");
     }
+}
+
+#[test]
+fn a_lamp_makes_a_pool_that_is_smaller_than_a_facet() {
+    let mut scene = empty_scene();
+    add_square(&mut scene, 0, [0.0, 0.0, -1.0], 2.0, Color::WHITE);
+    let (space, shade) = (scene.space_mut(0), Color::WHITE.times(0.05));
+    (space.light.from_above, space.light.from_below) = (shade, shade);
+    space.lamps.push(Lamp { at: Vec3::new(0.5, 0.0, -0.9), color: RED, range_m: 0.8 });
+    let picture = shoot(&mut renderer(), &scene);
+    assert_near(centroid(&picture, 0, 0), [48.0, 32.0]);
+    assert_eq!(pixel(&picture, 4, 32), [pixel(&picture, 48, 32)[1]; 3]);
 }

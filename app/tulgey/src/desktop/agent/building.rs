@@ -11,6 +11,7 @@ use tulgey_world::{
 use super::command::Pacing;
 use super::fields::Fields;
 use super::notes::Notes;
+use super::scripting::{Scripting, Watch};
 use super::stance::Stance;
 use super::{Reply, success};
 
@@ -78,6 +79,13 @@ pub(super) enum Job {
     Gravity {
         gravity: Vec3,
     },
+    Script(Scripting),
+    Apply {
+        id: ObjectId,
+    },
+    Restart {
+        id: ObjectId,
+    },
 }
 
 #[derive(Deserialize)]
@@ -95,6 +103,7 @@ pub(super) struct Reshape {
 pub(super) struct Builder {
     pub(super) stance: Stance,
     pub(super) notes: Notes,
+    pub(super) watch: Watch,
     /// The last that an action was given.
     number: u64,
     corner: u32,
@@ -105,10 +114,10 @@ fn now_ms() -> u64 {
 }
 
 impl Builder {
-    pub(super) fn new(stance: Stance, notes: Notes) -> Self {
+    pub(super) fn new(stance: Stance, notes: Notes, watch: Watch) -> Self {
         // Far from the ids of an outline's first corners, and from those that others will choose.
         let corner = (stance.visit.me().to_bits() >> 34) as u32 | 1 << 30;
-        Self { stance, notes, number: 0, corner }
+        Self { stance, notes, watch, number: 0, corner }
     }
 
     pub(super) fn send(&mut self, message: &Message) -> Result<Reply> {
@@ -205,6 +214,12 @@ impl Builder {
                 id,
                 properties: vec![Property::Resolved(resolved.unwrap_or(true))],
             }),
+            Job::Script(scripting) => plain(Action::Set {
+                id: scripting.id,
+                properties: vec![Property::Script(scripting.script()?)],
+            }),
+            Job::Apply { id } => plain(Action::Apply(id)),
+            Job::Restart { id } => plain(Action::Restart(id)),
             Job::Recover { entry } => plain(Action::Recover(entry)),
             Job::GoBack { version } => plain(Action::GoBack { version, date_ms: now_ms() }),
             Job::Gravity { gravity } => plain(Action::Gravity { space: stance.space()?, gravity }),

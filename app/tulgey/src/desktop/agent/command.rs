@@ -10,11 +10,13 @@ use tulgey_world::{Message, ObjectId, Remark};
 use super::building::Job;
 use super::files::Errand;
 use super::query::Query;
+use super::scripting::{Sending, Sensing};
 
 const VERBS: &str = "create, set, delete, list, grab, release, scale, duplicate, group, ungroup, \
     join, draw, reshape, type, comment, comments, resolve, undo, redo, bin, recover, empty_bin, \
     keep, versions, go_back, forget, gravity, pace, import, replace, save, export, \
     export_comments, adjust, step_inside, step_out, share, allow, unshare, point, keys, say, chat, \
+    script, apply, restart, send, sense, watch, shelf, save_component, \
     wait, sync, status, hash and shot";
 const ADJUSTMENTS: &str =
     "true_scale, metres_a_unit, z_up, earlier, section, page, playing and seek_ms";
@@ -27,6 +29,8 @@ pub(super) enum Command {
         job: Box<Job>,
     },
     Keep(String),
+    Sense(Sensing),
+    Watch,
     Pace(Pacing),
     Errand(Errand),
     Query(Query),
@@ -90,12 +94,15 @@ impl Command {
         Ok(match verb.as_str() {
             "create" | "set" | "delete" | "scale" | "duplicate" | "group" | "ungroup" | "join"
             | "draw" | "reshape" | "type" | "comment" | "resolve" | "recover" | "go_back"
-            | "gravity" => {
+            | "gravity" | "script" | "apply" | "restart" => {
                 let is_given = fields.contains_key("gesture");
                 let gesture = if is_given { take(&mut fields, "gesture")? } else { 0 };
                 // Not with "do" as serde's tag, which would lose the place of a mistake.
                 Self::Build { gesture, job: read(Fields::from_iter([(verb, fields.into())]))? }
             }
+            "send" => Self::Change(read::<Sending>(fields)?.into()),
+            "sense" => Self::Sense(read(fields)?),
+            "watch" => read::<Nothing>(fields).map(|_| Self::Watch)?,
             "undo" => tell(fields, Message::Undo)?,
             "redo" => tell(fields, Message::Redo)?,
             "empty_bin" => tell(fields, Message::EmptyBin)?,
@@ -105,7 +112,7 @@ impl Command {
             "grab" => Self::Change(Message::Grab { id: only(fields, "id")? }),
             "release" => Self::Change(Message::Release { id: only(fields, "id")?, throw: None }),
             "import" | "replace" | "save" | "export" | "export_comments" | "share" | "allow"
-            | "unshare" | "point" | "keys" => {
+            | "unshare" | "point" | "keys" | "shelf" | "save_component" => {
                 fields.insert("do".into(), verb.into());
                 Self::Errand(read(fields)?)
             }

@@ -1,9 +1,11 @@
 //! An object's fields, as `create` and `set` take them.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Deserializer};
-use tulgey_world::{Color, Dial, Kind, Line, Material, ObjectId, Outline, Property};
+use tulgey_world::{Color, Dial, Kind, Line, Material, Mesh, ObjectId, Outline, Property, Value};
 
 use super::stance::Stance;
 
@@ -11,9 +13,11 @@ const USUAL_WIDTH_M: f32 = 0.005;
 const USUAL_DEPTH_M: f32 = 0.1;
 
 /// Left out, null, or a value.
-type Nullable<T> = Option<Option<T>>;
+pub(super) type Nullable<T> = Option<Option<T>>;
 
-fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
+pub(super) fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
     T::deserialize(from).map(Some)
 }
 
@@ -60,6 +64,17 @@ pub(super) struct Fields {
     damping: Nullable<f32>,
     #[serde(default, deserialize_with = "given")]
     length: Nullable<f32>,
+    #[serde(default, deserialize_with = "given")]
+    brightness: Nullable<f32>,
+    #[serde(default, deserialize_with = "given")]
+    range: Nullable<f32>,
+    solid: Option<bool>,
+    carries: Option<bool>,
+    triangles: Option<Vec<[u16; 3]>>,
+    /// The thing that a script's window is for.
+    of: Option<ObjectId>,
+    /// `null` makes one as its script has it.
+    parameters: Option<BTreeMap<String, Option<Value>>>,
 }
 
 impl Fields {
@@ -67,7 +82,7 @@ impl Fields {
         ensure!(self.id.is_none(), "A new object is given its \"id\", so leave that out.");
         let kind = self.kind.take().context(
             "\"create\" needs a \"kind\": box, sphere, cylinder, cone, group, note, board, \
-             sketch, stroke, ink or tape.",
+             sketch, stroke, ink, tape, mesh, light, label or script.",
         )?;
         require_no_file(kind)?;
         ensure!(!kind.is_joint(), "That kind holds something, so use \"join\".");
@@ -84,6 +99,12 @@ impl Fields {
                 .for_each(|it| *it = pinned_from_space.transform_point3(*it));
             properties.push(Property::Page(stance.object(host)?.content().page));
         }
+        if let Some(of) = self.of.filter(|_| self.text.is_none()) {
+            self.text = stance.object(of)?.source().map(|it| it.text().into());
+        }
+        if kind == Kind::Mesh {
+            properties.push(self.mesh(&Mesh::default()));
+        }
         if self.points.is_some() || self.width.is_some() {
             let (points, width) =
                 (self.points.take().unwrap_or_default(), self.width.unwrap_or(USUAL_WIDTH_M));
@@ -97,6 +118,11 @@ impl Fields {
         let id = self.id.context("\"set\" needs the object's \"id\".")?;
         self.kind.map(require_no_file).transpose()?;
         let mut properties = Vec::new();
+        if (self.points.is_some() || self.triangles.is_some())
+            && let Some(old) = &stance.object(id)?.traits().mesh
+        {
+            properties.push(self.mesh(old));
+        }
         if self.points.is_some() || self.width.is_some() {
             let old = stance.object(id)?.traits().line.clone().context("That has no points.")?;
             let points = self.points.take().map(|it| stance.as_kept(id, it)).transpose()?;
@@ -109,8 +135,15 @@ impl Fields {
         Ok((id, properties))
     }
 
-    /// All but its line.
+    fn mesh(&mut self, old: &Mesh) -> Property {
+        let points = self.points.take().unwrap_or_else(|| old.points.clone());
+        let triangles = self.triangles.take().unwrap_or_else(|| old.triangles.clone());
+        Property::Mesh(Mesh { points, triangles }.into())
+    }
+
+    /// All but its line or mesh.
     fn properties(self) -> Result<impl Iterator<Item = Property>> {
+        ensure!(self.triangles.is_none(), "Only a mesh has \"triangles\".");
         ensure!(
             self.holes.is_none() || self.outline.is_some(),
             "\"holes\" come with their \"outline\"."
@@ -134,6 +167,9 @@ impl Fields {
             self.velocity.map(Property::Velocity),
             self.spin.map(Property::Spin),
             self.text.map(Property::Text),
+            self.solid.map(|is_solid| Property::Ghost(!is_solid)),
+            self.carries.map(Property::Carries),
+            self.of.map(Property::Subject),
         ];
         let dials = [
             (Dial::Mass, self.mass),
@@ -145,9 +181,13 @@ impl Fields {
             (Dial::Stiffness, self.stiffness),
             (Dial::Damping, self.damping),
             (Dial::Length, self.length),
+            (Dial::Brightness, self.brightness),
+            (Dial::Range, self.range),
         ];
         let dials = dials.map(|(dial, value)| value.map(|it| Property::Dial(dial, it)));
-        Ok(properties.into_iter().chain(dials).flatten())
+        let parameters =
+            self.parameters.into_iter().flatten().map(|(name, it)| Property::Parameter(name, it));
+        Ok(properties.into_iter().chain(dials).flatten().chain(parameters))
     }
 }
 

@@ -8,7 +8,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tulgey_view::{Key, Operation};
-use tulgey_world::{Facts, ObjectId};
+use tulgey_world::{Component, Facts, ObjectId, shelf};
 
 use super::{Reply, success};
 use crate::import::{self, Destination, Imported};
@@ -31,6 +31,8 @@ pub(super) enum Errand {
     Unshare { id: ObjectId },
     Point { id: ObjectId, at: [f32; 2], buttons: Option<u8> },
     Keys { id: ObjectId, text: String },
+    Shelf { name: String, at: Option<Vec3> },
+    SaveComponent { id: ObjectId, path: PathBuf },
 }
 
 /// What is told of a file, in a reply and in the list.
@@ -107,6 +109,22 @@ impl Errand {
         let to = |at: Option<Vec3>| at.map_or(Destination::Arrival, Destination::At);
         match self {
             Self::Import { path, at } => imported(visit.import(import::read(&path)?, to(at))?),
+            Self::Shelf { name, at } => {
+                let title = |it: &Component| it.name.clone().unwrap_or_default().to_lowercase();
+                let found = shelf().iter().find(|it| title(it) == name.trim().to_lowercase());
+                let names = || shelf().iter().map(title).collect::<Vec<_>>().join(", ");
+                let component = found.with_context(|| {
+                    format!("The shelf has no {name:.40?}. It has {}.", names())
+                })?;
+                let at = at.map(|spot| spot + component.extent()[0]);
+                imported(visit.assemble(component.clone(), to(at))?)
+            }
+            Self::SaveComponent { id, path } => {
+                let (component, warnings) = visit.component(id)?;
+                let text = component.write(&path.to_string_lossy()).map_err(|why| anyhow!(why))?;
+                files::write(&path, text.as_bytes())?;
+                success(json!({ "warnings": warnings })).map(Reply::Ready)
+            }
             Self::Replace { id, path } => imported(visit.replace(id, import::read(&path)?)?),
             Self::Save { id, path } => {
                 let original = visit.original(id)?;

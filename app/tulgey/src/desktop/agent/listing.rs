@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tulgey_client::Island;
 use tulgey_world::{
-    Color, Dial, Facts, Kind, Material, Object, ObjectId, Outline, PersonId, SpaceId, World,
-    mass_of,
+    Color, Dial, Facts, Kind, Material, Mistake, Object, ObjectId, Outline, PersonId, Rule, Source,
+    SpaceId, World, mass_of,
 };
 
 use super::files::Told;
@@ -31,12 +31,43 @@ struct Listed {
     space: SpaceId,
     material: Material,
     locked: bool,
+    solid: bool,
+    carries: bool,
+    state: Option<tulgey_world::Value>,
+    #[serde(flatten)]
+    script: Option<Scripted>,
     #[serde(flatten)]
     dials: BTreeMap<Dial, f32>,
     #[serde(flatten)]
     drawing: Option<Drawing>,
     #[serde(flatten)]
     exhibit: Option<Exhibit>,
+}
+
+/// What a script adds.
+#[derive(Serialize)]
+struct Scripted {
+    source: Source,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rules: Vec<Rule>,
+    parameters: BTreeMap<String, tulgey_world::Value>,
+    log: Vec<String>,
+    error: Option<Mistake>,
+    suspended: Option<String>,
+}
+
+impl Scripted {
+    fn of(object: &Object) -> Option<Self> {
+        let (script, life) = (object.traits().script.as_ref()?, object.life());
+        Some(Self {
+            source: script.source.clone(),
+            rules: script.rules.clone(),
+            parameters: object.parameters().map(|(it, value)| (it.name.clone(), value)).collect(),
+            log: life.into_iter().flat_map(|it| &it.log).map(|it| it.text.clone()).collect(),
+            error: life.and_then(|it| it.fault.clone()),
+            suspended: life.and_then(|it| it.suspended.clone()),
+        })
+    }
 }
 
 /// What a sketch, a stroke or a mark adds. A mark's points are in the space.
@@ -54,6 +85,14 @@ enum Drawing {
         points: Vec<Vec3>,
         width: f32,
         scale: Vec3,
+    },
+    Mesh {
+        points: Vec<Vec3>,
+        triangles: Vec<[u16; 3]>,
+        scale: Vec3,
+    },
+    Label {
+        text: String,
     },
     Ink {
         points: Vec<Vec3>,
@@ -82,6 +121,14 @@ impl Drawing {
         let in_space = |on, point| world.space_from_pinned(on).transform_point3(point);
         if let Some(outline) = &traits.outline {
             return Self::sketch(outline, scale);
+        } else if let Some(mesh) = &traits.mesh {
+            return Some(Self::Mesh {
+                points: mesh.points.clone(),
+                triangles: mesh.triangles.clone(),
+                scale,
+            });
+        } else if object.kind == Kind::Label {
+            return Some(Self::Label { text: object.content().text.clone() });
         } else if let Some(pin) = traits.pin {
             let (point, text) = (in_space(object.parent, pin.at), object.content().text.clone());
             return Some(Self::Comment { point, text, resolved: traits.is_resolved });
@@ -147,6 +194,9 @@ impl Exhibit {
                 "position_ms": position_ms.min(ms.into()),
             }),
             (Kind::Pdf | Kind::Note, ..) => json!({ "page": u64::from(content.page) + 1 }),
+            (Kind::Script, ..) => {
+                json!({ "page": u64::from(content.page) + 1, "of": object.traits().subject })
+            }
             (Kind::Screen, ..) => {
                 let share = island.model().shares().get(&id);
                 let by = share.map(|share| PersonId::of(&share.by));
@@ -155,7 +205,7 @@ impl Exhibit {
             (kind, ..) if kind.is_window() || kind == Kind::Model => json!({}),
             _ => return None,
         };
-        let text = (object.kind == Kind::Note).then(|| content.text.clone());
+        let text = object.kind.takes_typing().then(|| content.text.clone());
         let told = Told::of(file.map(|file| file.facts));
         Some(Self { text, file: file.map(|file| file.name.clone()), told, state })
     }
@@ -188,6 +238,10 @@ pub(super) fn list(island: &Island<World>) -> List {
         space: object.space,
         material: object.traits().material,
         locked: object.traits().is_locked,
+        solid: object.is_solid(),
+        carries: object.traits().carries,
+        state: object.life().map(|life| life.state.clone()),
+        script: Scripted::of(object),
         dials: Dial::of(object.kind).iter().map(|&it| (it, value(id, object, it))).collect(),
         drawing: Drawing::of(world, id, object),
         exhibit: Exhibit::of(island, id, object),

@@ -10,6 +10,7 @@ mod files;
 mod listing;
 mod notes;
 mod query;
+mod scripting;
 mod shot;
 mod stance;
 
@@ -33,6 +34,7 @@ use command::Command;
 use files::Errand;
 use notes::Notes;
 use query::Heads;
+use scripting::Watch;
 use shot::Camera;
 use stance::Stance;
 
@@ -46,6 +48,8 @@ enum Reply {
     Ready(String),
     /// This line, unless the message is refused.
     After(Ticket, String),
+    /// A success, which has to be printed before any signal.
+    Watching(mpsc::Sender<()>),
 }
 
 fn success(body: impl Serialize) -> Result<String> {
@@ -72,7 +76,9 @@ pub(crate) fn run(
     let (outcome, outcomes) = mpsc::channel();
     let (refusal, refusals) = mpsc::channel();
     let (heads, stirred) = (Heads::default(), Arc::<AtomicBool>::default());
-    let (heard, stir) = (heads.clone(), stirred.clone());
+    let watch = Watch::new();
+    let (heard, stir, watching, ending) =
+        (heads.clone(), stirred.clone(), watch.clone(), watch.clone());
     let (visit, mailbox) = Visit::begin(invite, device, name, options, move |event| match event {
         Event::Outcome(ticket, result) => {
             if result.is_err() {
@@ -81,17 +87,20 @@ pub(crate) fn run(
             _ = outcome.send((ticket, result));
         }
         Event::Loaded | Event::Signal(Signal::People) => stir.store(true, Ordering::Relaxed),
+        Event::Signal(Signal::Notice(notice)) => watching.hear(&notice),
         Event::Presence { from, bytes, .. } => heard.hear(&from, &bytes),
         _ => {}
     })?;
     stop.defer();
     let (reply, replies) = mpsc::sync_channel(MAX_UNANSWERED);
-    let builder = Builder::new(Stance::new(visit.clone(), stirred), Notes::new(refusals));
+    let builder = Builder::new(Stance::new(visit.clone(), stirred), Notes::new(refusals), watch);
     let reader = thread::spawn(move || read(builder, Camera::new(mailbox), &heads, &reply));
     let answering = visit.clone();
     let answerer = thread::spawn(move || -> Result<()> {
         answer(&replies, &outcomes)?;
-        Ok(answering.client.sync()?)
+        answering.client.sync()?;
+        ending.end();
+        Ok(())
     });
 
     let mut renewed = Instant::now();
@@ -162,6 +171,15 @@ fn obey(
     match command {
         Command::Change(message) => builder.send(&message),
         Command::Build { gesture, job } => builder.build(gesture, *job),
+        Command::Sense(sensing) => {
+            let replies = sensing.messages().into_iter().map(|message| builder.send(&message));
+            // The first is the one that can be refused.
+            Ok(replies.collect::<Result<Vec<_>>>()?.remove(0))
+        }
+        Command::Watch => {
+            builder.watch.is_on.store(true, Ordering::Relaxed);
+            Ok(Reply::Watching(builder.watch.answered.clone()))
+        }
         Command::Keep(name) => builder.keep(name),
         Command::Pace(pacing) => builder.pace(pacing),
         Command::Errand(errand) => {
@@ -182,6 +200,11 @@ fn answer(replies: &Receiver<Reply>, outcomes: &Receiver<Outcome>) -> Result<()>
     for reply in replies {
         let line = match reply {
             Reply::Ready(line) => line,
+            Reply::Watching(answered) => {
+                crate::desktop::print_line(&success(json!({}))?)?;
+                _ = answered.send(());
+                continue;
+            }
             Reply::After(awaited, line) => loop {
                 match outcomes.recv() {
                     Ok((ticket, Ok(()))) if ticket == awaited => break line,

@@ -6,7 +6,7 @@ use std::sync::mpsc::Receiver;
 
 use anyhow::{Context, Result, ensure};
 use tulgey_client::Ticket;
-use tulgey_world::{Action, Kind, Letters, ObjectId, PersonId, Property, Typing};
+use tulgey_world::{Action, Letters, ObjectId, PersonId, Property, Typing};
 
 use super::stance::Stance;
 
@@ -50,7 +50,7 @@ impl Notes {
             })
         };
         let (id, letters) = match action {
-            Action::Make { number, kind, properties, .. } if *kind == Kind::Note => (
+            Action::Make { number, kind, properties, .. } if kind.takes_typing() => (
                 ObjectId::numbered(me, *number),
                 set_whole(properties).or_else(|| Some(Letters::of(""))),
             ),

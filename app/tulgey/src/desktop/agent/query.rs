@@ -9,7 +9,7 @@ use glam::Vec3;
 use serde::Serialize;
 use serde_json::json;
 use tulgey_client::{Error, Island, Sender, Time};
-use tulgey_world::{Binned, Kind, Person, PersonId, Remark, Version};
+use tulgey_world::{Binned, Person, PersonId, Remark, Version};
 
 use super::listing::{as_written, list};
 use super::notes::Notes;
@@ -60,7 +60,7 @@ impl Query {
         match self {
             Self::List => {
                 let (list, letters) = client.read(|island| {
-                    let all = island.model().objects().filter(|(_, it)| it.kind == Kind::Note);
+                    let all = island.model().objects().filter(|(_, it)| it.kind.takes_typing());
                     (list(island), all.map(|(id, note)| (id, note.letters())).collect())
                 })?;
                 notes.see_all(letters);

@@ -1,7 +1,9 @@
 //! The values that the palette asks to have typed, and what comes of each.
 
 use glam::{EulerRot, Quat, Vec3};
-use tulgey_world::{Action, Dial, Message, Object, ObjectId, Pin, Placement, Property};
+use tulgey_world::{
+    Action, Dial, Message, Object, ObjectId, Parameter, Pin, Placement, Property, Value,
+};
 
 use crate::measures::{number, read_number};
 use crate::menu::{Deed, Form};
@@ -46,6 +48,8 @@ pub(crate) enum Field {
     /// Along this axis.
     Number(ObjectId, Triple, usize),
     Dial(ObjectId, Dial),
+    /// This one of its script's.
+    Parameter(ObjectId, usize),
     Color,
     Gravity,
     Comment {
@@ -56,7 +60,7 @@ pub(crate) enum Field {
 }
 
 impl Field {
-    pub(in crate::menu) fn title(self) -> String {
+    pub(in crate::menu) fn title(self, visit: &Visit) -> String {
         let with_unit = |name: String, unit: &str| {
             if unit.is_empty() { name } else { format!("{name}, in {unit}") }
         };
@@ -67,6 +71,9 @@ impl Field {
                 triple.words()[1],
             ),
             Self::Dial(_, dial) => with_unit(format!("Its {}", dial.word()), dial.unit()),
+            Self::Parameter(id, index) => {
+                parameter(id, index, visit).map_or(String::new(), |(it, _)| it.name.clone())
+            }
             Self::Color => "A colour, like #ff8800".into(),
             Self::Gravity => "Gravity downward, in m/s²".into(),
             Self::Comment { .. } => "Your comment".into(),
@@ -84,6 +91,9 @@ impl Field {
             }
             Self::Dial(id, dial) if dial != Dial::Mass => {
                 Some(number(visit.object(id)?.dial(dial)))
+            }
+            Self::Parameter(id, index) => {
+                parameter(id, index, visit).map(|(_, value)| as_typed(&value))
             }
             Self::Gravity => Some(number(-visit.laws().0.y)),
             _ => None,
@@ -106,6 +116,11 @@ impl Field {
             Self::Dial(id, dial) => {
                 set(id, Property::Dial(dial, Some(read_number(text, dial.unit())?)))
             }
+            Self::Parameter(id, index) => {
+                let (parameter, _) =
+                    parameter(id, index, form.visit).ok_or("That parameter has gone.")?;
+                set(id, Property::Parameter(parameter.name.clone(), Some(parameter.typed(text)?)))
+            }
             Self::Color => Deed::Paint(Property::Color(
                 format!("#{}", text.trim().trim_start_matches('#')).parse()?,
             )),
@@ -125,6 +140,14 @@ impl Field {
         }
         Ok(deed)
     }
+}
+
+fn parameter(id: ObjectId, index: usize, visit: &Visit) -> Option<(&Parameter, Value)> {
+    visit.object(id)?.parameters().nth(index)
+}
+
+pub(super) fn as_typed(value: &Value) -> String {
+    value.to_json().as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 fn change(

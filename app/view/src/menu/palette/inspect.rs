@@ -1,17 +1,28 @@
-//! The page of exact values: one sheet for the selected thing, and one for each of its joints.
+//! The page of exact values: sheets for the selected thing, its parameters and each of its joints.
 
 use egui::{Align, Button, Label, Layout, Ui, vec2};
-use tulgey_world::{Action, Dial, Object, ObjectId, mass_of};
+use tulgey_world::{Action, Dial, Object, ObjectId, Parameter, Property, Value, mass_of};
 
-use super::field::Triple;
+use super::field::{Triple, as_typed};
 use super::{Field, offer};
 use crate::measures::number;
-use crate::menu::widgets::{actions, cut_short, hint, quoted};
+use crate::menu::widgets::{actions, cut_short, hint, quoted, switch};
 use crate::menu::{Deed, Form};
 use crate::thing::{Shown, placement};
 
 const CAPTION: egui::Vec2 = vec2(134.0, 44.0);
 const VALUE: egui::Vec2 = vec2(111.0, 44.0);
+
+const PARAMETERS_A_SHEET: usize = 7;
+
+/// An object, the place of one of its parameters, that parameter and its value.
+type Setting<'a> = (ObjectId, usize, &'a Parameter, Value);
+
+enum Sheet<'a> {
+    Parameters(&'a [Setting<'a>]),
+    Thing,
+    Joint(ObjectId, &'a Object),
+}
 
 fn caption(ui: &mut Ui, [name, unit]: [&str; 2]) {
     ui.allocate_ui_with_layout(CAPTION, Layout::left_to_right(Align::Center), |ui| {
@@ -36,17 +47,49 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) {
     let Some(shown) = visit.things.get(&id) else { return };
     let mut joints: Vec<_> = visit.joints_of(id).collect();
     joints.sort_by_key(|(id, _)| *id);
-    *sheet %= joints.len() + 1;
-    match sheet.checked_sub(1).map(|index| joints[index]) {
-        None => thing(ui, form, id, shown),
-        Some((id, it)) => joint(ui, form, id, it),
+    let parameters =
+        shown.thing.parts.iter().filter(|part| !part.object.is_made()).flat_map(|part| {
+            part.object
+                .parameters()
+                .enumerate()
+                .map(|(index, (it, value))| (part.id, index, it, value))
+        });
+    let parameters: Vec<_> = parameters.collect();
+    // Parameters come first, as they are what a component is set by.
+    let mut sheets: Vec<_> = parameters.chunks(PARAMETERS_A_SHEET).map(Sheet::Parameters).collect();
+    sheets.push(Sheet::Thing);
+    sheets.extend(joints.into_iter().map(|(id, it)| Sheet::Joint(id, it)));
+    *sheet %= sheets.len();
+    match sheets[*sheet] {
+        Sheet::Parameters(rows) => rows.iter().for_each(|row| parameter(ui, form, row)),
+        Sheet::Thing => thing(ui, form, id, shown),
+        Sheet::Joint(id, it) => joint(ui, form, id, it),
     }
-    let next = joints.get(*sheet).map(|(_, it)| format!("Its {}", it.kind.word()));
-    if !joints.is_empty()
-        && actions(ui, |ui| ui.button(next.as_deref().unwrap_or("Back")).clicked())
-    {
+    let next = match sheets.get(*sheet + 1) {
+        Some(Sheet::Parameters(_)) => "More parameters".into(),
+        Some(Sheet::Thing) => "Place and size".into(),
+        Some(Sheet::Joint(_, it)) => format!("Its {}", it.kind.word()),
+        None => "Back".into(),
+    };
+    if sheets.len() > 1 && actions(ui, |ui| ui.button(next).clicked()) {
         *sheet += 1;
     }
+}
+
+fn parameter(ui: &mut Ui, form: &mut Form<'_>, (id, index, parameter, now): &Setting<'_>) {
+    ui.horizontal(|ui| {
+        caption(ui, [&parameter.name, ""]);
+        if let Some(is_on) = now.to_json().as_bool() {
+            let other = parameter.typed(&(!is_on).to_string()).ok();
+            let properties = vec![Property::Parameter(parameter.name.clone(), other)];
+            let is_pressed = switch(ui, is_on, if is_on { "On" } else { "Off" });
+            form.deeds
+                .extend(is_pressed.then_some(Deed::Build(Action::Set { id: *id, properties })));
+        } else {
+            value(ui, form, &as_typed(now), VALUE, Field::Parameter(*id, *index));
+        }
+        cut_short(ui, quoted(&parameter.about).small().color(ui.visuals().weak_text_color()));
+    });
 }
 
 fn thing(ui: &mut Ui, form: &mut Form<'_>, id: ObjectId, shown: &Shown) {
@@ -73,8 +116,7 @@ fn thing(ui: &mut Ui, form: &mut Form<'_>, id: ObjectId, shown: &Shown) {
         for dial in Dial::of(object.kind) {
             let words = match dial {
                 Dial::Mass => format!("{} kg", number(mass_of(&parts))),
-                Dial::Friction => format!("Friction {}", number(object.dial(*dial))),
-                _ => format!("Bounce {}", number(object.dial(*dial))),
+                _ => format!("{dial:?} {}", number(object.dial(*dial))),
             };
             value(ui, form, &words, vec2(157.0, VALUE.y), Field::Dial(id, *dial));
         }

@@ -19,7 +19,7 @@ fn lines<T>((_, [name, detail]): &Row<T>) -> [&str; 2] {
     [name, detail]
 }
 
-fn at_once(action: Action) -> Deed {
+pub(super) fn at_once(action: Action) -> Deed {
     Deed::Send(Message::Build { gesture: 0, actions: vec![action] })
 }
 
@@ -154,6 +154,11 @@ pub(super) fn export(ui: &mut Ui, form: &mut Form<'_>) {
             "The selection as GLB",
             !selection.is_empty(),
             Request::WriteModel(space, selection.clone()),
+        ),
+        (
+            "The selection as a JSON component",
+            selection.len() == 1,
+            selection.first().map_or(Request::Cancel, |id| Request::WriteComponent(*id, "json")),
         ),
         ("This space as GLB", true, Request::WriteModel(space, Vec::new())),
         ("The comments as CSV", true, Request::WriteComments),

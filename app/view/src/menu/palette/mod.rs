@@ -6,6 +6,8 @@ mod inspect;
 mod lists;
 mod physics;
 mod plan;
+mod scripts;
+mod tiles;
 mod tools;
 
 use egui::{Sides, Ui, vec2};
@@ -17,7 +19,7 @@ use super::{Deed, Form};
 use crate::tools::Command;
 pub(crate) use field::Field;
 
-pub(crate) const SIZE: Vec2 = Vec2::new(520.0, 630.0);
+pub(crate) const SIZE: Vec2 = Vec2::new(520.0, 684.0);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
@@ -32,23 +34,27 @@ enum Tab {
     Versions,
     Bin,
     Export,
+    Shelf,
+    Tiles,
+    Script,
 }
 
-const TABS: [[(Tab, &str); 5]; 2] = [
-    [
+const TABS: [&[(Tab, &str)]; 3] = [
+    &[
         (Tab::Tools, "Tools"),
         (Tab::Look, "Look"),
         (Tab::Arrange, "Arrange"),
         (Tab::Inspect, "Inspect"),
         (Tab::Physics, "Physics"),
     ],
-    [
+    &[
         (Tab::Plan, "Plan"),
         (Tab::Comments, "Comments"),
         (Tab::Versions, "Versions"),
         (Tab::Bin, "Bin"),
         (Tab::Export, "Export"),
     ],
+    &[(Tab::Shelf, "Shelf"), (Tab::Tiles, "Tiles"), (Tab::Script, "Script")],
 ];
 
 #[derive(Default)]
@@ -69,6 +75,7 @@ struct Page {
     reading: Option<ObjectId>,
     /// What one more press would throw away for good.
     doomed: Option<u64>,
+    tiling: tiles::Tiling,
 }
 
 fn command(ui: &mut Ui, form: &mut Form<'_>, word: &str, command: Command) {
@@ -90,7 +97,7 @@ impl Palette {
             form.deeds.push(Deed::Palette(false));
         }
         for row in TABS {
-            if ui.horizontal(|ui| choice(ui, &mut self.tab, &row)).inner {
+            if ui.horizontal(|ui| choice(ui, &mut self.tab, row)).inner {
                 self.page = Page::default();
             }
         }
@@ -106,6 +113,9 @@ impl Palette {
             Tab::Versions => lists::versions(ui, form, &mut self.page),
             Tab::Bin => lists::bin(ui, form, &mut self.page),
             Tab::Export => lists::export(ui, form),
+            Tab::Shelf => scripts::components(ui, form),
+            Tab::Tiles => self.page.tiling.show(ui, form, &mut self.page.sheet),
+            Tab::Script => scripts::scripts(ui, form, &mut self.page.sheet),
         }
     }
 }

@@ -78,6 +78,7 @@ fn help(tool: Tool, sheet: Sheet, is_worn: bool) -> &'static str {
         (Tool::Join(Kind::Motor), _) => {
             "Press the face of what is to turn. Then press what holds it."
         }
+        (Tool::Shelf(_), _) => "Press the ground where it should be.",
         (Tool::Join(_), _) => "Press what is to hang. Then press where the other end goes.",
     }
 }
