@@ -1,6 +1,6 @@
 tulgey_component: 1
 name: Croquet
-about: Knock a ball through hoops 1, 2 and 3. The board keeps score, and a press on it starts again.
+about: Knock a ball through hoops 1, 2 and 3. Stand behind it and press it, longer for harder, or swing the mallet.
 kind: group
 at: [0, 0.2, -1.5]
 size: [3, 0.4, 4]
@@ -35,6 +35,18 @@ children:
       - { kind: cylinder, at: [0.22, 0, 0], size: [0.03, 0.4, 0.03], color: "#fbf1dc" }
       - { at: [0, 0.2, 0], size: [0.47, 0.03, 0.03], color: "#fbf1dc" }
       - { kind: label, at: [0, 0.32, 0], size: [0.2, 0.18, 0.002], text: "3" }
+  - name: for each ball
+    kind: group
+    size: [0.01, 0.01, 0.01]
+    script: |
+      fn on_press(e) { this.since = now(); this.way = (e.toward * vec(1, 0, 1)).unit(); }
+
+      fn on_release(e) {
+          if !me.physics { return; }
+          this.by = e.who.name;
+          me.velocity = this.way * min(1 + (now() - this.since) / 400.0, 5);
+          sound("clack");
+      }
 script: |
   const HOOPS = 3;
 
@@ -48,17 +60,23 @@ script: |
           size: vec(0.035, 0.9, 0.035), color: "#ce9a60",
       });
       this.players = [];
-      this.on_press();
+      this.begin();
       future(50, "watch");
   }
 
-  fn on_press() {
+  // A press on the board starts again.
+  fn on_press(e) {
+      if e.part.name in ["board", "score", "best"] { this.begin(); }
+  }
+
+  fn begin() {
       for player in this.players { player.ball.remove(); }
       this.players = ["red", "blue"].map(|color, i| {
           let at = vec(-0.9 + 0.25 * i, -0.11, 1.6);
           let ball = create("sphere", #{
               name: `${color} ball`, at: me.to_space(at),
               size: 0.16, color: color, physics: true,
+              script: me.part("for each ball"),
           });
           #{ ball: ball, name: color, at: at, hoops: 0, strokes: 0, speed: 0 }
       });
@@ -78,8 +96,13 @@ script: |
       let p = this.players[i];
       let at = me.to_own(p.ball.position);
       let speed = (p.ball.velocity * vec(1, 0, 1)).length();
-      if speed > 0.3 && p.speed < 0.1 {
+      if p.ball.holder != () {
+          // It has to come to rest before the next stroke.
+          p.speed = 1;
+          speed = 1;
+      } else if speed > 0.3 && p.speed < 0.1 {
           p.strokes += 1;
+          p.name = p.ball.state.by ?? p.name;
           if this.mallet.exists { p.name = this.mallet.holder?.name ?? p.name; }
       }
       if speed > 0.3 || speed < 0.1 { p.speed = speed; }
@@ -106,7 +129,7 @@ script: |
   fn show() {
       let text = if this.winner == () { "Croquet" } else { `${this.winner} wins!` };
       for p in this.players {
-          text += `${"\n"}${p.name}: ${p.hoops} of ${HOOPS} hoops in ${p.strokes}`;
+          text += `${"\n"}${p.name}: hoops ${p.hoops} of ${HOOPS}, strokes ${p.strokes}`;
       }
       me.part("score").text = text;
   }

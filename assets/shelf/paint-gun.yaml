@@ -31,10 +31,11 @@ script: |
       if this.blots.len() > MOST_BLOTS { this.blots.shift().remove(); }
   }
 
-  // On a loose thing, a blot is a part of it.
+  // On a thing that may move, a blot is a part of it.
   fn blot(hit, color) {
       let look = #{ size: vec(width, width, 0.02), color: color, solid: false, at: hit.at };
-      if hit.thing != () && hit.thing.root.physics && !hit.thing.root.locked {
+      let whole = hit.thing?.root;
+      if whole != () && !whole.locked && (whole.physics || whole.state != ()) {
           look.parent = hit.thing;
           look.at = hit.thing.to_own(hit.at);
       }

@@ -33,7 +33,7 @@ fn in_a_world(text: &str) -> Duration {
         let properties = vec![Property::Script(Some(Script::written(text)))];
         let message = Message::Create { space: SpaceId::HOME, kind: Kind::Box, properties };
         island.receive(&Origin::pretend(1, Role::Editor, ticket), message).expect("it is valid");
-        // People don't make them all in one instant, so each is due at a time of its own.
+        // People don't make them all in one instant, so they are due at different times.
         island.advance(island.now() + Duration::from_micros(49));
     }
     let began = Instant::now();

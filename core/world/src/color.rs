@@ -9,6 +9,29 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Color(pub [u8; 3]);
 
+const NAMED: [(&str, u32); 11] = [
+    ("red", 0xe5_3935),
+    ("orange", 0xfb_8c00),
+    ("yellow", 0xfd_d835),
+    ("green", 0x43_a047),
+    ("blue", 0x1e_63d8),
+    ("purple", 0x8e_44c9),
+    ("pink", 0xec_5fa5),
+    ("brown", 0x8a_5c3e),
+    ("white", 0xff_ffff),
+    ("grey", 0x7d_8394),
+    ("black", 0x22_2630),
+];
+
+impl Color {
+    /// As scripts and components write it.
+    pub(crate) fn by_name_or_code(word: &str) -> Result<Self, String> {
+        let named = NAMED.iter().find(|(name, _)| word.trim().eq_ignore_ascii_case(name));
+        let named = named.map(|(_, hex)| hex.to_be_bytes()).map(|[_, rgb @ ..]| Self(rgb));
+        named.map_or_else(|| word.parse(), Ok)
+    }
+}
+
 impl fmt::Display for Color {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [r, g, b] = self.0;

@@ -84,3 +84,9 @@ pub(crate) fn size(sides: Vec3) -> Result<Vec3, String> {
     fits.then_some(sides)
         .ok_or_else(|| format!("Each side of a size must be from {least} to {most} m."))
 }
+
+/// In the order in which the inspector has them: about y, then x, then z.
+pub(crate) fn from_degrees(degrees: Vec3) -> Quat {
+    let [x, y, z] = degrees.to_array().map(f32::to_radians);
+    Quat::from_euler(glam::EulerRot::YXZ, y, x, z)
+}

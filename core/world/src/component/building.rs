@@ -9,7 +9,7 @@ use crate::{
     Rehearsal, Script, SpaceId,
 };
 
-const MAX_PARTS: usize = 1000;
+pub(super) const MAX_PARTS: usize = 1000;
 const USUAL_WIDTH_M: f32 = 0.005;
 
 struct Builder<'a> {
@@ -113,7 +113,7 @@ impl Component {
             return Err("It can have a `script` or `rules`, and not both.".into());
         }
         let own = Placement {
-            at: self.at.unwrap_or_default(),
+            at: if parent.is_some() { self.at.unwrap_or_default() } else { self.extent()[0] },
             rotation: self.rotation.unwrap_or_default(),
         };
         let Placement { at, rotation } = on * own;

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Color, Dial, File, Fit, Kind, Material, Rule, Source, Value};
+use crate::{Color, Dial, File, Fit, Kind, Material, Object, Rule, Source, SpaceId, Value};
 pub use shelf::shelf;
 
 const VERSION: u32 = 1;
@@ -51,6 +51,7 @@ sparse! {
         rotation: Quat,
         #[serde(deserialize_with = "reading::sides")]
         size: Vec3,
+        #[serde(deserialize_with = "reading::color")]
         color: Color,
         material: Material,
         physics: bool,
@@ -91,7 +92,18 @@ impl Component {
 
     /// The middle and the size of its top object's box, from the spot that it is put on.
     pub fn extent(&self) -> [Vec3; 2] {
-        [self.at.unwrap_or_default(), self.size.unwrap_or(Vec3::splat(0.5))]
+        let usual = Object::new(SpaceId::HOME, self.kind());
+        let size = self.size.unwrap_or(usual.size);
+        // A shape stands on the floor.
+        let is_shape = matches!(usual.kind, Kind::Box | Kind::Sphere | Kind::Cylinder | Kind::Cone);
+        [
+            self.at.unwrap_or(if is_shape {
+                Vec3::Y * size.y / 2.0
+            } else {
+                usual.placement.at * f32::from(usual.kind != Kind::Group)
+            }),
+            size,
+        ]
     }
 
     fn kind(&self) -> Kind {

@@ -2,18 +2,19 @@
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Deserializer, de};
+use serde_json::Value as Json;
 
 use super::{Component, VERSION};
-use crate::placement::{position, rotation, size};
-use crate::{Rule, Script, Source};
+use crate::placement::{from_degrees, position, rotation, size};
+use crate::{Color, Rule, Script, Source};
 
 /// The field that marks a file as a component.
 const MARK: &str = "tulgey_component";
 
-fn checked<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+fn checked<'de, D: Deserializer<'de>, T: Deserialize<'de>, U>(
     from: D,
-    check: impl FnOnce(T) -> Result<T, String>,
-) -> Result<Option<T>, D::Error> {
+    check: impl FnOnce(T) -> Result<U, String>,
+) -> Result<Option<U>, D::Error> {
     let value = Option::deserialize(from)?.map(check).transpose();
     value.map_err(|why| de::Error::custom(why.trim_end_matches('.')))
 }
@@ -23,11 +24,26 @@ pub(super) fn place<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec3>, 
 }
 
 pub(super) fn turn<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Quat>, D::Error> {
-    checked(from, rotation)
+    checked(from, |numbers: Vec<f32>| match numbers[..] {
+        [x, y, z] => rotation(from_degrees(Vec3::new(x, y, z))),
+        [x, y, z, w] => rotation(Quat::from_xyzw(x, y, z, w)),
+        _ => Err("A rotation is [x, y, z] in degrees".into()),
+    })
 }
 
 pub(super) fn sides<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec3>, D::Error> {
-    checked(from, size)
+    checked(from, |given: Json| {
+        let sides = given
+            .as_f64()
+            .map(|side| Vec3::splat(side as f32))
+            .or_else(|| serde_json::from_value(given).ok());
+        size(sides.ok_or("A size is one number, or [x, y, z]")?)
+    })
+}
+
+pub(super) fn color<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Color>, D::Error> {
+    let hint = || de::Error::custom("A colour is missing. In YAML, \"#rrggbb\" needs its quotes");
+    checked(from, |word: String| Color::by_name_or_code(&word))?.map(Some).ok_or_else(hint)
 }
 
 pub(super) fn rules<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<Rule>>, D::Error> {
@@ -38,6 +54,9 @@ pub(super) fn script<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Source
     checked(from, |source: Source| match source.mistake() {
         Some(mistake) => {
             Err(format!("Counting from its own start, the script has a mistake{}", mistake.tail()))
+        }
+        None if !source.text().contains('\n') && source.text().starts_with("//") => {
+            Err("The whole script is one comment. In YAML, write `script: |`".into())
         }
         None => Ok(source),
     })
@@ -80,7 +99,7 @@ impl Component {
 
     /// Other JSON and YAML files are only text.
     pub fn is_marked(text: &str) -> bool {
-        text.contains(MARK)
+        text.contains(MARK) || text.contains(&MARK.replace('_', "-"))
     }
 
     /// As JSON or YAML, by its file's name.
@@ -95,10 +114,14 @@ impl Component {
                 located(why.line() as u64, column.max(1) as u64, text)
             })?
         } else {
-            serde_saphyr::from_str(&with_spaces_for_indents(text)).map_err(|why| {
-                let (line, column) = why.location().map_or((1, 1), |at| (at.line(), at.column()));
-                located(line, column, &why.without_snippet().to_string())
-            })?
+            // Where tabs are allowed, as in a note's lines, they are kept.
+            serde_saphyr::from_str(text)
+                .or_else(|_| serde_saphyr::from_str(&with_spaces_for_indents(text)))
+                .map_err(|why| {
+                    let (line, column) =
+                        why.location().map_or((1, 1), |at| (at.line(), at.column()));
+                    located(line, column, &why.without_snippet().to_string())
+                })?
         };
         match component.tulgey_component {
             Some(VERSION) => Ok(component),

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Quat, Vec3};
 
+use tulgey_teatime::protocol::MAX_MESSAGE_BYTES;
+
+use super::building::MAX_PARTS;
 use super::{Component, VERSION};
 use crate::placement::bounds;
 use crate::{Fit, Kind, Material, Object, ObjectId, World};
@@ -27,7 +30,14 @@ impl Component {
             }));
             !is_tied && it.kind != Kind::Script
         });
-        let kept = parts.map(|(id, _)| id).collect();
+        let kept: BTreeSet<_> = parts.map(|(id, _)| id).collect();
+        let bytes = |it: &Object| postcard::to_allocvec(&it.properties()).map_or(0, |it| it.len());
+        if kept.iter().filter_map(|id| world.object(*id)).map(bytes).sum::<usize>()
+            > MAX_MESSAGE_BYTES
+            || kept.len() > MAX_PARTS
+        {
+            warnings.push("It is too large to be brought in again as one component.".into());
+        }
         let turn = object.placement.rotation;
         let shaped = world
             .branch(top)

@@ -146,9 +146,9 @@ impl Work<'_> {
         for (part, object) in self.parts(id) {
             self.adopt(part, group.parent, group.placement * object.placement, group.physics)?;
         }
-        // Marks that were on the group itself have nowhere to go but the bin.
-        let has_marks = self.world.tree.children(id).next().is_some();
-        if has_marks { self.delete(id) } else { self.edit(Edit::Remove(id)) }
+        // A script, and marks that were on the group itself, have nowhere to go but the bin.
+        let has_more = self.world.tree.children(id).next().is_some() || group.source().is_some();
+        if has_more { self.delete(id) } else { self.edit(Edit::Remove(id)) }
     }
 
     /// Gives it another parent, and leaves it where it is in its space.

@@ -186,18 +186,26 @@ impl World {
         self.put_in(blueprints, signal).map(|()| top)
     }
 
-    /// What a script had put on something that has gone since is left out.
+    /// What a script had put on something that has gone since is left out, unless people have worked
+    /// on it. Then it comes back above the first.
     pub(super) fn put_in(
         &mut self,
         blueprints: Vec<Blueprint>,
         signal: Signals,
     ) -> Result<(), String> {
         let (mut added, mut tops) = (BTreeSet::new(), Vec::new());
-        for blueprint in blueprints {
-            let (id, parent) = (blueprint.id, blueprint.parent());
-            if parent.is_some_and(|parent| self.tree.get(parent).is_none()) {
-                continue;
+        for mut blueprint in blueprints {
+            if blueprint.parent().is_some_and(|parent| self.tree.get(parent).is_none()) {
+                if blueprint.kind.is_mark()
+                    || blueprint.record.as_deref().is_some_and(Record::is_only_made)
+                {
+                    continue;
+                }
+                let at = tops.first().map_or(Vec3::ZERO, |first| self.tree.placed(*first).at);
+                blueprint.properties.retain(|it| it.parent().is_none());
+                blueprint.properties.push(Property::At(at + Vec3::Y));
             }
+            let (id, parent) = (blueprint.id, blueprint.parent());
             let outcome =
                 self.require_space(blueprint.space).and_then(|()| match self.tree.get(id) {
                     Some(_) => Err(format!("There is already an object {id}.")),

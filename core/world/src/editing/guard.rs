@@ -18,7 +18,9 @@ fn work_in(id: ObjectId, object: &Object) -> impl Serialize {
 fn is_typed(object: &Object) -> bool {
     match object.kind {
         Kind::Label => false,
-        Kind::Script => object.record().letters.is_some(),
+        kind if kind == Kind::Script || object.source().is_some() => {
+            object.record().letters.is_some()
+        }
         _ => true,
     }
 }

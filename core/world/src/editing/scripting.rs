@@ -32,7 +32,20 @@ impl Work<'_> {
     /// Takes away its state, its futures and what it has made.
     pub(super) fn restart(&mut self, id: ObjectId) -> Result<(), String> {
         self.world.tree.find(id)?.source().ok_or("That has no script.")?;
+        self.spare_work_in_family(id)?;
         self.edit(Edit::Relive { id, activity: None, made: Vec::new() })
+    }
+
+    /// What its script has made goes to the bin, as far as people have worked on it.
+    pub(super) fn spare_work_in_family(&mut self, id: ObjectId) -> Result<(), String> {
+        for made in self.world.tree.made_by(id).collect::<Vec<_>>() {
+            let tree = &self.world.tree;
+            let has_work = tree.branch(made).iter().any(|(_, it, _)| !it.is_only_made());
+            if has_work && tree.ancestry(id).all(|it| it != made) {
+                self.delete(made)?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn apply_draft(&mut self, window: ObjectId) -> Result<(), String> {

@@ -185,14 +185,16 @@ impl<'a> Work<'a> {
     }
 
     pub(crate) fn set(&mut self, id: ObjectId, properties: Vec<Property>) -> Result<(), String> {
-        // So that undo brings back its state with it.
-        if properties.contains(&Property::Script(None))
-            && self.world.tree.find(id)?.source().is_some()
-        {
+        // So that undo and redo bring back its state with it.
+        let had_script = self.world.tree.find(id)?.source().is_some();
+        if had_script && properties.contains(&Property::Script(None)) {
             self.restart(id)?;
         }
         let edit = self.setting(id, properties.clone())?;
         self.edit(edit)?;
+        if !had_script && self.world.tree.find(id)?.source().is_some() {
+            self.restart(id)?;
+        }
         self.vet(id, &properties)
     }
 

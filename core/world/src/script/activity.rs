@@ -1,7 +1,7 @@
 //! All that scripts have going on one object. These types are part of documents, and no message can
 //! set them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::Time;
@@ -13,6 +13,7 @@ use crate::{Object, STEP};
 
 /// Futures, messages and events that may wait for one script.
 pub(super) const MAX_WAITING: usize = 1000;
+const FEW_WAITING: usize = 100;
 const LINES_KEPT: usize = 20;
 const LONGEST_LINE_CHARS: usize = 400;
 const USUAL_REACH_M: f32 = 2.0;
@@ -97,9 +98,11 @@ pub struct Life {
     pub suspended: Option<String>,
     /// The [`Object::edition`] that it has been told of.
     pub(super) edition: u64,
+    /// The fingerprint of the `on_start` that it began with.
+    pub(super) start: u32,
     /// By time, and then in the order in which they were made.
     pub(super) waiting: Vec<Pending>,
-    /// Futures that have failed, at most one for each function.
+    /// Futures that have failed or lost their function, and that go on after an edit.
     pub(super) parked: Vec<Pending>,
     /// With the function that hears each.
     pub(super) topics: BTreeMap<String, String>,
@@ -116,19 +119,29 @@ impl Life {
         self.reach_m.unwrap_or(USUAL_REACH_M)
     }
 
+    /// When its next call is due, and the items in its state and in all that waits for it.
+    pub(super) fn agenda(&self) -> (Option<Time>, usize) {
+        let calls = self.waiting.iter().chain(&self.parked);
+        let items = self.state.items() + calls.map(Pending::items).sum::<usize>();
+        (self.waiting.first().map(|it| it.due_us), items)
+    }
+
     pub(super) fn write(&mut self, at_us: Time, text: &str) {
         self.log.push(LogLine { at_us, text: text.chars().take(LONGEST_LINE_CHARS).collect() });
         self.log.drain(..self.log.len().saturating_sub(LINES_KEPT));
     }
 
     pub(super) fn expect(&mut self, call: Pending) {
-        self.parked.retain(|it| it.function != call.function);
         self.waiting.insert(self.waiting.partition_point(|it| it.due_us <= call.due_us), call);
     }
 
+    /// Events and others' messages find no room then, as half is kept for its own futures.
+    pub(super) fn is_crowded(&self) -> bool {
+        self.waiting.len() >= MAX_WAITING / 2
+    }
+
     pub(super) fn park(&mut self, call: Pending) {
-        if call.cause == Cause::Future && self.parked.iter().all(|it| it.function != call.function)
-        {
+        if call.cause == Cause::Future && self.parked.len() < MAX_WAITING {
             self.parked.push(call);
         }
     }
@@ -136,7 +149,10 @@ impl Life {
     pub(super) fn suspend(&mut self, now: Time, why: String) {
         self.write(now, &format!("Suspended. {why}"));
         self.suspended = Some(why);
+        // One loop is kept of those that have multiplied.
+        let (mut seen, is_flooded) = (BTreeSet::new(), self.waiting.len() > FEW_WAITING);
         std::mem::take(&mut self.waiting).into_iter().for_each(|call| self.park(call));
+        self.parked.retain(|it| !is_flooded || seen.insert(it.function.clone()));
     }
 }
 
@@ -146,7 +162,10 @@ impl Activity {
         let shift = |time: &mut Time| *time = now + time.since(then);
         self.motion.ends().for_each(shift);
         if let Some(life) = &mut self.life {
-            life.waiting.iter_mut().for_each(|call| shift(&mut call.due_us));
+            life.waiting
+                .iter_mut()
+                .chain(&mut life.parked)
+                .for_each(|call| shift(&mut call.due_us));
             life.load = Load::default();
         }
     }
@@ -154,12 +173,10 @@ impl Activity {
     /// For one that comes from a document.
     pub(crate) fn check(&self) -> Result<(), String> {
         let is_sound = |life: &Life| {
-            life.waiting.len() <= MAX_WAITING
-                && life.waiting.is_sorted_by_key(|call| call.due_us)
-                && life.reach_m().is_finite()
+            life.waiting.is_sorted_by_key(|call| call.due_us) && life.reach_m().is_finite()
         };
         if !self.life.as_ref().is_none_or(is_sound) {
-            return Err("Its script's futures are out of order, or too many.".into());
+            return Err("Its script's futures are out of order.".into());
         }
         self.motion.check()
     }
@@ -211,11 +228,7 @@ impl Object {
         Some(self.life()?.waiting.first()?.due_us)
     }
 
-    /// In its script's state and in all that waits for that.
     pub(crate) fn items(&self) -> usize {
-        self.life().map_or(0, |life| {
-            let calls = life.waiting.iter().chain(&life.parked);
-            life.state.items() + calls.map(Pending::items).sum::<usize>()
-        })
+        self.life().map_or(0, |life| life.agenda().1)
     }
 }

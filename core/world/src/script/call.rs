@@ -1,7 +1,7 @@
 //! One call of a script's function. It changes objects as it goes, so that it can read what it has
 //! done, and keeps what they were. All else waits until it has succeeded.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -30,6 +30,23 @@ pub(super) enum Stir {
     Physics,
 }
 
+/// What a call starts from.
+pub(super) struct Callee {
+    pub(super) id: ObjectId,
+    pub(super) head: ObjectId,
+    traits: Arc<Traits>,
+    state: Value,
+    waiting: usize,
+}
+
+impl Callee {
+    pub(super) fn of(id: ObjectId, object: &Object) -> Option<Self> {
+        let (life, head) = (object.life()?, object.maker().map_or(id, |maker| maker.head));
+        let (traits, state) = (object.traits().clone(), life.state.clone());
+        Some(Self { id, head, traits, state, waiting: life.waiting.len() })
+    }
+}
+
 pub(super) struct Call {
     /// It is moved in here for as long as the call lasts, as Rhai's functions can borrow nothing.
     pub(super) world: World,
@@ -38,6 +55,8 @@ pub(super) struct Call {
     pub(super) now: Time,
     pub(super) sender: Option<Value>,
     random: u64,
+    /// How many calls waited for this script as this one began.
+    waiting: usize,
     /// Each object that it has changed or made, with what that was.
     before: BTreeMap<ObjectId, (Option<Object>, Stir)>,
     /// Those that it has changed, in the order in which it first did.
@@ -59,15 +78,32 @@ pub(super) struct Effects {
 }
 
 thread_local! {
-    static CURRENT: RefCell<Option<Call>> = const { RefCell::new(None) };
+    static CURRENT: RefCell<Option<Box<Call>>> = const { RefCell::new(None) };
+/// The last call, with an empty world in it. Making one anew takes as long as a short script.
+static SPARE: Cell<Option<Box<Call>>> = const { Cell::new(None) };
 }
 
 /// Nothing while constants are being worked out.
 pub(super) fn with_call<T>(work: impl FnOnce(&mut Call) -> T) -> Option<T> {
-    CURRENT.with_borrow_mut(|call| call.as_mut().map(work))
+    CURRENT.with_borrow_mut(|call| call.as_deref_mut().map(work))
 }
 
 impl Call {
+    fn spare() -> Self {
+        Self {
+            world: World::default(),
+            me: ObjectId(0),
+            traits: Arc::default(),
+            now: Time::default(),
+            sender: None,
+            random: 0,
+            waiting: 0,
+            before: BTreeMap::new(),
+            order: Vec::new(),
+            effects: Effects::default(),
+        }
+    }
+
     /// SplitMix64, from a seed that the island has drawn for this call.
     pub(super) fn random(&mut self) -> u64 {
         self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
@@ -125,8 +161,7 @@ impl Call {
     /// Has a script's function called, after this call.
     pub(super) fn post(&mut self, to: ObjectId, call: Pending) -> Outcome<()> {
         charge(call.items())?;
-        let own = if to == self.me { self.effects.futures.len() } else { 0 };
-        if self.object(to)?.life().map_or(0, |life| life.waiting.len()) + own >= MAX_WAITING {
+        if to == self.me && self.waiting + self.effects.futures.len() >= MAX_WAITING {
             let why = format!("At most {MAX_WAITING} futures and messages may wait for a script.");
             return Err(self.flood(why));
         } else if to == self.me {
@@ -184,36 +219,31 @@ impl World {
     /// Makes the call. Its changes to objects stand if it succeeds.
     pub(super) fn make_call(
         &mut self,
-        me: ObjectId,
+        Callee { id: me, traits, state, waiting, .. }: Callee,
         pending: &Pending,
         cx: &mut Context<Self>,
     ) -> Option<Report> {
-        let object = self.tree.get(me)?;
-        let (traits, state) = (object.traits().clone(), object.life()?.state.clone());
         let (held, now) = (state.items(), cx.now());
         let failure = |mistake, is_overrun| Failure { mistake, is_overrun };
         let plain =
             |why: String, is_overrun| failure(Mistake::new(Position::NONE, &why), is_overrun);
-        let program = traits.script.as_ref()?.source.program();
-        let program = program.map_err(|mistake| failure(mistake.clone(), false));
+        let source = &traits.script.as_ref()?.source;
+        let program = source.program().map_err(|mistake| failure(mistake.clone(), false));
         meter::begin(
             ALLOWANCE,
             program.as_ref().map_or(0, |it| it.largest),
             held + pending.items(),
         );
-        CURRENT.set(Some(Call {
-            world: std::mem::take(self),
-            me,
-            traits: traits.clone(),
-            now,
-            sender: pending.sender.clone(),
-            random: cx.random(),
-            before: BTreeMap::new(),
-            order: Vec::new(),
-            effects: Effects::default(),
-        }));
+        let mut call = SPARE.take().unwrap_or_else(|| Box::new(Call::spare()));
+        std::mem::swap(&mut call.world, self);
+        (call.me, call.traits, call.now, call.waiting) = (me, traits.clone(), now, waiting);
+        (call.sender, call.random) = (pending.sender.clone(), cx.random());
+        CURRENT.set(Some(call));
         let this = program.and_then(|program| {
-            let (function, args) = handler(program, pending).map_err(|why| plain(why, false))?;
+            let (function, args) = handler(program, pending).map_err(|why| {
+                let mistake = Mistake::new(program.line_of(&pending.function), &why);
+                failure(mistake, false)
+            })?;
             program.run(function, state.into_data(), args)
         });
         let mut call = CURRENT.take()?;
@@ -234,12 +264,14 @@ impl World {
         if state.is_err() {
             call.take_back();
         }
-        *self = call.world;
-        for (id, (_, stir)) in call.before {
+        std::mem::swap(&mut call.world, self);
+        while let Some((id, (_, stir))) = call.before.pop_first() {
             self.stir(id, stir, cx);
         }
-        let cost = meter::spent() + (CALL_COST + held / 2) as u64;
-        Some(Report { state, effects: call.effects, cost })
+        call.order.clear();
+        let effects = std::mem::take(&mut call.effects);
+        SPARE.set(Some(call));
+        Some(Report { state, effects, cost: meter::spent() + (CALL_COST + held / 2) as u64 })
     }
 
     fn stir(&mut self, id: ObjectId, stir: Stir, cx: &mut Context<Self>) {

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::record::Record;
 use crate::tree::Tree;
 use crate::{Kind, Object, ObjectId};
 
@@ -57,7 +58,12 @@ impl Object {
     }
     /// Whether a script has made it, and no person has worked on it.
     pub(crate) fn is_only_made(&self) -> bool {
-        let record = self.record();
-        record.maker.is_some() && record.changed.is_empty() && record.letters.is_none()
+        self.record().is_only_made()
+    }
+}
+
+impl Record {
+    pub(crate) fn is_only_made(&self) -> bool {
+        self.maker.is_some() && self.changed.is_empty() && self.letters.is_none()
     }
 }

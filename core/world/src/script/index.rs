@@ -63,6 +63,12 @@ impl Index {
         self.items = self.items.saturating_sub(was.items as u64) + is.items as u64;
     }
 
+    /// [`Index::update`], where only what [`Life::agenda`](super::Life::agenda) gives has changed.
+    pub(super) fn reschedule(&mut self, id: ObjectId, [was, is]: [(Option<Time>, usize); 2]) {
+        exchange(&mut self.due, id, [was.0, is.0]);
+        self.items = self.items.saturating_sub(was.1 as u64) + is.1 as u64;
+    }
+
     pub(crate) fn concerned(&self, concern: Concern) -> impl Iterator<Item = ObjectId> {
         under(&self.concerns, concern)
     }

@@ -5,40 +5,64 @@ use tulgey_teatime::{Context, Time};
 
 use super::activity::Cause;
 use super::{Activity, Concern, Life, Load, Pending, Source, Value};
-use crate::{ObjectId, Property, Signal, World};
+use crate::{Object, ObjectId, Property, Signal, World};
 
 pub(super) fn begun(source: &Source, edition: u64, now: Time) -> Life {
     let state = Value::new(Map::new().into()).unwrap_or_default();
     let start =
         source.has_function("on_start").then(|| Pending::future(now, "on_start", Vec::new()));
-    Life { state, edition, waiting: start.into_iter().collect(), ..Life::default() }
+    Life {
+        state,
+        edition,
+        start: source.start(),
+        waiting: start.into_iter().collect(),
+        ..Life::default()
+    }
 }
 
 impl Life {
-    fn take_edit(&mut self, source: &Source, edition: u64, now: Time) {
-        (self.edition, self.fault, self.overruns) = (edition, None, 0);
+    /// Sets going what has failed or been suspended.
+    fn resume(&mut self, source: &Source, now: Time) {
+        (self.fault, self.overruns) = (None, 0);
         (self.suspended, self.load) = (None, Load::default());
         // A loop whose function has gone waits for that to come back.
         let is_lost = |call: &mut Pending| !source.has_function(&call.function);
         let lost: Vec<_> = self.waiting.extract_if(.., is_lost).collect();
         let mut calls: Vec<_> = self.parked.extract_if(.., |call| !is_lost(call)).collect();
         lost.into_iter().for_each(|call| self.park(call));
-        calls.retain(|call| self.waiting.iter().all(|it| it.function != call.function));
         calls.sort_by_key(|call| call.function != "on_start");
-        let is_starting = calls.iter().chain(&self.waiting).any(|call| call.function == "on_start");
-        if source.has_function("on_edit") && !is_starting {
-            let edit = Pending::future(now, "on_edit", Vec::new());
-            calls.insert(0, Pending { cause: Cause::Event, ..edit });
+        calls.into_iter().for_each(|it| self.expect(Pending { due_us: it.due_us.max(now), ..it }));
+    }
+
+    fn take_edit(&mut self, source: &Source, edition: u64, now: Time) {
+        self.edition = edition;
+        self.resume(source, now);
+        if self.waiting.iter().any(|call| call.function == "on_start") {
+            self.start = source.start();
+        } else if source.has_function("on_edit")
+            && self.waiting.iter().all(|it| it.function != "on_edit")
+        {
+            let edit =
+                Pending { cause: Cause::Event, ..Pending::future(now, "on_edit", Vec::new()) };
+            self.waiting.insert(self.waiting.partition_point(|it| it.due_us < now), edit);
         }
-        calls.into_iter().for_each(|call| self.expect(Pending { due_us: now, ..call }));
-        self.write(
-            now,
-            if is_starting {
-                "Edited."
-            } else {
-                "Edited. `this` is kept, and `on_start` is not run."
-            },
-        );
+        self.write(now, "Edited.");
+    }
+}
+
+impl Object {
+    /// What its script's author may not have noticed.
+    pub fn script_hints(&self) -> Vec<String> {
+        let Some((source, life)) = self.source().zip(self.life()) else { return Vec::new() };
+        let mut hints =
+            Vec::from_iter(source.program().ok().and_then(|it| it.advice(source.text())));
+        if source.has_function("on_start") && life.start != source.start() {
+            hints.push("`on_start` has changed. Restart runs it, with a fresh `this`.".into());
+        }
+        let set = self.parameters().filter(|(it, value)| it.usual != *value);
+        let set: Vec<_> = set.map(|(it, value)| format!("{} = {value}", it.name)).collect();
+        hints.extend((!set.is_empty()).then(|| format!("Set under Inspect: {}", set.join(", "))));
+        hints
     }
 }
 
@@ -62,6 +86,20 @@ impl World {
             });
             cx.signal(Signal::Changed(self.tree.root(id)));
             self.show_in_windows(id, &source, cx);
+            self.resume_family(id, cx);
+        }
+    }
+
+    /// They have been suspended together.
+    fn resume_family(&mut self, head: ObjectId, cx: &mut Context<Self>) {
+        for id in self.tree.made_by(head).collect::<Vec<_>>() {
+            let is_suspended = |it: &&Object| it.life().is_some_and(|it| it.suspended.is_some());
+            if let Some(source) =
+                self.tree.get(id).filter(is_suspended).and_then(Object::source).cloned()
+            {
+                self.tree.with_life(id, |life| life.resume(&source, cx.now()));
+                cx.signal(Signal::Changed(self.tree.root(id)));
+            }
         }
     }
 
@@ -73,9 +111,8 @@ impl World {
     /// A window that nobody has typed in follows its script.
     fn show_in_windows(&mut self, id: ObjectId, source: &Source, cx: &mut Context<Self>) {
         for window in self.tree.concerned(Concern::Window) {
-            let follows = |it: &&crate::Object| {
-                it.traits().subject == Some(id) && it.record().letters.is_none()
-            };
+            let follows =
+                |it: &&Object| it.traits().subject == Some(id) && it.record().letters.is_none();
             if let Some(mut object) = self.tree.get(window).filter(follows).cloned()
                 && object.set_all(vec![Property::Text(source.text().into())]).is_ok()
                 && self.tree.put(window, object).is_ok()

@@ -44,6 +44,14 @@ impl Sense {
     }
 }
 
+/// Whether the world calls this function, with a map that the script can trust.
+pub(super) fn is_event(function: &str) -> bool {
+    use Sense::*;
+    let felt = [Press, Hover, Near, Step, Key(String::new()), Trigger].map(|it| it.handlers());
+    felt.as_flattened().contains(&function)
+        || matches!(function, "on_aim" | "on_grab" | "on_drop" | "on_collide")
+}
+
 impl Object {
     pub fn feels(&self, sense: &Sense) -> bool {
         sense.handlers().iter().any(|name| self.has_function(name))
@@ -95,7 +103,7 @@ impl World {
         map_of([("id", person.to_string().into()), ("name", name.into())])
     }
 
-    /// `id` may be a part of what has the script. `ray` is a point, and a direction for a trigger.
+    /// `id` may be a part of what has the script. `ray` is a point, and a direction for a press or a trigger.
     pub(crate) fn sense(
         &mut self,
         (me, id, sense): (PersonId, ObjectId, Sense),
@@ -142,7 +150,7 @@ impl World {
         let mut fields = vec![("who", self.who(*me)), ("part", Dynamic::from(*id)), ("at", at)];
         match sense {
             Sense::Key(key) => fields.push(("key", key.into())),
-            Sense::Trigger => fields.push(("toward", toward)),
+            Sense::Trigger | Sense::Press => fields.push(("toward", toward)),
             _ => {}
         }
         self.tree.tell(listener, event(sense.handlers()[usize::from(!is_on)], now, fields));

@@ -78,6 +78,10 @@ impl Source {
         self.0.program.as_ref()
     }
 
+    pub(super) fn start(&self) -> u32 {
+        self.program().map_or(0, |program| program.start)
+    }
+
     pub(crate) fn fingerprint(&self) -> u64 {
         u64::from_le_bytes(std::array::from_fn(|index| self.0.hash[index]))
     }

@@ -209,9 +209,10 @@ fn show(words) {
 fn code_of(words: &str, groups: &[(&str, &[Tile])]) -> Result<Code, String> {
     let mut tiles = groups.iter().flat_map(|(_, tiles)| *tiles);
     let found = tiles.find(|tile| tile.words == words.trim());
-    found
-        .map(|tile| tile.code)
-        .ok_or_else(|| format!("There is no tile {words:.40?} for that place."))
+    found.map(|tile| tile.code).ok_or_else(|| {
+        let all: Vec<_> = groups.iter().flat_map(|(_, tiles)| *tiles).map(|it| it.words).collect();
+        format!("There is no tile {words:.40?} for that place. There are: {}.", all.join(", "))
+    })
 }
 
 impl std::fmt::Display for Rule {

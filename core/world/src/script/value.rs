@@ -11,6 +11,8 @@ use crate::ObjectId;
 pub(super) const MAX_ITEMS: usize = 4096;
 pub(super) const BYTES_AN_ITEM: usize = 16;
 const MAX_DEPTH: usize = 16;
+/// Rhai's own limits take no notice of keys.
+const MAX_KEY_BYTES: usize = 255;
 
 /// It has no function, NaN or infinity in it, and is within the limits. Part of messages and
 /// documents. As JSON, a vec is `{"$vec":[x,y,z]}` and a thing is `{"$id":"…"}`.
@@ -30,7 +32,9 @@ impl From<Unfit> for String {
     fn from(unfit: Unfit) -> Self {
         match unfit {
             Unfit::TooLarge => {
-                format!("Data may have at most {MAX_ITEMS} items, and be at most {MAX_DEPTH} deep.")
+                format!(
+                    "Data may have at most {MAX_ITEMS} items, keys of {MAX_KEY_BYTES} bytes, and a depth of {MAX_DEPTH}."
+                )
             }
             Unfit::Is(what) => format!("Only plain data can be kept or sent, and not {what}."),
         }
@@ -46,6 +50,9 @@ fn count(
         Err(Unfit::TooLarge)
     } else if let Ok(map) = data.as_map_ref() {
         map.iter().try_fold(1, |sum, (key, it)| {
+            if key.len() > MAX_KEY_BYTES {
+                return Err(Unfit::TooLarge);
+            }
             Ok(sum + key.len() / BYTES_AN_ITEM + count(it, depth + 1, leaf)?)
         })
     } else if let Ok(array) = data.as_array_ref() {

@@ -1,11 +1,12 @@
 //! A thing's properties, as scripts read and set them.
 
-use glam::{EulerRot, Quat, Vec3};
+use glam::{EulerRot, Vec3};
 use rhai::{Dynamic, Engine, FuncRegistration, Map};
 use serde::de::DeserializeOwned;
 
 use super::{flag, in_call, maybe, number, text, thing, things, vector, wrong};
 use crate::editing::points_first;
+use crate::placement::from_degrees;
 use crate::record::Aspect;
 use crate::script::call::{Call, Stir};
 use crate::script::language::Outcome;
@@ -37,19 +38,8 @@ const READABLE: [&str; 16] = [
     "id", "kind", "exists", "parent", "root", "parts", "position", "forward", "right", "up",
     "state", "holder", "near", "riders", "moving", "locked",
 ];
-const COLORS: [(&str, u32); 11] = [
-    ("red", 0xe5_3935),
-    ("orange", 0xfb_8c00),
-    ("yellow", 0xfd_d835),
-    ("green", 0x43_a047),
-    ("blue", 0x1e_63d8),
-    ("purple", 0x8e_44c9),
-    ("pink", 0xec_5fa5),
-    ("brown", 0x8a_5c3e),
-    ("white", 0xff_ffff),
-    ("grey", 0x7d_8394),
-    ("black", 0x22_2630),
-];
+/// These are copies, so that a change to a part of one would be lost.
+const COPIES: [&str; 2] = ["position", "state"];
 const USUAL_WIDTH_M: f32 = 0.01;
 
 pub(super) fn names() -> impl Iterator<Item = String> {
@@ -60,7 +50,7 @@ pub(super) fn define(engine: &mut Engine) {
     for name in names() {
         let (read, written) = (name.clone(), name.clone());
         engine.register_get(&name, move |id: &mut ObjectId| in_call(|call| call.read(*id, &read)));
-        if !READABLE.contains(&name.as_str()) {
+        if !READABLE.contains(&name.as_str()) || COPIES.contains(&name.as_str()) {
             // `me` is a constant, and it is the world that changes.
             FuncRegistration::new_setter(&name).with_purity(true).register_into_engine(
                 engine,
@@ -80,21 +70,12 @@ pub(super) fn define(engine: &mut Engine) {
 }
 
 pub(super) fn color(given: &Dynamic) -> Outcome<Color> {
-    let word = text(given)?;
-    let named = COLORS.iter().find(|(name, _)| word.trim().eq_ignore_ascii_case(name));
-    let named = named.map(|(_, hex)| hex.to_be_bytes()).map(|[_, rgb @ ..]| Color(rgb));
-    Ok(named.map_or_else(|| word.parse(), Ok)?)
+    Ok(Color::by_name_or_code(&text(given)?)?)
 }
 
 /// A kind or a material, by its word.
 pub(super) fn named<T: DeserializeOwned>(given: &Dynamic) -> Outcome<T> {
     Ok(serde_json::from_value(text(given)?.as_str().into()).map_err(|why| why.to_string())?)
-}
-
-/// In the order in which the inspector has them: about y, then x, then z.
-pub(super) fn from_degrees(degrees: Vec3) -> Quat {
-    let [x, y, z] = degrees.to_array().map(f32::to_radians);
-    Quat::from_euler(EulerRot::YXZ, y, x, z)
 }
 
 fn list<T>(given: &Dynamic, item: impl Fn(&Dynamic) -> Outcome<T>) -> Outcome<Vec<T>> {
@@ -277,6 +258,17 @@ impl Call {
             "rotation" => {
                 self.change(id, vec![property(name, value, object)?])?;
                 self.move_it(id, |motion| motion.turn = None)
+            }
+            // Rhai writes these back after any method of them.
+            "position" | "state"
+                if Value::new(self.read(id, name)?).ok() == Value::new(value.clone()).ok() =>
+            {
+                Ok(())
+            }
+            "position" => Err("`position` can only be read. Set `at`.".into()),
+            "state" => Err("`state` can only be read. A script changes its own as `this`.".into()),
+            "velocity" if !is_loose && vector(value)? != Vec3::ZERO => {
+                Err("Only a whole thing with `physics` has a velocity. Others can `glide`.".into())
             }
             "parent" => Err("A parent is given only to what is being created.".into()),
             _ => {

@@ -16,14 +16,16 @@ use crate::{Color, Joining, Kind, Object, ObjectId, Property};
 /// For a script together with all that it has made.
 const MAX_MADE: usize = 500;
 const MAKING_COST: usize = 100;
+const KINDS: &str = "A script can't create that. It can create a box, sphere, cylinder, cone, \
+    group, note, board, line, mesh, light or label.";
 
 pub(super) const FUNCTIONS: &[Entry] = &[
     ("create", false, 1..=2, |call, args| {
         let kind = match args[0].to_string().as_str() {
             "line" => Kind::Stroke,
-            _ => named(args[0])?,
+            _ => named(args[0]).map_err(|_| KINDS)?,
         };
-        call.create(kind, &args.get(1).map_or(Ok(Map::new()), |it| map(it))?).map(Dynamic::from)
+        call.create(kind, args.get(1).map_or(Ok(Map::new()), |it| map(it))?).map(Dynamic::from)
     }),
     ("copy", true, 0..=0, |call, args| call.copy(thing(args[0])?).map(Dynamic::from)),
     ("remove", true, 0..=0, |call, args| {
@@ -59,7 +61,12 @@ pub(super) const FUNCTIONS: &[Entry] = &[
         Ok(Dynamic::from_array(corners.map(Dynamic::from).collect()))
     }),
     ("rgb", false, 3..=3, |_, args| {
-        Ok(hex([number(args[0])?, number(args[1])?, number(args[2])?]))
+        let shares = [number(args[0])?, number(args[1])?, number(args[2])?];
+        // What is worked out may overshoot a little.
+        if shares.iter().any(|it| *it > 2.0) {
+            return Err("`rgb` takes numbers from 0 to 1.".into());
+        }
+        Ok(hex(shares))
     }),
     ("hue", false, 1..=1, |_, args| {
         let sixths = libm::fmod(number(args[0])? / 60.0, 6.0) + 12.0;
@@ -101,18 +108,23 @@ impl Call {
         self.put(id, object, stir).map(|()| id)
     }
 
-    fn create(&mut self, kind: Kind, given: &Map) -> Outcome<ObjectId> {
+    fn create(&mut self, kind: Kind, mut given: Map) -> Outcome<ObjectId> {
         use Kind::*;
         if !matches!(
             kind,
             Box | Sphere | Cylinder | Cone | Group | Note | Board | Stroke | Mesh | Light | Label
         ) {
-            return Err(format!("A script can't create a {}.", kind.word()).into());
+            return Err(KINDS.into());
         }
         let mut object = Object::new(self.object(self.me)?.space, kind);
         let at = if given.contains_key("parent") { Vec3::ZERO } else { self.placed(self.me)?.at };
         object.set(Property::At(at));
-        fill(&mut object, given)?;
+        if let Some(like) = given.remove("script") {
+            let traits = self.object(thing(&like)?)?.traits();
+            object.set(Property::Script(traits.script.clone()));
+            object.set(Property::Parameters(traits.parameters.clone()));
+        }
+        fill(&mut object, &given)?;
         let id = self.fresh_id();
         self.add(id, object)
     }

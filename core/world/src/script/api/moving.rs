@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 use tulgey_teatime::Time;
 
-use super::fields::from_degrees;
 use super::{Args, Entry, done, span, thing, vector};
+use crate::placement::from_degrees;
 use crate::script::call::{Call, Stir};
 use crate::script::language::Outcome;
 use crate::script::motion::Motion;

@@ -11,7 +11,7 @@ use crate::script::call::{Call, Stir, with_call};
 use crate::script::language::Outcome;
 use crate::script::language::meter::charge;
 use crate::script::schedule::{MAX_ARGS, handler_of};
-use crate::script::{Concern, Pending, Value};
+use crate::script::{Concern, Life, Pending, Value};
 use crate::{Impact, ObjectId, Signal, Sound};
 
 const MAX_TOPICS: usize = 64;
@@ -120,13 +120,17 @@ pub(super) fn define(engine: &mut Engine) {
         });
     };
     engine.on_print(write).on_debug(move |line, _, _| write(line));
+    engine.register_fn("print", |(): ()| "()");
     // Rhai finds it sooner by its exact types.
     let usual = [TypeId::of::<i64>(), TypeId::of::<ImmutableString>()];
     engine.register_raw_fn("future", usual, |_, args| in_call(|call| future(call, args)));
 }
 
 fn future(call: &mut Call, args: Args<'_>) -> Outcome {
-    let (due, name) = (call.now + span(args[0])?, call.own_function(args[1])?);
+    let (span, name) = (span(args[0])?, call.own_function(args[1])?);
+    // Scripts see only whole milliseconds, and so their calls can share a wake-up.
+    let early = if span.subsec_micros() % 1000 == 0 { call.now.as_micros() % 1000 } else { 0 };
+    let due = call.now + (span - std::time::Duration::from_micros(early));
     done(call.post(call.me, Pending::future(due, &name, values(&args[2..])?)))
 }
 
@@ -152,7 +156,8 @@ impl Call {
     fn send(&mut self, to: ObjectId, function: String, args: Vec<Value>) -> Outcome<bool> {
         let Some(object) = self.world.tree.get(to) else { return Ok(false) };
         let is_heard = object.has_function(&function) || object.has_function("on_message");
-        if !is_heard || object.life().is_some_and(|life| life.suspended.is_some()) {
+        let is_deaf = |life: &Life| life.suspended.is_some() || to != self.me && life.is_crowded();
+        if !is_heard || object.life().is_some_and(is_deaf) {
             return Ok(false);
         } else if let Some((source, edition)) =
             object.source().cloned().zip(object.edition()).filter(|_| object.life().is_none())

@@ -3,16 +3,28 @@
 use std::collections::BTreeMap;
 
 use super::Mistake;
+use super::tokens::{Place, letters};
 
-/// By the line and the column of the letter that each follows.
+/// By the place of the letter that each follows.
 #[derive(Default)]
-pub(super) struct Additions(pub(super) BTreeMap<(usize, usize), String>);
+pub(super) struct Additions(BTreeMap<Place, String>);
 
 impl Additions {
+    pub(super) fn after(&mut self, letter: Place, words: &str) {
+        self.0.entry(letter).or_default().push_str(words);
+    }
+
+    pub(super) fn before(&mut self, (line, column): Place, words: &str) {
+        self.after((line, column.saturating_sub(1)), words);
+    }
+
+    pub(super) fn withdraw(&mut self, letter: Place, words: &str) {
+        self.0.entry(letter).and_modify(|it| *it = it.strip_prefix(words).unwrap_or(it).into());
+    }
+
     pub(super) fn put_into(&self, text: &str) -> String {
-        let (mut whole, mut at) = (String::new(), (1, 0));
-        for letter in text.chars() {
-            at = if letter == '\n' { (at.0 + 1, 0) } else { (at.0, at.1 + 1) };
+        let mut whole = String::new();
+        for (letter, at) in letters(text) {
             whole.push(letter);
             whole.extend(self.0.get(&at).map(String::as_str));
         }

@@ -2,9 +2,10 @@
 
 use std::f64::consts;
 
-use rhai::Engine;
+use rhai::{Dynamic, Engine};
 
 use super::Outcome;
+use crate::script::api::number;
 
 /// Which of 0.0 and −0.0 is the lesser, and what a NaN gives, must not be left to the CPU.
 fn lesser(a: f64, b: f64) -> f64 {
@@ -76,6 +77,13 @@ pub(super) fn define(engine: &mut Engine) {
     }
     let fixed = |x: f64, places: i64| format!("{x:.*}", places.clamp(0, 17) as usize);
     let not_a_number = |text: &str| format!("“{text:.40}” is not a number.").into();
+    engine.register_fn("clamp", |x: i64, least: i64, most: i64| x.max(least).min(most));
+    engine.register_fn("clamp", |x: Dynamic, least: Dynamic, most: Dynamic| -> Outcome<f64> {
+        Ok(lesser(greater(number(&x)?, number(&least)?), number(&most)?))
+    });
+    engine.register_fn("lerp", |from: Dynamic, to: Dynamic, share: Dynamic| -> Outcome<f64> {
+        Ok(number(&from)? + (number(&to)? - number(&from)?) * number(&share)?)
+    });
     engine
         .register_fn("PI", || consts::PI)
         .register_fn("E", || consts::E)

@@ -14,7 +14,7 @@ use crate::script::value::{MAX_ITEMS, items_in};
 const ITEMS_AN_OPERATION: usize = 64;
 /// In one function's variables and its `this`.
 const MAX_ITEMS_IN_HAND: usize = 4 * MAX_ITEMS;
-const WEIGH_EVERY: u64 = 12;
+const WEIGH_EVERY: u64 = 28;
 
 struct Meter {
     spent: Cell<u64>,
@@ -23,7 +23,8 @@ struct Meter {
     weight: Cell<u64>,
     /// The items of the largest constant, which any operation may copy.
     standing: Cell<usize>,
-    until_weighing: Cell<u64>,
+    /// How much will have been spent when the data is next weighed.
+    weigh_at: Cell<u64>,
     line: Cell<usize>,
 }
 
@@ -34,7 +35,7 @@ thread_local! {
             allowance: Cell::new(0),
             weight: Cell::new(1),
             standing: Cell::new(0),
-            until_weighing: Cell::new(0),
+            weigh_at: Cell::new(0),
             line: Cell::new(0),
         }
     };
@@ -50,7 +51,7 @@ pub(in crate::script) fn begin(allowance: u64, standing: usize, in_hand: usize) 
         meter.allowance.set(allowance);
         meter.weight.set(weight_of(standing + in_hand));
         meter.standing.set(standing);
-        meter.until_weighing.set(WEIGH_EVERY);
+        meter.weigh_at.set(WEIGH_EVERY);
         meter.line.set(0);
     });
 }
@@ -60,12 +61,13 @@ pub(in crate::script) fn spent() -> u64 {
 }
 
 /// Gives a token to stop with, once the allowance is gone.
+#[inline]
 pub(super) fn tick() -> Option<Dynamic> {
-    METER.with(|meter| {
-        meter.until_weighing.set(meter.until_weighing.get().saturating_sub(1));
+    let over = METER.with(|meter| {
         meter.spent.set(meter.spent.get() + meter.weight.get());
-        (meter.spent.get() > meter.allowance.get()).then_some(Dynamic::UNIT)
-    })
+        meter.spent.get() > meter.allowance.get()
+    });
+    if over { Some(Dynamic::UNIT) } else { None }
 }
 
 /// For work that is done in one of Rhai's operations.
@@ -83,13 +85,15 @@ pub(in crate::script) fn too_large() -> Box<EvalAltResult> {
     EvalAltResult::ErrorDataTooLarge(String::new(), Position::NONE).into()
 }
 
+#[inline]
+pub(super) fn is_time_to_weigh() -> bool {
+    METER.with(|meter| meter.spent.get() >= meter.weigh_at.get())
+}
+
 pub(super) fn weigh(context: &EvalContext<'_, '_, '_, '_, '_, '_>) -> Outcome<()> {
     METER.with(|meter| {
-        if meter.until_weighing.get() > 0 {
-            return Ok(());
-        }
         // At uneven times, so that a loop's large data can't always fall between them.
-        meter.until_weighing.set(WEIGH_EVERY + meter.spent.get() % 11);
+        meter.weigh_at.set(meter.spent.get() + WEIGH_EVERY + meter.spent.get() % 11);
         let in_hand = context.scope().iter_raw().map(|(.., it)| it).chain(context.this_ptr());
         let items = in_hand.map(items_in).sum::<Option<usize>>();
         // Rhai's own limits miss what grows by `a[i] = b`, and say nothing of depth.
@@ -103,7 +107,7 @@ pub(super) fn reach_line(line: usize) {
     METER.with(|meter| meter.line.set(line));
 }
 
-/// The line of the last loop or function that was entered. Rhai forgets where a limit was met.
+/// The line of the last probe. Rhai forgets where a limit was met.
 pub(super) fn line() -> usize {
     METER.with(|meter| meter.line.get())
 }

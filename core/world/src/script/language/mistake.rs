@@ -6,7 +6,7 @@ use rhai::{EvalAltResult, ParseError, Position};
 use serde::{Deserialize, Serialize};
 
 use super::closures::without_names;
-use super::{MAX_CALL_DEPTH, MAX_VARIABLES, meter};
+use super::{MAX_CALL_DEPTH, MAX_VARIABLES, hints, meter};
 use crate::script::value::Unfit;
 
 const MAX_CHARS: usize = 300;
@@ -29,9 +29,7 @@ impl Mistake {
     }
 
     pub(super) fn of_parsing(error: &ParseError) -> Self {
-        let text = error.err_type().to_string();
-        let hint = if text.contains("**") { ". For a power, write pow(x, y)" } else { "" };
-        Self::new(error.position(), &format!("{text}{hint}"))
+        Self::new(error.position(), &hints::reworded(&error.err_type().to_string()))
     }
 
     pub(super) fn of_running(mut error: EvalAltResult) -> Self {
@@ -56,13 +54,8 @@ impl Mistake {
             ErrorVariableNotFound(name, _) => format!(
                 "There is no `{name}` here. A function sees only its own variables, and constants."
             ),
-            ErrorFunctionNotFound(call, _) if call.contains("(()") || call.contains(" ())") => {
-                format!(
-                    "`{call}` can't be done, as () is nothing. Is a name misspelt, or not set yet?"
-                )
-            }
-            ErrorFunctionNotFound(call, _) => format!("There is no function `{call}`."),
-            _ => error.to_string(),
+            ErrorFunctionNotFound(call, _) => hints::of_missing_function(call),
+            _ => hints::reworded(&error.to_string()),
         };
         let mut mistake = Self::new(at, &text);
         if error.is_system_exception() {

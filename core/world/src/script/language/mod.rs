@@ -4,12 +4,14 @@
 mod additions;
 mod closures;
 mod collections;
+mod hints;
 mod maths;
 pub(super) mod meter;
 mod mistake;
 mod probes;
 mod program;
 mod through;
+mod tokens;
 mod vectors;
 
 use std::sync::LazyLock;
@@ -59,6 +61,8 @@ fn plain_engine() -> Engine {
 }
 
 pub(super) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    // No script should be able to see a hash. If one does, it is at least that of all like machines.
+    _ = rhai::config::hashing::set_hashing_seed(Some([1, 2, 3, 4]));
     let mut engine = plain_engine();
     // `**` goes to the platform's `pow` whatever is registered, and a curried function hides data.
     for symbol in ["**", "**=", "eval", "curry"] {
@@ -74,16 +78,20 @@ pub(super) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     engine.on_progress(|_| meter::tick());
     #[expect(deprecated, reason = "rhai marks it so only to say that it may change")]
     engine.on_var(|name, index, context| {
-        meter::weigh(&context)?;
-        if let Some(line) = name.strip_prefix(probes::PROBE) {
-            meter::reach_line(line.parse().unwrap_or(0));
-            return Ok(Some(Dynamic::UNIT));
-        }
-        if name == through::THROUGH {
-            return Ok(Some(Dynamic::from(through::Through)));
+        if meter::is_time_to_weigh() {
+            meter::weigh(&context)?;
         }
         // Only a local variable has an index.
-        if index > 0 { Ok(None) } else { api::variable(name) }
+        if index > 0 {
+            Ok(None)
+        } else if let Some(line) = name.strip_prefix(probes::PROBE) {
+            meter::reach_line(line.parse().unwrap_or(0));
+            Ok(Some(Dynamic::UNIT))
+        } else if name == through::THROUGH {
+            Ok(Some(Dynamic::from(through::Through)))
+        } else {
+            api::variable(name)
+        }
     });
     engine
 });

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use rhai::{AST, ASTFlags, ASTNode, CallFnOptions, Dynamic, Expr, Position, Scope, Stmt};
+use rhai::{AST, ASTFlags, ASTNode, CallFnOptions, Dynamic, Expr, Position, Scope, Stmt, Token};
 
 use super::additions::Additions;
-use super::probes::Probes;
-use super::{ENGINE, Mistake, meter, through};
+
+use super::{ENGINE, Mistake, meter, probes, through, tokens};
 use crate::MAX_TEXT_BYTES;
 use crate::script::Value;
 use crate::script::value::{BYTES_AN_ITEM, kind_of};
@@ -77,6 +77,8 @@ pub(in crate::script) struct Program {
     pub(in crate::script) constants: BTreeMap<String, Value>,
     /// Of its largest constant or text.
     pub(in crate::script) largest: usize,
+    /// A fingerprint of its `on_start`.
+    pub(in crate::script) start: u32,
 }
 
 fn is_literal(expression: &Expr) -> bool {
@@ -94,6 +96,7 @@ impl Program {
             return Err(Mistake::new(Position::NONE, &why));
         }
         let compiled = catch_unwind(|| {
+            let text = &tokens::with_plain_spaces(text);
             let through = through::additions(text);
             let compiled = Self::compile_probed(&through.put_into(text));
             let mut program = compiled.map_err(|it| through.unshift(it))?;
@@ -105,9 +108,10 @@ impl Program {
 
     fn compile_probed(text: &str) -> Result<Self, Mistake> {
         let parsed = ENGINE.compile(text).map_err(|error| Mistake::of_parsing(&error))?;
-        let probes = Probes::of(&parsed, text);
-        let ast = ENGINE.compile(probes.added.put_into(text));
-        let ast = ast.map_err(|error| probes.added.unshift(Mistake::of_parsing(&error)))?;
+        let words = tokens::tokens(text);
+        let probes = probes::additions(&words);
+        let ast = ENGINE.compile(probes.put_into(text));
+        let ast = ast.map_err(|error| probes.unshift(Mistake::of_parsing(&error)))?;
         let mut functions = BTreeMap::<_, Vec<_>>::new();
         for function in ast.iter_functions().filter(|it| rhai::is_valid_function_name(it.name)) {
             let arities = functions.entry(function.name.to_owned()).or_default();
@@ -116,8 +120,27 @@ impl Program {
         }
         let (parameters, constants) = constants(&parsed, text)?;
         let largest = constants.values().map(Value::items).max().unwrap_or(0);
-        let largest = largest.max(probes.longest_text / BYTES_AN_ITEM);
-        Ok(Self { ast, additions: vec![probes.added], functions, parameters, constants, largest })
+        let texts = words.iter().map(|(token, _)| match token {
+            Token::StringConstant(text) | Token::InterpolatedString(text) => text.len(),
+            _ => 0,
+        });
+        let largest = largest.max(texts.max().unwrap_or(0) / BYTES_AN_ITEM);
+        let bodies =
+            parsed.iter_fn_def().filter(|it| it.name == "on_start" && it.params.is_empty());
+        let place = |at: Position| at.line().zip(at.position()).unwrap_or_default();
+        let body =
+            bodies.map(|it| place(it.body.start_position())..place(it.body.end_position())).next();
+        let letters = tokens::letters(text).filter(|(it, at)| {
+            !it.is_whitespace() && body.as_ref().is_some_and(|body| body.contains(at))
+        });
+        let start = crate::ids::fingerprint(&letters.map(|(it, _)| it).collect::<String>()) as u32;
+        Ok(Self { ast, additions: vec![probes], start, functions, parameters, constants, largest })
+    }
+
+    pub(in crate::script) fn line_of(&self, function: &str) -> Position {
+        let bodies = self.ast.iter_fn_def().filter(|it| it.name == function);
+        let line = bodies.filter_map(|it| it.body.start_position().line()).min();
+        line.map_or(Position::NONE, |line| Position::new(line as u16, 0))
     }
 
     /// Gives `this` as the function leaves it.

@@ -5,8 +5,9 @@
 
 use rhai::{Dynamic, Engine, Token};
 
+use super::Outcome;
 use super::additions::Additions;
-use super::{ENGINE, Outcome};
+use super::tokens::{Place, is_assignment, tokens};
 use crate::ObjectId;
 use crate::script::value::kind_of;
 
@@ -25,8 +26,8 @@ pub(super) fn define(engine: &mut Engine) {
 /// Names, calls and indexes in a row, as far as they have been read.
 #[derive(Clone, Copy, Default)]
 struct Chain {
-    start: Option<(usize, usize)>,
-    last_call_end: Option<(usize, usize)>,
+    start: Option<Place>,
+    last_call_end: Option<Place>,
 }
 
 fn ends_a_link(token: &Token) -> bool {
@@ -36,39 +37,30 @@ fn ends_a_link(token: &Token) -> bool {
 
 pub(super) fn additions(text: &str) -> Additions {
     use Token::*;
-    let texts = [text];
-    let (tokens, control) = ENGINE.lex(&texts);
     let (mut additions, mut chain, mut last) = (Additions::default(), Chain::default(), EOF);
-    // For each open bracket: the chain that it is in, and whether it is within a text.
+    // The chain that each open bracket is in.
     let mut open = Vec::new();
-    for (token, at) in tokens.take_while(|(it, _)| !matches!(it, EOF | LexError(_))) {
-        let at = at.line().zip(at.position());
-        let fresh = Chain { start: at, last_call_end: None };
+    for (token, at) in tokens(text) {
+        let fresh = Chain { start: Some(at), last_call_end: None };
         chain = match &token {
             Period => chain,
             Identifier(_) | Reserved(_) if last == Period => chain,
             Identifier(_) | Reserved(_) => fresh,
-            LeftParen | LeftBracket | QuestionBracket | LeftBrace | MapStart => {
-                let outer = if ends_a_link(&last) { chain } else { fresh };
-                open.push((outer, matches!(last, InterpolatedString(_))));
+            LeftParen | LeftBracket | QuestionBracket => {
+                open.push(if ends_a_link(&last) { chain } else { fresh });
                 Chain::default()
             }
-            RightParen => Chain { last_call_end: at, ..open.pop().unwrap_or_default().0 },
-            Unit if ends_a_link(&last) => {
-                Chain { last_call_end: at.map(|(line, column)| (line, column + 1)), ..chain }
-            }
-            RightBracket => open.pop().unwrap_or_default().0,
-            RightBrace => {
-                control.borrow_mut().is_within_text = open.pop().unwrap_or_default().1;
-                Chain::default()
-            }
+            RightParen => Chain { last_call_end: Some(at), ..open.pop().unwrap_or_default() },
+            Unit if ends_a_link(&last) => Chain { last_call_end: Some((at.0, at.1 + 1)), ..chain },
+            RightBracket => open.pop().unwrap_or_default(),
             _ => {
-                let assigns = (token == Equals || token.get_base_op_from_assignment().is_some())
-                    && !matches!(last, RightParen | Unit);
+                let assigns = is_assignment(&token);
                 let span = chain.start.zip(chain.last_call_end);
-                if let Some(((line, column), end)) = span.filter(|_| assigns) {
-                    additions.0.insert((line, column.saturating_sub(1)), format!(" {THROUGH}["));
-                    additions.0.insert(end, "]".into());
+                if let Some((start, end)) =
+                    span.filter(|_| assigns && !matches!(last, RightParen | Unit))
+                {
+                    additions.before(start, &format!(" {THROUGH}["));
+                    additions.after(end, "]");
                 }
                 Chain::default()
             }

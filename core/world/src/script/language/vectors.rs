@@ -1,7 +1,7 @@
 //! The `vec`: three numbers, for places, sizes, turns and directions.
 
 use glam::DVec3;
-use rhai::Engine;
+use rhai::{Dynamic, Engine};
 
 use super::Outcome;
 use crate::script::api::number;
@@ -38,6 +38,9 @@ pub(super) fn define(engine: &mut Engine) {
     for name in ["to_string", "to_debug"] {
         engine.register_fn(name, |it: DVec3| format!("vec({}, {}, {})", it.x, it.y, it.z));
     }
+    engine.register_fn("lerp", |from: DVec3, to: DVec3, share: Dynamic| -> Outcome<DVec3> {
+        Ok(from + (to - from) * number(&share)?)
+    });
     engine
         .register_fn("*", |a: f64, b: DVec3| b * a)
         .register_fn("*", |a: i64, b: DVec3| b * a as f64)

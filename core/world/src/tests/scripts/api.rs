@@ -18,7 +18,7 @@ fn a_call_reads_what_it_has_just_done() {
         ("me.colour = 1", "colour"),
         ("me.color = \"mauve\"", "not a colour"),
         ("create(\"box\", #{ sise: 1 })", "`sise`"),
-        ("create(\"pdf\")", "can't create a pdf"),
+        ("create(\"pdf\")", "can't create that"),
         ("me.push(vec(0, 1, 0))", "`physics`"),
         ("me.glide(1, 1)", "needs a vec"),
         ("future(1, \"nope\")", "no function `nope`"),
@@ -208,4 +208,25 @@ fn what_a_call_gives_can_be_set() {
     assert!(why.contains("line 2") && why.contains("not a thing"), "{why}");
     let why = value_of("\nme.root.copy().size = 1; for i in 0..1 { nope }").unwrap_err();
     assert!(why.contains("line 2, column 42"), "{why}");
+}
+
+#[test]
+fn common_slips_are_named() {
+    for (body, words) in [
+        ("me.colour = \"red\"", "no property `colour` to set. Scripts spell it `color`."),
+        ("me.weight", "no property `weight`."),
+        ("me.position.y += 1", "Set `at`"),
+        ("me.state.n = 1", "only be read"),
+        ("me.velocity = vec(1, 0, 0)", "`physics`"),
+        ("rgb(255, 128, 0)", "from 0 to 1"),
+        ("print(\"a\", 1)", "`print (text, whole number)`"),
+        ("[1][floor(0.5)]", "to_int"),
+        ("create(\"cube\")", "can create a box"),
+        ("create(\"box\", { size: 1 })", "`#{`"),
+    ] {
+        let why = value_of(body).unwrap_err();
+        assert!(why.contains(words), "{why}");
+    }
+    let sums = "[me.state.len(), clamp(7, 0, 5), clamp(0.5, 1, 2), lerp(2, 4, 0.5), lerp(me.at, vec(0, 3, 0), 0.5).y]";
+    assert_eq!(value_of(sums), Ok(json!([0, 5, 1.0, 3.0, 2.0])));
 }

@@ -38,6 +38,7 @@ fn a_mistake_is_named_with_its_line_and_column() {
         ("light", "lihgt", ["line 7, column 11", "lihgt"]),
         ("[0, 1, 0]", "[0, 1e9, 0]", ["line 3", "within 10000 m"]),
         ("turn red", "turn mauve", ["line 10", "turn mauve"]),
+        ("name: Lämpchen", "color: #ff0000", ["line ", "quotes"]),
         ("= 1;", "= ;", ["line 12", "line 1, column 14"]),
         ("component: 1", "component: 2", ["newer", "update"]),
     ] {
@@ -84,4 +85,20 @@ fn what_is_saved_is_what_was_built_and_not_what_has_happened_since() {
     );
     play.send(ANN, Message::Undo).unwrap();
     assert_eq!(play.objects().len(), count);
+}
+
+#[test]
+fn a_file_may_say_things_as_a_script_does() {
+    let text = "tulgey_component: 1\ncolor: Red\nsize: 2\nrotation: [0, 90, 0]\n";
+    let mut play = Play::new(Template::Empty);
+    let id = play.put(&Component::read("a.yaml", text).unwrap(), [0.0; 3]).unwrap();
+    let object = play.object(id);
+    assert_eq!(
+        (object.color.0, object.size, play.at(id)),
+        ([0xe5, 0x39, 0x35], Vec3::splat(2.0), Vec3::Y)
+    );
+    assert!((object.placement.rotation * Vec3::Z).distance(Vec3::X) < 1e-4);
+
+    let note = Component::read("a.json", r#"{"tulgey_component": 1, "text": "a\n\tb"}"#).unwrap();
+    assert_eq!(Component::read("a.yaml", &note.write("a.yaml").unwrap()).unwrap(), note);
 }

@@ -95,6 +95,19 @@ fn data_that_doubles_or_nests_without_end_is_stopped() {
         "this.b = []; this.b.pad(1000, 0); this.a = []; this.a.pad(99, 0); this.i = 0; \
             loop { this[\"a\"][this[\"i\"]] = this[\"b\"]; this[\"i\"] += 1; }",
         "let a = [1]; loop { a += a; }",
+        // These read no variable.
+        &format!(
+            "this.s = \"\"; this.s.pad(9999, 'a'); this.a = [#{{}}]; this.a[0][this.s] = 1; {}",
+            "this.a += this.a;".repeat(11)
+        ),
+        &format!(
+            "this.a = [[0], 0]; {}",
+            "{ this.a[0] = this.a } { this.a[1] = this.a }".repeat(20)
+        ),
+        &format!(
+            "this.a = [0, 0]; [{}]",
+            "this.call(|| this.a[0] = this.a), this.call(|| this.a[1] = this.a),".repeat(20)
+        ),
     ] {
         assert_fails(body, TOO_LARGE);
     }
@@ -168,11 +181,12 @@ fn no_script_sees_a_closures_name() {
     let body = r#"let f = |x| x.nope(); let seen = [`${f}`, `${[f]}`, f.to_debug(), "" + f];
         try { f.call(1) } catch (e) { seen.push(e); }
         try { f.call() } catch (e) { seen.push(e); }
+        seen.push(loop { break { let r; try { (|| 1).call(2) } catch (e) { r = e; } r } });
         [1].for_each(|| { try { (|| 1).call(2) } catch (e) { print(e); } });
         seen"#;
     let seen = value_of(body).unwrap().to_string();
     assert!(seen.contains("closure") && !seen.contains("anon"), "{seen}");
-    assert_fails("(|| 1).call(2)", "`closure (i64)`");
+    assert_fails("(|| 1).call(2)", "`closure (whole number)`");
     assert_fails("|| 1", "not a function");
     assert_fails("#{ f: || 1 }.to_json()", "not a function");
 }
@@ -285,4 +299,80 @@ fn past_the_worlds_budget_all_scripts_slow_down_alike() {
     let counts: Vec<_> =
         ids.into_iter().map(|id| play.state(id)["count"].as_u64().unwrap()).collect();
     assert!(counts.iter().all(|count| (7..=9).contains(count)), "{counts:?}");
+}
+
+#[test]
+fn probes_change_no_result() {
+    let many = |words: &str| [words; 9].join(" + ");
+    for (body, wanted) in [
+        (many("this.n"), 9),
+        (format!("[{}this.a.len()].pop()", "this.a.push(1), ".repeat(9)), 9),
+        (format!("[{}this.a.len()].pop()", "this.call(|| this.a += 1), ".repeat(9)), 9),
+        (format!("if {} > 8 {{ this.n; }} else {{}}", many("this[\"n\"]")), 1),
+        (
+            format!(
+                "for i in 0..1 {{}} switch {} {{}} switch this.n {{ 1 => {{ this.n + 1; }} }}",
+                many("this?.n")
+            ),
+            2,
+        ),
+        (format!("`${{{}}}`.parse_int()", many("this.n.abs()")), 9),
+    ] {
+        assert_eq!(
+            value_of(&format!("this.n = 1; this.a = []; {body}")),
+            Ok(json!(wanted)),
+            "{body}"
+        );
+    }
+}
+
+/// Rhai's walk of either would take years.
+#[test]
+fn compiling_takes_no_longer_for_what_is_nested() {
+    let cases = (0..40).map(|it| it.to_string()).collect::<Vec<_>>().join("|");
+    let switches = format!("{}1{}", format!("switch 0 {{ {cases} => ").repeat(10), "}".repeat(10));
+    assert_eq!(value_of(&switches), Ok(json!(1)));
+    assert!(Source::new(&format!("const A = {switches};")).mistake().is_some());
+}
+
+#[test]
+fn messages_forge_no_event_and_get_no_script_suspended() {
+    let mut play = Play::new(Template::Empty);
+    let id = play.scripted(
+        "fn on_trigger(e) {} fn on_keep(it) { this.it = it; } fn on_work() { for i in 0..9000 {} }",
+    );
+    assert!(play.call(id, "trigger", json!([{}])).unwrap_err().contains("is an event"));
+    for _ in 0..5 {
+        assert!(play.call(id, "keep", json!([vec![0; 4095]])).unwrap_err().contains(TOO_LARGE));
+    }
+    let refusal = (0..99).find_map(|_| play.call(id, "work", json!([])).err());
+    assert!(refusal.unwrap().contains("busy"));
+    play.wait(0.5);
+    play.call(id, "work", json!([])).unwrap();
+}
+
+#[test]
+fn a_crowded_script_is_passed_over_and_its_sender_goes_on() {
+    let mut play = Play::new(Template::Empty);
+    let text = r#"fn on_start() { me.name = "full"; for i in 0..1000 { future(9e6, "on_hi"); } } fn on_hi() {} fn on_edit() {}"#;
+    let full = play.scripted(text);
+    let sender = play.scripted(r#"fn on_start() { this.is_heard = find("full").send("hi"); }"#);
+    play.edit_script(full, text).unwrap();
+    play.assert_all_well();
+    assert_eq!(play.state(sender)["is_heard"], false);
+}
+
+#[test]
+fn an_edit_sets_a_whole_family_going_again() {
+    let mut play = Play::new(Template::Empty);
+    let id = play.scripted(
+        r#"fn on_start() { if me.name == "" { create("box", #{ name: "twin", script: me }); } future(50, "tick"); }
+        fn tick() { this.n = now(); future(50, "tick"); }
+        fn on_flood() { loop { future(9, "tick"); } }"#,
+    );
+    play.call(id, "flood", json!([])).unwrap_err();
+    assert!(play.life(play.the("twin")).suspended.is_some());
+    play.edit_script(id, "").unwrap();
+    play.wait(0.12);
+    assert_eq!(play.state(play.the("twin"))["n"], 100);
 }

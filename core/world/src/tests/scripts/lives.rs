@@ -48,7 +48,10 @@ fn a_failure_has_the_line_and_column_that_its_author_sees() {
     let mut play = Play::new(Template::Empty);
     let id = play.scripted("fn on_go() { helper(); }\nfn helper() { for i in 0..2 { nope(i); } }");
     let why = play.call(id, "go", json!([])).unwrap_err();
-    assert_eq!(why, "`on_go` failed at line 2, column 31: There is no function `nope (i64)`.");
+    assert_eq!(
+        why,
+        "`on_go` failed at line 2, column 31: There is no function `nope (whole number)`. Check its name and its arguments."
+    );
     assert!(value_of("this.missing += 1").unwrap_err().contains("not set yet"));
 }
 
@@ -232,4 +235,65 @@ fn a_window_applies_what_everyone_has_typed_and_follows_until_someone_does() {
     play.perform(Action::Apply(window)).unwrap();
     play.edit_script(id, COUNTER).unwrap();
     assert!(play.object(window).content().text.contains("* 2"));
+}
+
+#[test]
+fn a_pasted_script_may_have_no_break_spaces() {
+    let body = "\u{a0}let\u{a0}a = `5\u{a0}${1\u{a0}+ 1}\u{a0}`;\n\u{a0}\u{a0}a + \"\u{a0}\"";
+    assert_eq!(value_of(body).unwrap(), "5\u{a0}2\u{a0}\u{a0}");
+    assert!(value_of("print(“a”)").unwrap_err().contains("straight quotes"));
+}
+
+#[test]
+fn each_loop_and_timer_of_one_function_outlasts_a_mistake() {
+    let mut play = Play::new(Template::Empty);
+    let text = r#"fn on_start() { for it in ["a", "b"] { this[it] = 0; future(100, "step", it); future(5000, "ring"); } }
+        fn step(it) { if it == "a" { throw "oops"; } this[it] += 1; future(100, "step", it); }
+        fn ring() { this.rung = (this.rung ?? 0) + 1; }"#;
+    let id = play.scripted(text);
+    play.wait(0.55);
+    play.edit_script(id, &text.replace("fn ring", "fn rung")).unwrap();
+    play.edit_script(id, &text.replace("throw \"oops\";", "")).unwrap();
+    play.wait(0.49);
+    assert_eq!(play.state(id), json!({ "a": 5, "b": 10 }));
+    play.wait(4.0);
+    assert_eq!(play.state(id)["rung"], 2);
+}
+
+#[test]
+fn peoples_work_on_what_a_script_has_made_is_never_lost() {
+    let ways: [fn(&mut Play, ObjectId); 3] = [
+        |play, id| _ = play.perform(Action::Restart(id)).unwrap(),
+        |play, id| _ = play.set(id, Property::Script(None)).unwrap(),
+        |play, id| {
+            let host = play.block([5.0, 1.0, 0.0], false);
+            play.set(play.the("made"), Property::Parent(Some(host))).unwrap();
+            [id, host]
+                .into_iter()
+                .for_each(|id| _ = play.send(ANN, Message::Delete { id }).unwrap());
+        },
+    ];
+    for way in ways {
+        let mut play = Play::new(Template::Empty);
+        let id = play.scripted(r#"fn on_start() { create("note", #{ name: "made" }); }"#);
+        let note = play.the("made");
+        play.set(note, Property::Text("Mine".into())).unwrap();
+        way(&mut play, id);
+        let entry = *play.world().bin().keys().next().unwrap();
+        play.perform(Action::Recover(entry)).unwrap();
+        assert_eq!(play.object(note).content().text, "Mine");
+    }
+}
+
+#[test]
+fn an_author_is_told_what_has_no_effect() {
+    let mut play = Play::new(Template::Empty);
+    let id = play.scripted(&format!("const pace = 1;{COUNTER}"));
+    let edited = format!("const pace = 1;\n{}", COUNTER.replace("+= 1", "+= 2"));
+    play.edit_script(id, &edited).unwrap();
+    assert_eq!(play.object(id).script_hints(), [""; 0]);
+    play.edit_script(id, &format!("{}fn on_click() {{}}", edited.replace("= 0", "= 5"))).unwrap();
+    play.set(id, Property::Parameter("pace".into(), args_of(json!([3])).pop())).unwrap();
+    let hints = play.object(id).script_hints().concat();
+    assert!(["`on_press`", "Restart", "pace = 3"].iter().all(|it| hints.contains(it)), "{hints}");
 }

@@ -188,9 +188,26 @@ fn croquet_counts_strokes_and_hoops_in_their_order() {
         play.wait(8.0);
     }
     assert!(
-        play.words("score").starts_with("red wins!\nred: 3 of 3 hoops in 4"),
+        play.words("score").starts_with("red wins!\nred: hoops 3 of 3, strokes 4"),
         "{}",
         play.words("score")
     );
     assert_eq!(play.notices(), [json!(["score", ["red", 4]])]);
+}
+
+#[test]
+fn a_croquet_ball_is_struck_by_a_press_and_harder_by_a_long_one() {
+    let distances = [0.1, 0.8].map(|seconds| {
+        let (mut play, _) = with("Croquet");
+        let id = play.the("blue ball");
+        let (from, ray) = (play.at(id), Some([play.at(id), Vec3::new(1.0, -1.0, 0.0)]));
+        for (is_on, seconds) in [(true, seconds), (false, 6.0)] {
+            play.send(GUEST, Message::Sense { id, sense: Sense::Press, is_on, ray }).unwrap();
+            play.wait(seconds);
+        }
+        assert!(play.words("score").ends_with("Guest: hoops 0 of 3, strokes 1"));
+        assert!((play.at(id).z - from.z).abs() < 0.05);
+        play.at(id).x - from.x
+    });
+    assert!(distances[0] > 0.3 && distances[1] > 2.0 * distances[0], "{distances:?}");
 }
