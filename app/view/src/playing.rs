@@ -38,8 +38,8 @@ pub(crate) struct Player {
     told: BTreeMap<Felt, Ray>,
     was_present: bool,
     was_pressed: [bool; 2],
-    /// The part that each hand is holding down, and where.
-    pressing: [Option<(ObjectId, Vec3)>; 2],
+    /// The part that each hand is holding down, where, and from which way.
+    pressing: [Option<(ObjectId, [Vec3; 2])>; 2],
     /// The part whose script has the keys.
     pub(crate) keys_to: Option<ObjectId>,
     keys_down: Vec<String>,
@@ -118,15 +118,14 @@ impl Player {
         let on = grabber.target.part.filter(|_| pointer.is_some() && grabber.held().is_none());
         let feeling = |sense: &Sense| on.filter(|(part, _)| visit.listener(*part, sense).is_some());
         if began {
-            self.pressing[side] = feeling(&Sense::Press);
+            let pressed = feeling(&Sense::Press).zip(pointer);
+            self.pressing[side] = pressed.map(|((part, at), it)| (part, [at, it.aim.forward()]));
             let keyed = feeling(&Sense::Key(String::new()));
             self.keys_to =
                 keyed.and_then(|(part, _)| visit.listener(part, &Sense::Key(String::new())));
         }
         self.pressing[side].take_if(|_| !is_pressed);
-        wanted.extend(
-            self.pressing[side].map(|(part, at)| ((part, Sense::Press), Some([at, Vec3::Z]))),
-        );
+        wanted.extend(self.pressing[side].map(|(part, ray)| ((part, Sense::Press), Some(ray))));
         if let Some((part, at)) = on.filter(|_| grabber.is_hovering()) {
             wanted.extend(
                 visit

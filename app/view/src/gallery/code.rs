@@ -36,16 +36,24 @@ impl Draft {
             _ if is_applied => ("Running.".into(), Hue::Text),
             _ => ("Not applied yet. Press Apply, or Ctrl+Enter.".into(), Hue::Number),
         };
-        let mut rows: Vec<_> = wrapped(&status.0).take(3).map(|row| (row, status.1)).collect();
-        rows.extend(
-            life.and_then(|it| wrapped(&format!("this: {}", it.state)).next())
-                .map(|it| (it, Hue::Own)),
-        );
-        let log = life.into_iter().flat_map(|it| &it.log).rev().take(FOOT_ROWS - rows.len());
-        let log: Vec<_> = log.filter_map(|line| wrapped(&line.text).next()).collect();
-        rows.extend(log.into_iter().rev().map(|row| (row, Hue::Comment)));
+        let mut rows: Vec<_> = cut(&status.0, 3).into_iter().map(|row| (row, status.1)).collect();
+        let hints = object.script_hints().into_iter().filter(|_| is_applied).take(2);
+        rows.extend(hints.flat_map(|it| cut(&it, 1)).map(|row| (row, Hue::Number)));
+        let state = life.map(|it| cut(&format!("this: {}", it.state), 2)).into_iter().flatten();
+        rows.extend(state.map(|row| (row, Hue::Own)));
+        let log: Vec<_> =
+            life.into_iter().flat_map(|it| &it.log).flat_map(|it| cut(&it.text, 2)).collect();
+        let hidden = (log.len() + rows.len()).saturating_sub(FOOT_ROWS);
+        rows.extend(log.into_iter().skip(hidden).map(|row| (row, Hue::Comment)));
         (mistake, rows)
     }
+}
+
+fn cut(text: &str, most_rows: usize) -> Vec<String> {
+    let mut all = wrapped(text);
+    let mut rows: Vec<_> = all.by_ref().take(most_rows).collect();
+    rows.last_mut().zip(all.next()).into_iter().for_each(|(last, _)| last.push('…'));
+    rows
 }
 
 fn wrapped(text: &str) -> impl Iterator<Item = String> {
@@ -53,7 +61,7 @@ fn wrapped(text: &str) -> impl Iterator<Item = String> {
     std::iter::from_fn(move || {
         let mut row = words.next()?.to_owned();
         while let Some(word) =
-            words.next_if(|it| row.chars().count() + it.chars().count() < CODE_COLUMNS + 4)
+            words.next_if(|it| row.chars().count() + it.chars().count() < CODE_COLUMNS + 3)
         {
             row = row + " " + word;
         }

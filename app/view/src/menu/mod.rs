@@ -97,6 +97,7 @@ pub(crate) enum Deed {
     Write(ObjectId),
     /// That of this object.
     OpenScript(ObjectId),
+    Say(&'static str),
     /// What is written in this window.
     Apply(ObjectId),
     /// To the floor at or near this point.

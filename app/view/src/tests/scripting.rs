@@ -77,6 +77,8 @@ fn a_script_is_typed_shown_its_mistake_and_applied() {
     person.tap([-0.5, 1.2, -2.75]);
     person.press(&["Open"]);
     let window = person.one(Kind::Script).0;
+    let seen = person.bench.head().inverse() * person.bench.shown(id);
+    assert!((0.15..0.25).contains(&(seen.x / -seen.z)), "it is beside its window: {seen}");
     let report = |bench: &Bench| {
         let draft = bench.view.gallery.get(window).unwrap().exhibit.draft.as_ref().unwrap();
         let (mistake, rows) = draft.report(&bench.view.visits[0]);

@@ -45,7 +45,8 @@ impl Craft for Shelving {
             let (me, to) = (job.visit.me, (job.visit.space(), placement(spot)));
             match self.component.actions(me, &mut || job.visit.fresh_id().0, to) {
                 Ok((id, actions)) if job.visit.build_once(actions.clone()) => {
-                    (bench.selection, self.is_placed) = (vec![id], true)
+                    (bench.selection, self.is_placed) = (vec![id], true);
+                    job.deeds.extend(self.component.about.as_deref().map(Deed::Say));
                 }
                 Ok(_) => {}
                 Err(why) => job.visit.refuse(why),

@@ -1,7 +1,7 @@
 //! Gives scripts the person's doings, and opens their windows.
 
 use egui::Event;
-use glam::{Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use tulgey_scene::Pose;
 use tulgey_world::{Action, Kind, Message, ObjectId, Property};
 
@@ -24,6 +24,8 @@ fn on_press() {
 ";
 /// From the eyes to a new window: to the left, so that the thing stays in sight.
 const WINDOW_AT: Vec3 = Vec3::new(-0.42, 0.07, -1.15);
+/// There the thing is between its window and the palette.
+const THING_RIGHT_RADIANS: f32 = 0.19;
 
 impl View {
     pub(super) fn play(&mut self, input: Input<'_>, pointers: [Option<&Pointer>; 2]) {
@@ -93,12 +95,21 @@ impl View {
         }
         let Some(object) = visit.object(id) else { return };
         let text = object.source().map_or(FIRST_DRAFT, |it| it.text()).to_owned();
-        let level =
-            Pose::looking(head.position, head.forward().with_y(0.0).normalize_or(Vec3::NEG_Z));
-        let pose = match self.whereabouts.is_at_desk {
-            true => head * Pose::at(WINDOW_AT),
-            false => level * Pose::looking(WINDOW_AT.with_y(-0.1), WINDOW_AT.with_y(0.0)),
+        let ahead = head.forward().with_y(0.0).normalize_or(Vec3::NEG_Z);
+        let toward = visit
+            .pose_of(id)
+            .and_then(|it| (it.position - head.position).with_y(0.0).try_normalize());
+        let way = toward
+            .filter(|it| it.dot(ahead) > 0.5)
+            .map_or(ahead, |it| Quat::from_rotation_y(THING_RIGHT_RADIANS) * it);
+        let pose = if self.whereabouts.is_at_desk {
+            self.body.face(way, self.whereabouts.stage_from_head.forward());
+            self.head() * Pose::at(WINDOW_AT)
+        } else {
+            Pose::looking(head.position, way)
+                * Pose::looking(WINDOW_AT.with_y(-0.1), WINDOW_AT.with_y(0.0))
         };
+        let visit = &mut self.visits[0];
         let properties = vec![
             Property::Subject(id),
             Property::Text(text),

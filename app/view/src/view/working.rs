@@ -103,6 +103,7 @@ impl View {
             Deed::Paint(property) => self.paint(property),
             Deed::Ask(field) => self.shell.menu.open_for_field(field),
             Deed::Write(note) => self.write_in(note),
+            Deed::Say(words) => self.say(words.into()),
             Deed::OpenScript(id) => self.open_script(id),
             Deed::Apply(window) => self.apply_script(window),
             Deed::Travel(spot) => self.travel_to(spot),
