@@ -4,7 +4,9 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use tulgey_teatime::protocol::{Attitude, Entropy, Replica, encode};
-use tulgey_teatime::{Event, Invite, Island, Model, SendError, Sender, Standing, Ticket, Time};
+use tulgey_teatime::{
+    Event, Invite, Island, Model, Role, SendError, Sender, Standing, Ticket, Time,
+};
 
 use crate::driver::{self, Driver};
 use crate::shared::{Command, Reader, Shared};
@@ -15,6 +17,8 @@ use crate::{Assets, Casts, Device, Error, random};
 const PATIENCE_ON_DROP: Duration = Duration::from_secs(3);
 /// An invite that is kept again after every move grows no longer than this.
 const MAX_KEPT_ADDRESSES: usize = 4;
+const INVITE_WITHIN: Duration = Duration::from_secs(5);
+const ASK_EVERY: Duration = Duration::from_millis(100);
 
 /// How to join. The default takes part.
 #[derive(Clone, Copy, Debug, Default)]
@@ -111,6 +115,24 @@ impl<M: Model> Client<M> {
                 .truncate(MAX_KEPT_ADDRESSES.max(self.invite.reach.addresses.len()));
         }
         invite
+    }
+
+    /// An invite that grants `role`, for passing on. It is the same each time that this device asks.
+    /// The first time, it waits up to five seconds for the reflector to take it.
+    pub fn invite_for(&self, role: Role) -> Result<Invite, Error> {
+        if self.standing().role < Some(role.max(Role::Visitor)) {
+            return Err(Error::AboveOwnRole);
+        }
+        for _ in 0..INVITE_WITHIN.as_millis() / ASK_EVERY.as_millis() {
+            let (answer, answered) = mpsc::channel();
+            _ = self.shared.commands.send(Command::Invite(role, answer));
+            match answered.recv() {
+                Ok(Some(secret)) => return Ok(Invite { secret, ..self.invite() }),
+                Ok(None) => std::thread::sleep(ASK_EVERY),
+                Err(_) => break,
+            }
+        }
+        Err(self.ended().unwrap_or(Error::NoInvite))
     }
 
     /// Queues a message, to be executed exactly once by every replica. Its [`Event::Outcome`]

@@ -237,6 +237,7 @@ impl<M: Model> Driver<M> {
             Command::List(name) => self.replica.list_as(name),
             Command::Admit(id, role) => self.replica.admit(id, role),
             Command::Decline(id) => self.replica.decline(id),
+            Command::Invite(role, answer) => _ = answer.send(self.replica.standing_invite(role)),
             Command::Uploads => {
                 let trouble = self.shared.state().uploads.trouble.clone();
                 self.replica.set_asset_trouble(trouble);

@@ -100,6 +100,14 @@ pub enum Error {
     /// The island has as many casts as it may.
     #[error("Too many screens are being shared in this world, so close one first.")]
     TooManyCasts,
+    /// A viewer makes no invite, and nobody makes one above their own role.
+    #[error(
+        "Your role in that world is too low to make that invite, so ask someone with a higher one."
+    )]
+    AboveOwnRole,
+    /// The reflector has not taken a new invite.
+    #[error("The reflector has not taken the new invite, so try again when it is in reach.")]
+    NoInvite,
 }
 
 impl From<std::io::Error> for Error {

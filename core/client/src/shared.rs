@@ -26,6 +26,7 @@ pub(crate) enum Command<M: Model> {
     List(Option<String>),
     Admit(KnockId, Role),
     Decline(KnockId),
+    Invite(Role, std::sync::mpsc::Sender<Option<tulgey_teatime::protocol::Secret>>),
     /// The state's uploads have changed.
     Uploads,
     Leave(Duration),

@@ -39,7 +39,7 @@ pub use pdf::Pages;
 pub use picture::Picture;
 pub use sound::Sound;
 pub use text::MAX_TEXT_BYTES;
-pub use thumbnail::{MAX_THUMBNAIL_BYTES, thumbnail_texture};
+pub use thumbnail::{MAX_THUMBNAIL_BYTES, thumbnail_of, thumbnail_texture};
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -90,7 +90,7 @@ impl Content {
     /// A picture or a first page, in at most [`MAX_THUMBNAIL_BYTES`], for [`thumbnail_texture`].
     pub fn thumbnail(&self) -> Option<Vec<u8>> {
         match self {
-            Self::Picture(picture) => thumbnail::of_texture(picture.frame_at(0.0)),
+            Self::Picture(picture) => thumbnail_of(picture.frame_at(0.0)),
             Self::Pages(pages) => thumbnail::of_first_page(pages),
             Self::Model(_) | Self::Sound(_) | Self::Text(_) => None,
         }

@@ -9,7 +9,8 @@ use crate::{Pages, raster};
 pub const MAX_THUMBNAIL_BYTES: usize = 6000;
 const SIDE: u32 = 128;
 
-pub(crate) fn of_texture(texture: &Texture) -> Option<Vec<u8>> {
+/// In at most [`MAX_THUMBNAIL_BYTES`]. The texture has to be RGBA.
+pub fn thumbnail_of(texture: &Texture) -> Option<Vec<u8>> {
     let data = texture.data();
     let image = RgbaImage::from_raw(data.size[0], data.size[1], data.bytes.clone())?;
     let image = raster::shrunk(image, raster::fitted(data.size, SIDE, u64::MAX));
@@ -30,7 +31,7 @@ pub(crate) fn of_first_page(pages: &Pages) -> Option<Vec<u8>> {
     let size = pages.size(0);
     // Small print looks better drawn large and then scaled down.
     let pixels = size.map(|side| (side / size[0].max(size[1]) * 2.0 * SIDE as f32).ceil() as u32);
-    of_texture(&pages.render(0, [0.0, 0.0, 1.0, 1.0], pixels).ok()?)
+    thumbnail_of(&pages.render(0, [0.0, 0.0, 1.0, 1.0], pixels).ok()?)
 }
 
 /// Quick, whatever the bytes. It gives nothing for what can't be a thumbnail.

@@ -177,6 +177,8 @@ pub enum Up {
         at: Seq,
         assets: Vec<AssetName>,
     },
+    /// A [`Terms::Invite`](crate::trust::Terms::Invite) that this device has signed.
+    Invite(Box<Grant>),
 }
 
 /// From the reflector, on the client's stream.

@@ -9,7 +9,7 @@ use crate::Kind;
 use crate::placement::within;
 use crate::property::MAX_NAME_CHARS;
 
-const MAX_THUMBNAIL_BYTES: usize = 8 << 10;
+pub(crate) const MAX_THUMBNAIL_BYTES: usize = 8 << 10;
 /// In a file's own units. It leaves room to multiply by any scale without overflow.
 const FARTHEST: f32 = 1e12;
 /// From a nanometre to a thousand kilometres.
@@ -103,18 +103,18 @@ impl File {
 }
 
 /// Base 64 in a document.
-mod as_text {
+pub(crate) mod as_text {
     use data_encoding::BASE64;
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-    pub(super) fn serialize<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
+    pub(crate) fn serialize<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
         match to.is_human_readable() {
             true => BASE64.encode(bytes).serialize(to),
             false => to.serialize_bytes(bytes),
         }
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
         match from.is_human_readable() {
             true => BASE64.decode(String::deserialize(from)?.as_bytes()).map_err(de::Error::custom),
             false => Vec::deserialize(from),

@@ -8,7 +8,7 @@ use tulgey_teatime::{Context, Origin, Time};
 
 use crate::editing::{Signals, require_editor};
 use crate::people::NOT_ENTERED;
-use crate::{ObjectId, PersonId, Placement, Property, Signal, Throw, World};
+use crate::{ObjectId, PersonId, Placement, Property, Signal, SpaceId, Throw, World};
 
 /// A holder who says nothing for this long lets go.
 pub const STALL: Duration = Duration::from_secs(3);
@@ -29,10 +29,14 @@ pub struct Grip {
     /// Where it was picked up, which is where undo puts it.
     #[serde(default)]
     pub(crate) from: Option<Placement>,
+    /// The spaces of `from` and `target`, once it has been carried through a portal.
+    #[serde(default)]
+    pub(crate) spaces: Option<[SpaceId; 2]>,
 }
 
 impl World {
-    pub(crate) fn require_free(&self, id: ObjectId, me: PersonId) -> Result<(), String> {
+    /// Fails if someone other than `me` holds it.
+    pub fn require_free(&self, id: ObjectId, me: PersonId) -> Result<(), String> {
         match self.grips.get(&self.tree.root(id)).filter(|grip| grip.by != me) {
             Some(grip) => {
                 let name = self.people.get(&grip.by).map_or("Someone else", |person| &person.name);
@@ -68,6 +72,7 @@ impl World {
             target: object.placement,
             heard_us: cx.now(),
             from: Some(object.placement),
+            spaces: None,
         };
         if !self.grips.contains_key(&root) {
             self.tell_of_hold(me, root, true, cx.now());
@@ -96,6 +101,30 @@ impl World {
         Ok(())
     }
 
+    pub(crate) fn carry(
+        &mut self,
+        me: PersonId,
+        id: ObjectId,
+        (space, to): (SpaceId, Placement),
+        cx: &mut Context<Self>,
+    ) -> Result<(), String> {
+        let (root, to) = (self.tree.root(id), to.checked()?);
+        let object = self.tree.find(root)?;
+        let (was, falls) = (object.space, self.is_free_to_fall(object));
+        self.require_open(space)?;
+        if self.is_jointed(root) {
+            return Err(crate::portal::JOINTED.into());
+        }
+        let grip = self.own_grip(root, me)?;
+        (grip.target, grip.heard_us) = (to, cx.now());
+        grip.spaces = Some([grip.spaces.map_or(was, |[first, _]| first), space]);
+        if let Some(object) = self.tree.moving(root).filter(|_| falls) {
+            (object.placement, object.home) = (to, if space == was { object.home } else { to.at });
+            self.rehouse(root, [was, space], &mut |signal| cx.signal(signal));
+        }
+        Ok(())
+    }
+
     pub(crate) fn still_holding(&mut self, me: PersonId, now: Time) {
         self.grips.values_mut().filter(|grip| grip.by == me).for_each(|grip| grip.heard_us = now);
     }
@@ -107,7 +136,8 @@ impl World {
         throw: Option<Throw>,
         cx: &mut Context<Self>,
     ) -> Result<(), String> {
-        let Grip { target, from: start, .. } = *self.own_grip(id, PersonId::of(&from.sender))?;
+        let Grip { target, from: start, spaces, .. } =
+            *self.own_grip(id, PersonId::of(&from.sender))?;
         let root = self.tree.root(id);
         let Placement { at, rotation } =
             throw.map_or(Ok(target), |throw| throw.placement.checked())?;
@@ -117,11 +147,13 @@ impl World {
         self.let_go(root, cx);
 
         let object = self.tree.find(root)?;
+        let [first_space, space] = spaces.unwrap_or([object.space; 2]);
         if !self.is_free_to_fall(object) {
-            if object.placement == (Placement { at, rotation }) {
+            if (object.space, object.placement) == (space, Placement { at, rotation }) {
                 return Ok(());
             }
-            let properties = vec![Property::At(at), Property::Rotation(rotation)];
+            let properties =
+                vec![Property::At(at), Property::Rotation(rotation), Property::Space(space)];
             return self.work(from, 0, cx, |work| work.set(root, properties));
         }
         // Playing with a locked thing is no edit, and nor is anything that a visitor does.
@@ -130,20 +162,21 @@ impl World {
         let space = self.spaces.get(&object.space);
         let clear = space.is_some_and(|space| space.physics.is_clear(object.placement.at, at));
         // Nor can a door leave its hinge.
-        let is_jointed = self.tree.joints().any(|(.., host, joint)| {
-            joint.other.into_iter().chain([host]).any(|end| self.tree.root(end) == root)
-        });
+        let is_jointed = self.is_jointed(root);
         let Some(object) = self.tree.moving(root) else { return Ok(()) };
         (object.velocity, object.spin) = (velocity, spin);
         if clear && !is_jointed && throw.is_some() {
             object.placement = Placement { at, rotation };
         }
         let is_moved = |start: &Placement| {
-            start.at.distance(object.placement.at) > NUDGE
+            first_space != object.space
+                || start.at.distance(object.placement.at) > NUDGE
                 || start.rotation.dot(object.placement.rotation).abs() < 1.0 - NUDGE * NUDGE
         };
         match start.filter(|start| is_edit && is_moved(start)) {
-            Some(start) => self.work(from, 0, cx, |work| work.own_up_to_move(root, start)),
+            Some(start) => {
+                self.work(from, 0, cx, |work| work.own_up_to_move(root, first_space, start))
+            }
             None => Ok(()),
         }
     }
@@ -172,7 +205,7 @@ impl World {
         {
             // The edit is the step, so letting go needs no other.
             (Some(grip), Some(object)) if placed => {
-                (grip.target, grip.from) = (object.placement, None)
+                (grip.target, grip.from, grip.spaces) = (object.placement, None, None)
             }
             (Some(_), None) => {
                 self.grips.remove(&id);

@@ -100,6 +100,11 @@ impl ObjectId {
 impl SpaceId {
     /// The space that every world has, and that people arrive in.
     pub const HOME: Self = Self(0);
+
+    /// The id of the space that a person makes with an [`Action`](crate::Action) that has this number.
+    pub fn numbered(maker: PersonId, number: u64) -> Self {
+        Self(ObjectId::numbered(maker, number).0)
+    }
 }
 
 impl PersonId {

@@ -44,9 +44,17 @@ pub enum Kind {
     Label,
     /// A window in which another object's script is written. Its text is the draft.
     Script,
+    /// A window onto another space. Its opening is its plane z = 0.
+    Portal,
+    Mirror,
 }
 
 impl Kind {
+    /// Whether another view of a space is seen through it.
+    pub fn is_opening(self) -> bool {
+        matches!(self, Self::Portal | Self::Mirror)
+    }
+
     /// Whether it is flat content in a frame, which faces +z.
     pub fn is_window(self) -> bool {
         matches!(
@@ -58,6 +66,8 @@ impl Kind {
                 | Self::Screen
                 | Self::Board
                 | Self::Script
+                | Self::Portal
+                | Self::Mirror
         )
     }
 
@@ -86,7 +96,13 @@ impl Kind {
         !self.is_mark()
             && !matches!(
                 self,
-                Self::Group | Self::Stroke | Self::Mesh | Self::Light | Self::Label | Self::Script
+                Self::Group
+                    | Self::Stroke
+                    | Self::Mesh
+                    | Self::Light
+                    | Self::Label
+                    | Self::Script
+                    | Self::Portal
             )
     }
 

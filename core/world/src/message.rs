@@ -115,6 +115,27 @@ pub enum Message {
         id: ObjectId,
         ray: [Vec3; 2],
     },
+    /// The sender is in this space now, and keeps hold of what they hold.
+    Go {
+        space: SpaceId,
+    },
+    /// The sender has gone to another world, and stays connected only to look back.
+    Leave,
+    /// A [`Message::Hold`] after which the thing is in this space.
+    Carry {
+        id: ObjectId,
+        space: SpaceId,
+        placement: Placement,
+    },
+    /// Stores a picture of what a portal leads to.
+    Depict {
+        id: ObjectId,
+        picture: Vec<u8>,
+    },
+    /// This thing has been saved in another world, so it leaves this one.
+    SeeOff {
+        id: ObjectId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,7 +151,7 @@ pub enum Signal {
     Changed(ObjectId),
     /// Only this root's placement has changed, in a step.
     Moved(ObjectId),
-    /// Who is here and in which space, or what they point at, hold or share, has changed.
+    /// The spaces, who is in which, or what they point at, hold or share, have changed.
     People,
     Impact(Impact),
     /// Someone has written in the chat.
@@ -141,6 +162,8 @@ pub enum Signal {
     Shelves,
     /// A script has called `signal`.
     Notice(Arc<Notice>),
+    /// This root has gone through a portal, so its motion does not follow on from what it was.
+    Crossed(ObjectId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

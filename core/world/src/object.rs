@@ -52,6 +52,8 @@ impl Object {
             Kind::Label => (Vec3::Y * 1.4, Vec3::new(1.0, 0.2, 0.01), [0xff; 3]),
             Kind::Light => (Vec3::Y * 1.4, Vec3::splat(0.1), [0xff, 0xe8, 0xc0]),
             Kind::Board => (Vec3::Y * 1.4, Vec3::new(1.8, 1.2, 0.02), [0xff; 3]),
+            Kind::Portal => (Vec3::Y * 1.1, crate::PORTAL_SIZE, [0x2a, 0xb2, 0xaa]),
+            Kind::Mirror => (Vec3::Y * 1.2, Vec3::new(1.0, 1.8, 0.06), [0xc9, 0xcc, 0xd6]),
             _ if kind.is_window() => (Vec3::Y * 1.4, Vec3::new(1.2, 0.8, 0.02), [0xff; 3]),
             Kind::Sketch | Kind::Mesh => (Vec3::ZERO, Vec3::ONE, [0xe8, 0xe0, 0xd0]),
             _ if kind.is_mark() || kind == Kind::Stroke => {
@@ -254,11 +256,14 @@ impl Object {
                 script,
                 parameters,
                 subject,
+                link,
+                is_closed,
             } = it;
+            let link = link.as_ref().map(|it| (&it.to, it.picture.len()));
             let line = line.as_ref().map(|line| (line.points.len(), line.width));
             let mesh = mesh.as_ref().map(|mesh| (mesh.points.len(), mesh.triangles.len()));
             let script = script.as_ref().map(|it| (it.source.fingerprint(), it.rules.len()));
-            let scripted = (is_ghost, carries, mesh, script, parameters, subject);
+            let scripted = (is_ghost, carries, mesh, script, parameters, subject, link, is_closed);
             (material, is_locked, dials, scale, line, outline, joint, pin, is_resolved, scripted)
         });
         let record = record.as_deref().map(|it| (it.made, &it.changed, &it.credit, it.maker));

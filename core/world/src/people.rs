@@ -34,6 +34,35 @@ impl Person {
 }
 
 impl World {
+    pub(crate) fn require_open(&self, space: SpaceId) -> Result<(), String> {
+        self.require_space(space)?;
+        if matches!(self.spaces[&space].plan.setting, Setting::Inside { .. })
+            && self.tour.is_none_or(|tour| tour.space() != space)
+        {
+            return Err("Nobody is inside that model.".into());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn walk_into(
+        &mut self,
+        me: PersonId,
+        space: SpaceId,
+        cx: &mut Context<Self>,
+    ) -> Result<(), String> {
+        self.require_open(space)?;
+        self.people.get_mut(&me).ok_or(NOT_ENTERED)?.space = space;
+        cx.signal(Signal::People);
+        Ok(())
+    }
+
+    pub(crate) fn leave_deleted_spaces(&mut self, cx: &mut Context<Self>) {
+        let stranded = self.people.iter().filter(|(_, it)| self.plan(it.space).is_none());
+        for person in stranded.map(|(id, _)| *id).collect::<Vec<_>>() {
+            _ = self.go(person, SpaceId::HOME, cx);
+        }
+    }
+
     pub(crate) fn enter(
         &mut self,
         me: PersonId,
@@ -41,12 +70,7 @@ impl World {
         name: &str,
         cx: &mut Context<Self>,
     ) -> Result<(), String> {
-        self.require_space(space)?;
-        if matches!(self.spaces[&space].setting, Setting::Inside { .. })
-            && self.tour.is_none_or(|tour| tour.space() != space)
-        {
-            return Err("Nobody is inside that model.".into());
-        }
+        self.require_open(space)?;
         let name = Person::check_name(name)?;
         let taken =
             |number| self.people.iter().any(|(id, other)| *id != me && other.number == number);

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::placement::{position, rotation, size, speed};
 use crate::record::Aspect;
 use crate::{
-    Color, Content, Dial, Files, Fit, Joint, Kind, Line, Material, Mesh, Object, ObjectId, Outline,
-    Pin, Playback, Script, Section, Value,
+    Color, Content, Dial, Files, Fit, Joint, Kind, Line, Link, Material, Mesh, Object, ObjectId,
+    Outline, Pin, Playback, Script, Section, SpaceId, Value,
 };
 
 pub(crate) const MAX_NAME_CHARS: usize = 200;
@@ -60,6 +60,10 @@ pub enum Property {
     Parameter(String, Option<Value>),
     Parameters(BTreeMap<String, Value>),
     Subject(ObjectId),
+    Link(Option<Arc<Link>>),
+    Closed(bool),
+    /// A root's. Its parts and marks go with it.
+    Space(SpaceId),
 }
 
 impl Property {
@@ -93,6 +97,9 @@ impl Property {
             Self::Joint(joint) => Self::Joint(joint.checked()?),
             Self::Pin(pin) => Self::Pin(pin.checked()?),
             Self::Mesh(mesh) => Self::Mesh(Arc::unwrap_or_clone(mesh).checked()?.into()),
+            Self::Link(Some(link)) => {
+                Self::Link(Some(Arc::unwrap_or_clone(link).checked()?.into()))
+            }
             Self::Script(Some(ref script)) if !script.rules.is_empty() => {
                 Script::of_rules(script.rules.clone()).map(|_| self)?
             }
@@ -112,7 +119,10 @@ impl Property {
             | Self::Script(_)
             | Self::Parameter(..)
             | Self::Parameters(_)
-            | Self::Subject(_) => self,
+            | Self::Subject(_)
+            | Self::Link(None)
+            | Self::Closed(_)
+            | Self::Space(_) => self,
         })
     }
 
@@ -147,6 +157,9 @@ impl Property {
             Self::Script(_) => Aspect::Script,
             Self::Parameter(..) | Self::Parameters(_) => Aspect::Parameters,
             Self::Subject(_) => Aspect::Subject,
+            Self::Link(_) => Aspect::Link,
+            Self::Closed(_) => Aspect::Closed,
+            Self::Space(_) => Aspect::Place,
         }
     }
 
@@ -161,6 +174,9 @@ impl Property {
                 (matches!(kind, Kind::Stroke | Kind::Ink | Kind::Tape), "points".into())
             }
             Self::Joint(_) => (kind.is_joint(), "ends".into()),
+            Self::Link(Some(_)) | Self::Closed(true) => {
+                (kind == Kind::Portal, "opening to go through".into())
+            }
             Self::Mesh(_) => (kind == Kind::Mesh, "triangles".into()),
             Self::Subject(_) => (kind == Kind::Script, "script to show".into()),
             Self::Script(_) => {
@@ -183,7 +199,8 @@ impl Aspect {
     pub(crate) fn is_physical(self) -> bool {
         use Aspect::*;
         let is_scripts = matches!(self, Carries | Mesh | Script | Parameters | Subject);
-        !is_scripts && !matches!(self, Name | Color | Text | Material | Lock | Resolved)
+        !is_scripts
+            && !matches!(self, Name | Color | Text | Material | Lock | Resolved | Link | Closed)
     }
 }
 
@@ -213,9 +230,9 @@ impl Object {
             property.require_on(self.kind)?;
             if let Property::Kind(kind) = property
                 && kind != self.kind
-                && [kind, self.kind]
-                    .iter()
-                    .any(|it| it.is_mark() || it.is_drawn() || *it == Kind::Script)
+                && [kind, self.kind].iter().any(|it| {
+                    it.is_mark() || it.is_drawn() || matches!(it, Kind::Script | Kind::Portal)
+                })
             {
                 return Err(format!(
                     "That {} can't become another kind of thing.",
@@ -282,6 +299,9 @@ impl Object {
             }
             Property::Parameters(all) => self.with_traits(|it| it.parameters = all),
             Property::Subject(id) => self.with_traits(|it| it.subject = Some(id)),
+            Property::Link(link) => self.with_traits(|it| it.link = link),
+            Property::Closed(on) => self.with_traits(|it| it.is_closed = on),
+            Property::Space(space) => self.space = space,
         }
     }
 
@@ -296,6 +316,7 @@ impl Object {
                     Property::Velocity(self.velocity),
                     Property::Spin(self.spin),
                     Property::Home(self.home),
+                    Property::Space(self.space),
                 ];
             }
             Aspect::Kind => Some(Property::Kind(self.kind)),
@@ -325,6 +346,8 @@ impl Object {
             Aspect::Script => Some(Property::Script(traits.script.clone())),
             Aspect::Parameters => Some(Property::Parameters(traits.parameters.clone())),
             Aspect::Subject => traits.subject.map(Property::Subject),
+            Aspect::Link => Some(Property::Link(traits.link.clone())),
+            Aspect::Closed => Some(Property::Closed(traits.is_closed)),
         };
         one.into_iter().collect()
     }
@@ -338,7 +361,7 @@ impl Object {
         }
         if let Some(traits) = &self.traits {
             aspects.extend([Material, Lock, Joint, Pin, Resolved]);
-            aspects.extend([Ghost, Carries, Script, Parameters, Subject]);
+            aspects.extend([Ghost, Carries, Script, Parameters, Subject, Link, Closed]);
             aspects.extend(traits.dials.keys().copied().map(Dial));
         }
         let new = Self::new(self.space, self.kind);

@@ -50,6 +50,8 @@ pub(crate) enum Aspect {
     Script,
     Parameters,
     Subject,
+    Link,
+    Closed,
 }
 
 /// Who wrote a comment, and when by their own clock.

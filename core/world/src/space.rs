@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::ObjectId;
 use crate::physics::Physics;
 use crate::placement::{FASTEST, within};
+use crate::property::MAX_NAME_CHARS;
 
+pub(crate) const MAX_SPACES: usize = 1000;
 pub const EARTH: Vec3 = Vec3::new(0.0, -9.81, 0.0);
 
 /// A space's ground and sky. Part of documents, so it only gains variants, and a seed always
@@ -24,6 +26,46 @@ pub enum Setting {
         model: ObjectId,
         origin: Vec3,
     },
+    Room,
+    /// A long hall under a skylight.
+    Gallery,
+}
+
+/// What a space is, apart from what is in it. Part of documents.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    pub setting: Setting,
+    pub name: String,
+    pub(crate) is_deleted: bool,
+}
+
+impl From<Setting> for Plan {
+    fn from(setting: Setting) -> Self {
+        Self { setting, name: String::new(), is_deleted: false }
+    }
+}
+
+impl Plan {
+    /// Its name, or else its look.
+    pub fn title(&self) -> &str {
+        match self.setting {
+            _ if !self.name.is_empty() => &self.name,
+            Setting::Empty => "Empty space",
+            Setting::Island { .. } => "Island",
+            Setting::Inside { .. } => "Inside a model",
+            Setting::Room => "Room",
+            Setting::Gallery => "Gallery",
+        }
+    }
+
+    pub(crate) fn checked(self) -> Result<Self, String> {
+        let name = self.name.split_whitespace().collect::<Vec<_>>().join(" ");
+        if name.chars().count() > MAX_NAME_CHARS {
+            return Err(format!("A name may have at most {MAX_NAME_CHARS} characters."));
+        }
+        Ok(Self { name, ..self })
+    }
 }
 
 /// How fast a space's physics runs. Part of messages and documents.
@@ -50,15 +92,15 @@ impl Pace {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Space {
-    pub(crate) setting: Setting,
+    pub(crate) plan: Plan,
     pub(crate) gravity: Vec3,
     pub(crate) pace: Pace,
     pub(crate) physics: Physics,
 }
 
 impl Space {
-    pub(crate) fn new(setting: Setting, gravity: Vec3) -> Self {
-        Self { setting, gravity, pace: Pace::default(), physics: Physics::default() }
+    pub(crate) fn new(plan: impl Into<Plan>, gravity: Vec3) -> Self {
+        Self { plan: plan.into(), gravity, pace: Pace::default(), physics: Physics::default() }
     }
 
     /// Gives what it was.

@@ -37,9 +37,7 @@ impl World {
             return Err(format!("Physics can be stepped at most {MAX_STEPS} steps at a time."));
         }
         self.space_mut(id)?.pace = pace.checked()?;
-        if let Some(space) = self.spaces.get_mut(&id) {
-            (0..steps).for_each(|_| space.step(id, &mut self.tree, &self.grips, cx));
-        }
+        (0..steps).for_each(|_| self.step_space(id, cx));
         cx.signal(Signal::Shelves);
         Ok(())
     }
@@ -62,8 +60,15 @@ impl World {
         let now = cx.now();
         self.drop_grips(|grip| now.since(grip.heard_us) > STALL, cx);
         self.carry_on_motions(cx);
-        for (id, space) in self.spaces.iter_mut().filter(|(_, space)| space.is_busy()) {
-            space.step(*id, &mut self.tree, &self.grips, cx);
+        let busy = self.spaces.iter().filter(|(_, space)| space.is_busy()).map(|(id, _)| *id);
+        busy.collect::<Vec<_>>().into_iter().for_each(|id| self.step_space(id, cx));
+    }
+
+    fn step_space(&mut self, id: SpaceId, cx: &mut Context<Self>) {
+        let passages = self.passages(id);
+        let Some(space) = self.spaces.get_mut(&id) else { return };
+        for (thing, at, way) in space.step(id, &mut self.tree, &self.grips, &passages, cx) {
+            self.pass(thing, at, &way, &mut |signal| cx.signal(signal));
         }
     }
 }

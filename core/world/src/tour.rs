@@ -8,10 +8,8 @@ use crate::adjust::model;
 use crate::editing::require_editor;
 use crate::people::NOT_ENTERED;
 use crate::placement::position;
-use crate::space::{EARTH, Space};
+use crate::space::{EARTH, MAX_SPACES, Space};
 use crate::{ObjectId, PersonId, Setting, Signal, SpaceId, World};
-
-const MAX_SPACES: usize = 1000;
 
 /// The model that the group has stepped inside. Part of documents.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,7 +37,7 @@ impl World {
     ) -> Result<(), String> {
         require_editor(from)?;
         let (upright, space) = (model(self.tree.find(id)?)?, SpaceId(id.0));
-        let origin = match self.spaces.get(&space).map(|space| space.setting) {
+        let origin = match self.spaces.get(&space).map(|space| space.plan.setting) {
             Some(Setting::Inside { origin, .. }) => origin,
             None if self.spaces.len() < MAX_SPACES => upright.foot() + Vec3::ZERO,
             _ => return Err(format!("A world has at most {MAX_SPACES} spaces.")),
@@ -55,11 +53,11 @@ impl World {
 
     /// An editor takes the group out, and a visitor only themself.
     pub(crate) fn step_out(&mut self, from: &Origin, cx: &mut Context<Self>) -> Result<(), String> {
-        self.tour.ok_or("Nobody is inside a model.")?;
+        let tour = self.tour.ok_or("Nobody is inside a model.")?;
         if from.role < Role::Editor {
-            self.go(PersonId::of(&from.sender), SpaceId::HOME, cx)?;
+            self.go(PersonId::of(&from.sender), self.outside(tour), cx)?;
         } else {
-            self.take_everyone(SpaceId::HOME, cx);
+            self.take_out_of(tour, cx);
         }
         Ok(())
     }
@@ -70,8 +68,24 @@ impl World {
         let is_there = self.tree.get(tour.model).is_some_and(|object| model(object).is_ok());
         if !is_there || self.people.values().all(|person| person.space != tour.space()) {
             self.tour = None;
-            self.take_everyone(SpaceId::HOME, cx);
+            self.take_out_of(tour, cx);
         }
+    }
+
+    /// The space that its model stands in, unless that is the inside of another.
+    fn outside(&self, tour: Tour) -> SpaceId {
+        let is_open = |id: &SpaceId| {
+            self.plan(*id).is_some_and(|it| !matches!(it.setting, Setting::Inside { .. }))
+        };
+        self.tree.get(tour.model).map(|model| model.space).filter(is_open).unwrap_or(SpaceId::HOME)
+    }
+
+    fn take_out_of(&mut self, tour: Tour, cx: &mut Context<Self>) {
+        let inside =
+            self.people.iter().filter(|(_, it)| it.space == tour.space()).map(|(id, _)| *id);
+        let (inside, outside) = (inside.collect::<Vec<_>>(), self.outside(tour));
+        inside.into_iter().for_each(|person| _ = self.go(person, outside, cx));
+        cx.signal(Signal::People);
     }
 
     fn take_everyone(&mut self, space: SpaceId, cx: &mut Context<Self>) {
@@ -80,7 +94,12 @@ impl World {
         cx.signal(Signal::People);
     }
 
-    fn go(&mut self, me: PersonId, space: SpaceId, cx: &mut Context<Self>) -> Result<(), String> {
+    pub(crate) fn go(
+        &mut self,
+        me: PersonId,
+        space: SpaceId,
+        cx: &mut Context<Self>,
+    ) -> Result<(), String> {
         let person = self.people.get_mut(&me).ok_or(NOT_ENTERED)?;
         if std::mem::replace(&mut person.space, space) != space {
             person.hovering = [None; 2];

@@ -9,7 +9,7 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::placement::{rotation, within};
-use crate::{Dial, Material, ObjectId, Outline, Script, Value};
+use crate::{Dial, Link, Material, ObjectId, Outline, Script, Value};
 
 pub const MAX_LINE_POINTS: usize = 2000;
 const WIDTHS_M: [f32; 2] = [0.0005, 1.0];
@@ -39,6 +39,9 @@ pub struct Traits {
     pub parameters: BTreeMap<String, Value>,
     /// Whose script a script's window is for.
     pub subject: Option<ObjectId>,
+    /// These two are a portal's.
+    pub link: Option<Arc<Link>>,
+    pub is_closed: bool,
 }
 
 impl Traits {

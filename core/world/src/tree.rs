@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::script::{Activity, Entry, Index};
-use crate::{Joint, Object, ObjectId, Placement};
+use crate::portal::MAX_PORTALS;
+use crate::script::{Activity, Concern, Entry, Index};
+use crate::{Joint, Kind, Object, ObjectId, Placement};
 
 const MAX_OBJECTS: usize = 100_000;
 /// Beyond this, a pile takes longer to simulate than it does to fall.
@@ -134,6 +135,11 @@ impl Tree {
             return Err(format!("The world is full: it holds at most {most} {what}."));
         } else if old.is_none() && object.kind.is_joint() && self.joints.len() >= MAX_JOINTS {
             return Err(format!("A world has at most {MAX_JOINTS} hinges, springs and motors."));
+        } else if old.is_none()
+            && object.kind == Kind::Portal
+            && self.index.concerned(Concern::Portal).count() >= MAX_PORTALS
+        {
+            return Err(format!("A world has at most {MAX_PORTALS} portals."));
         }
         if let Some(parent) =
             object.parent.filter(|it| old.is_none_or(|old| old.parent != Some(*it)))

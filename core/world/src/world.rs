@@ -13,7 +13,7 @@ use crate::space::Space;
 use crate::step::Future;
 use crate::tree::Tree;
 use crate::{
-    Files, Grip, Message, Object, ObjectId, Pace, Person, PersonId, Placement, Remark, Sense,
+    Files, Grip, Message, Object, ObjectId, Pace, Person, PersonId, Placement, Plan, Remark, Sense,
     Setting, Share, Signal, SpaceId, Tour,
 };
 
@@ -40,7 +40,15 @@ pub struct World {
 
 impl World {
     pub fn spaces(&self) -> impl Iterator<Item = (SpaceId, Setting)> {
-        self.spaces.iter().map(|(id, space)| (*id, space.setting))
+        self.plans().map(|(id, plan)| (id, plan.setting))
+    }
+
+    pub fn plans(&self) -> impl Iterator<Item = (SpaceId, &Plan)> {
+        self.spaces.iter().map(|(id, space)| (*id, &space.plan)).filter(|(_, it)| !it.is_deleted)
+    }
+
+    pub fn plan(&self, space: SpaceId) -> Option<&Plan> {
+        self.spaces.get(&space).map(|it| &it.plan).filter(|it| !it.is_deleted)
     }
 
     pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
@@ -109,11 +117,11 @@ impl World {
     }
 
     pub(crate) fn require_space(&self, id: SpaceId) -> Result<(), String> {
-        self.spaces.get(&id).map(drop).ok_or_else(|| format!("There is no space {id}."))
+        self.plan(id).map(drop).ok_or_else(|| no_space(id))
     }
 
     pub(crate) fn space_mut(&mut self, id: SpaceId) -> Result<&mut Space, String> {
-        self.spaces.get_mut(&id).ok_or_else(|| format!("There is no space {id}."))
+        self.spaces.get_mut(&id).filter(|it| !it.plan.is_deleted).ok_or_else(|| no_space(id))
     }
 
     /// Whatever has happened may have left work for scripts, and they for physics.
@@ -131,6 +139,10 @@ impl World {
     pub(crate) fn is_free_to_fall(&self, object: &Object) -> bool {
         object.physics && self.spaces.get(&object.space).is_some_and(|space| !space.pace.is_paused)
     }
+}
+
+fn no_space(id: SpaceId) -> String {
+    format!("There is no space {id}. It may have been deleted.")
 }
 
 impl Model for World {
@@ -195,7 +207,16 @@ impl Model for World {
             }
             Message::Sense { id, sense, is_on, ray } => self.sense((me, id, sense), is_on, ray, cx),
             Message::Aim { id, ray } => self.aim(me, id, ray, cx.now()),
+            Message::Go { space } => self.walk_into(me, space, cx),
+            Message::Leave => {
+                self.departed(&from.sender, cx);
+                Ok(())
+            }
+            Message::Carry { id, space, placement } => self.carry(me, id, (space, placement), cx),
+            Message::Depict { id, picture } => self.depict(from, id, picture, cx),
+            Message::SeeOff { id } => self.see_off(from, id, cx),
         };
+        self.leave_deleted_spaces(cx);
         self.tidy_tour(cx);
         self.tidy_shares(None, cx);
         self.carry_on(cx);
@@ -230,7 +251,7 @@ impl Model for World {
         let spaces: Vec<_> = self
             .spaces
             .iter()
-            .map(|(id, it)| (id, it.setting, it.gravity, it.pace, it.physics.digest()))
+            .map(|(id, it)| (id, &it.plan, it.gravity, it.pace, it.physics.digest()))
             .collect();
         let company = (&self.people, &self.grips, self.tour, &self.shares, &self.senses);
         let objects: Vec<_> = self.tree.iter().map(|(id, object)| (id, object.digest())).collect();

@@ -134,6 +134,16 @@ impl Sequencer {
         Ok(())
     }
 
+    /// One that is stale or over the limit is dropped, and its maker sees that it hasn't come.
+    pub(super) fn take_invite(&mut self, id: ConnectionId, stage: Stage, grant: Box<Grant>) {
+        let is_own = grant.signer == self.guests[&id].sender.device();
+        if !is_own || !matches!(grant.terms, Terms::Invite { .. }) {
+            self.close(id, Farewell::Malformed);
+        } else if stage == Stage::Following && self.roster.apply(&grant).is_ok() {
+            self.append(Happening::Grant(grant));
+        }
+    }
+
     /// People on different simulation versions never share a live island. A look inside must not
     /// lock the others out, so one who only watches upgrades nothing.
     fn stage_for(&self, role: Role, version: u32, watching: bool) -> Result<Stage, Farewell> {

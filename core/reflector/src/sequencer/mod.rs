@@ -162,6 +162,7 @@ impl Sequencer {
             (_, Up::AskCheckpoint { after }) => self.ask_checkpoint(from, after),
             (_, Up::Checkpoint(checkpoint)) => self.take_checkpoint(from, *checkpoint),
             (_, Up::Needs { at, assets }) => self.take_needs(from, at, assets),
+            (_, Up::Invite(grant)) => self.take_invite(from, stage, grant),
             (_, Up::Door(up)) => self.take_door(from, stage, up),
         }
         self.settle();

@@ -99,6 +99,7 @@ impl<M: Model> Replica<M> {
         let roster = Roster::trusting(self.id, grants, self.known_grants())?;
         let device = self.device.public();
         let offered = roster.role_of_invite(&self.invite.public());
+        self.standing.invited_as = offered;
         let keys = Keyring::unlock(&roster, &self.device)
             .or_else(|| Keyring::unlock(&roster, &self.invite))
             .ok_or_else(Failure::locked_out)?;

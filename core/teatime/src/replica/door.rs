@@ -1,10 +1,11 @@
-//! A replica's part in listing its island and in answering knocks.
+//! A replica's part in listing its island, answering knocks and making invites.
 
 use std::time::Duration;
 
 use super::{Event, Link, Replica};
+use crate::founding::standing_invite;
 use crate::knock::{DoorDown, DoorUp, KnockId, Notice, tidy_name};
-use crate::trust::{Grant, Terms};
+use crate::trust::{Grant, Secret, Terms};
 use crate::wire::Up;
 use crate::{Model, Role};
 
@@ -31,6 +32,22 @@ impl<M: Model> Replica<M> {
     /// Lets a knocker in. Nothing happens if the knock is over or the role is above this device's.
     pub fn admit(&mut self, id: KnockId, role: Role) {
         self.admission(id, role).into_iter().for_each(|up| self.post(&Up::Door(up)));
+    }
+
+    /// The secret of this device's standing invite for `role`, once the journal has that invite.
+    /// Until then, each call asks for it.
+    pub fn standing_invite(&mut self, role: Role) -> Option<Secret> {
+        let (access, secret) =
+            (self.access.as_ref()?, standing_invite(&self.device, self.id, role));
+        let invite = secret.key_pair().public();
+        if access.roster.role_of_invite(&invite) == Some(role) {
+            return Some(secret);
+        } else if self.link == Link::Following {
+            let (key, wrapped) = access.keys.wrap_for(&invite, &mut self.entropy)?;
+            let terms = Terms::Invite { invite, role, key, wrapped };
+            self.post(&Up::Invite(Box::new(Grant::sign(self.id, terms, &self.device))));
+        }
+        None
     }
 
     pub fn decline(&mut self, id: KnockId) {

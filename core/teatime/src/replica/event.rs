@@ -58,6 +58,8 @@ pub struct Standing {
     pub repairs: u32,
     /// The name under which anyone who can reach the reflector sees the island, and can knock.
     pub listing: Option<String>,
+    /// The role that the invite grants which this replica came by, if that is a valid one.
+    pub invited_as: Option<Role>,
 }
 
 /// Why a message was not sent.

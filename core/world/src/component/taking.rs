@@ -28,6 +28,7 @@ impl Component {
             warnings.extend(is_tied.then(|| {
                 format!("Its {} is left out, as that holds it to another thing.", it.kind.word())
             }));
+            warnings.extend(it.goal().map(|_| "Where its portal leads is left out.".into()));
             !is_tied && it.kind != Kind::Script
         });
         let kept: BTreeSet<_> = parts.map(|(id, _)| id).collect();

@@ -16,12 +16,13 @@ use crate::ids::DeviceId;
 use crate::placement::{FARTHEST_M, within};
 use crate::space::{EARTH, Space};
 use crate::{
-    Grip, ObjectId, Pace, Person, PersonId, Placement, Remark, Sense, Setting, SpaceId, Tour, World,
+    Grip, ObjectId, Pace, Person, PersonId, Placement, Plan, Remark, Sense, Setting, SpaceId, Tour,
+    World,
 };
 use object::StoredObject;
 
 /// Version 2 added fields and kinds, and has `undo` and `bin` in place of `history`. Version 3
-/// added fields and kinds for scripts.
+/// added fields and kinds for scripts, spaces and portals.
 const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
@@ -75,6 +76,10 @@ struct StoredSpace {
     gravity: Option<Vec3>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pace: Option<Pace>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deleted: Option<bool>,
 }
 
 fn unless<T: PartialEq>(value: T, usual: T) -> Option<T> {
@@ -84,7 +89,9 @@ fn unless<T: PartialEq>(value: T, usual: T) -> Option<T> {
 impl Document {
     pub(crate) fn of(world: &World) -> Self {
         let space = |it: &Space| StoredSpace {
-            setting: it.setting,
+            setting: it.plan.setting,
+            name: unless(it.plan.name.clone(), String::new()),
+            deleted: unless(it.plan.is_deleted, false),
             gravity: Some(it.gravity),
             pace: unless(it.pace, Pace::default()),
         };
@@ -110,7 +117,7 @@ impl Document {
     pub(crate) fn into_world(self) -> Result<World, String> {
         if self.version > VERSION {
             return Err("it was written by a newer version, so update this program".into());
-        } else if !self.spaces.contains_key(&SpaceId::HOME) {
+        } else if self.spaces.get(&SpaceId::HOME).is_none_or(|it| it.deleted == Some(true)) {
             return Err(format!("it lacks the space {}, where people arrive", SpaceId::HOME));
         }
         let Self { people, undo: history, next_step_us: next_step, bin, versions, senses, .. } =
@@ -128,7 +135,11 @@ impl Document {
                 return Err(about("its origin is out of range".into()));
             }
             let pace = stored.pace.unwrap_or_default().checked().map_err(about)?;
-            let mut space = Space { pace, ..Space::new(stored.setting, EARTH) };
+            let (name, is_deleted) =
+                (stored.name.unwrap_or_default(), stored.deleted == Some(true));
+            let plan =
+                Plan { setting: stored.setting, name, is_deleted }.checked().map_err(about)?;
+            let mut space = Space { pace, ..Space::new(plan, EARTH) };
             space.set_gravity(stored.gravity.unwrap_or(EARTH)).map_err(about)?;
             world.spaces.insert(id, space);
         }

@@ -12,8 +12,8 @@ use crate::placement::{FARTHEST_M, within};
 use crate::record::Record;
 use crate::script::Activity;
 use crate::{
-    Color, Dial, Files, Fit, Joint, Kind, Line, Material, Mesh, Object, ObjectId, Outline, Pin,
-    Playback, Property, Script, Section, SpaceId, Value,
+    Color, Dial, Files, Fit, Joint, Kind, Line, Link, Material, Mesh, Object, ObjectId, Outline,
+    Pin, Playback, Property, Script, Section, SpaceId, Value,
 };
 
 /// What is left out is as in a new object.
@@ -89,6 +89,10 @@ pub(super) struct StoredObject {
     subject: Option<ObjectId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     activity: Option<Arc<Activity>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link: Option<Arc<Link>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    closed: Option<bool>,
 }
 
 impl StoredObject {
@@ -131,6 +135,8 @@ impl StoredObject {
             parameters: unless(traits.parameters.clone(), BTreeMap::new()),
             subject: traits.subject,
             activity: object.activity.clone(),
+            link: traits.link.clone(),
+            closed: unless(traits.is_closed, false),
         }
     }
 
@@ -166,6 +172,8 @@ impl StoredObject {
             self.script.map(|script| Property::Script(Some(script))),
             self.parameters.map(Property::Parameters),
             self.subject.map(Property::Subject),
+            self.link.map(|link| Property::Link(Some(link))),
+            self.closed.map(Property::Closed),
         ];
         let dials =
             self.dials.into_iter().flatten().map(|(dial, it)| Property::Dial(dial, Some(it)));

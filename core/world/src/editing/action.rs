@@ -9,8 +9,8 @@ use super::Edit;
 use super::work::Work;
 use crate::record::Record;
 use crate::{
-    Credit, Joining, Kind, Line, ObjectId, Pin, Placement, Property, Reshaping, Rule, SpaceId,
-    Typing,
+    Credit, Joining, Kind, Line, Luggage, ObjectId, Pin, Placement, Plan, Property, Reshaping,
+    Rule, Setting, SpaceId, Typing,
 };
 
 const MAX_COMMENT_CHARS: usize = 2000;
@@ -99,6 +99,25 @@ pub enum Action {
     Apply(ObjectId),
     /// Starts a script afresh, and takes away what it has made.
     Restart(ObjectId),
+    /// Its id is [`SpaceId::numbered`].
+    MakeSpace {
+        number: u64,
+        setting: Setting,
+        name: String,
+    },
+    SetSpace {
+        space: SpaceId,
+        setting: Option<Setting>,
+        name: Option<String>,
+    },
+    /// What is in it goes to the bin, and who is in it to where people arrive.
+    DeleteSpace(SpaceId),
+    /// Takes in what has been carried from another world.
+    Unpack {
+        luggage: Luggage,
+        space: SpaceId,
+        placement: Placement,
+    },
 }
 
 impl Action {
@@ -125,7 +144,13 @@ impl Action {
             Self::Duplicate { ids, .. } | Self::Group { ids, .. } => ids.clone(),
             Self::Join { joining, .. } => joining.other.into_iter().chain([joining.host]).collect(),
             Self::Comment { on, .. } => on.iter().copied().collect(),
-            Self::Recover(_) | Self::Gravity { .. } | Self::GoBack { .. } => Vec::new(),
+            Self::Recover(_)
+            | Self::Gravity { .. }
+            | Self::GoBack { .. }
+            | Self::MakeSpace { .. }
+            | Self::SetSpace { .. }
+            | Self::DeleteSpace(_)
+            | Self::Unpack { .. } => Vec::new(),
         }
     }
 }
@@ -146,7 +171,7 @@ impl Work<'_> {
             }
             Action::Set { id, properties } => self.set(id, properties),
             Action::Delete(id) => self.delete(id),
-            Action::Recover(tag) => self.edit(Edit::Recover(tag)),
+            Action::Recover(tag) => self.recover(tag),
             Action::Place { id, placement, size } => self.place(id, Some(placement), size),
             Action::Scale { id, size } => self.place(id, None, Some(size)),
             Action::Duplicate { number, ids, offset } => {
@@ -201,6 +226,15 @@ impl Work<'_> {
             Action::Rule { id, old, new } => self.change_rule(id, old, new),
             Action::Apply(window) => self.apply_draft(window),
             Action::Restart(id) => self.restart(id),
+            Action::MakeSpace { number, setting, name } => {
+                self.make_space(SpaceId::numbered(me, number), Plan { name, ..setting.into() })
+            }
+            Action::SetSpace { space, setting, name } => self.change_space(space, |plan| {
+                plan.setting = setting.unwrap_or(plan.setting);
+                name.into_iter().for_each(|name| plan.name = name);
+            }),
+            Action::DeleteSpace(space) => self.delete_space(space),
+            Action::Unpack { luggage, space, placement } => self.unpack(luggage, space, placement),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Where deleted things wait. All of these types are part of documents.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use tulgey_teatime::AssetHash;
 use super::work::Work;
 use super::{Blueprint, Edit, Signals};
 use crate::ids::weight;
-use crate::{Kind, ObjectId, Placement, Property, World};
+use crate::{Kind, ObjectId, Placement, Property, SpaceId, World};
 
 /// Past this, the oldest entries are dropped. The newest is always kept.
 const BYTES_KEPT: u64 = 16 << 20;
@@ -40,6 +40,10 @@ pub struct Binned {
 impl Binned {
     pub(super) fn top(&self) -> Option<&Blueprint> {
         self.blueprints.first()
+    }
+
+    pub(super) fn spaces(&self) -> BTreeSet<SpaceId> {
+        self.blueprints.iter().map(|it| it.space).collect()
     }
 
     pub fn id(&self) -> Option<ObjectId> {
@@ -109,6 +113,25 @@ impl Work<'_> {
     pub(crate) fn delete(&mut self, id: ObjectId) -> Result<(), String> {
         let label = self.world.bin.label(&self.actor.name, self.world.tree.placed(id));
         self.edit(Edit::Discard { id, label })
+    }
+
+    /// For what is nowhere else, so that undo puts it in the bin.
+    pub(super) fn insert_by_way_of_bin(
+        &mut self,
+        blueprints: Vec<Blueprint>,
+        at: Placement,
+    ) -> Result<(), String> {
+        self.spend(10 * blueprints.len())?;
+        if let Some(there) = blueprints.iter().find(|it| self.world.tree.get(it.id).is_some()) {
+            return Err(format!("There is already an object {}.", there.id));
+        }
+        let (label, count) = (self.world.bin.label(&self.actor.name, at), self.world.bin.count);
+        let tag = label.tag;
+        self.world.bin.put(label, blueprints);
+        self.edit(Edit::Recover(tag)).inspect_err(|_| {
+            self.world.bin.entries.remove(&tag);
+            self.world.bin.count = count;
+        })
     }
 }
 

@@ -13,8 +13,8 @@ use crate::letters::Span;
 use crate::record::{Aspect, Record, Stamp};
 use crate::script::Activity;
 use crate::{
-    Files, Kind, Letters, Object, ObjectId, PersonId, Property, Reshaping, Signal, SpaceId, Typing,
-    World,
+    Files, Kind, Letters, Object, ObjectId, PersonId, Plan, Playback, Property, Reshaping, Signal,
+    SpaceId, Typing, World,
 };
 
 pub(crate) type Signals<'a> = &'a mut dyn FnMut(Signal);
@@ -65,6 +65,10 @@ pub(crate) enum Edit {
         activity: Option<Arc<Activity>>,
         made: Vec<Blueprint>,
     },
+    Plan {
+        space: SpaceId,
+        plan: Plan,
+    },
 }
 
 /// All that is needed to make an object again.
@@ -95,9 +99,20 @@ impl Blueprint {
         assets(&self.properties)
     }
 
+    /// Has what was going on at `then` carry on at `now`.
+    pub(super) fn shift(&mut self, then: Time, now: Time) {
+        for property in &mut self.properties {
+            if let Property::Playback(it) = property {
+                *it = Playback::new(it.is_paused, it.position_us(then), now);
+            }
+        }
+        self.activity.iter_mut().for_each(|it| Arc::make_mut(it).shift(then, now));
+    }
+
     pub(crate) fn build(self) -> Result<Object, String> {
         let mut object = Object::new(self.space, self.kind);
         object.set_all(self.properties)?;
+        object.space = self.space;
         self.activity.as_deref().map_or(Ok(()), Activity::check)?;
         (object.record, object.activity) = (self.record, self.activity);
         // Someone may have changed the text in a document.
@@ -171,6 +186,7 @@ impl World {
             }
             Edit::Become(state) => self.become_as(&state, now, signal).map(Edit::Become),
             Edit::Relive { id, activity, made } => self.relive(id, activity, made, signal),
+            Edit::Plan { space, plan } => self.replan(space, plan, signal),
         }
     }
 
@@ -206,6 +222,9 @@ impl World {
                 blueprint.properties.push(Property::At(at + Vec3::Y));
             }
             let (id, parent) = (blueprint.id, blueprint.parent());
+            // Its parent may have gone through a portal since.
+            blueprint.space =
+                parent.and_then(|it| self.tree.get(it)).map_or(blueprint.space, |it| it.space);
             let outcome =
                 self.require_space(blueprint.space).and_then(|()| match self.tree.get(id) {
                     Some(_) => Err(format!("There is already an object {id}.")),
@@ -256,6 +275,12 @@ impl World {
         let changes = |aspect| stamps.iter().any(|(it, _)| *it == aspect);
         let mut object = old.clone();
         object.set_all(properties)?;
+        let was_in = old.space;
+        if object.parent.is_some() && object.parent == old.parent {
+            object.space = was_in;
+        } else if object.space != was_in {
+            self.require_space(object.space)?;
+        }
         let other = |object: &Object| object.traits().joint.map(|joint| joint.other);
         if old.kind.is_mark() && (object.parent, other(&object)) != (old.parent, other(old)) {
             return Err(format!("That {} stays on what it was put on.", old.kind.word()));
@@ -275,8 +300,12 @@ impl World {
                 .collect(),
             letters: old.record().letters.clone().filter(|_| changes(Aspect::Text)),
         };
-        let is_moved = object.placement != old.placement;
+        let (is_moved, is_in) = (object.placement != old.placement, object.space);
         self.tree.put(id, object)?;
+        if is_in != was_in {
+            self.spaces.entry(was_in).and_modify(|it| _ = it.physics.stale.insert(old_root));
+            self.rehouse(id, [was_in, is_in], signal);
+        }
         if changes(Aspect::Parent) {
             self.touch(old_root, signal);
             self.touch(id, signal);

@@ -55,6 +55,7 @@ impl World {
             Edit::Gravity { space, .. } => {
                 fingerprint(&self.spaces.get(space).map(|it| it.gravity))
             }
+            Edit::Plan { space, .. } => fingerprint(&self.plan(*space)),
             Edit::Become(_) => {
                 let all = self.tree.iter().filter(|(_, object)| !object.is_only_made());
                 let all: Vec<_> = all.map(|(id, object)| work_in(id, object)).collect();
@@ -176,7 +177,11 @@ impl Edit {
             | Self::Relive { id, .. }
             | Self::Type { id, .. }
             | Self::Veil { id, .. } => Some(id),
-            Self::Insert(_) | Self::Recover(_) | Self::Gravity { .. } | Self::Become(_) => None,
+            Self::Insert(_)
+            | Self::Recover(_)
+            | Self::Gravity { .. }
+            | Self::Become(_)
+            | Self::Plan { .. } => None,
         }
     }
 }

@@ -218,7 +218,8 @@ impl World {
         let at_stake = edit.subject().map(|id| self.at_stake(id)).unwrap_or_default();
         let at_stake: BTreeSet<_> = at_stake.into_iter().map(|(id, _)| id).collect();
         let is_in_the_way = |change: &Change| match (&change.edit, edit) {
-            (Edit::Gravity { space, .. }, Edit::Gravity { space: ours, .. }) => space == ours,
+            (Edit::Gravity { space, .. }, Edit::Gravity { space: ours, .. })
+            | (Edit::Plan { space, .. }, Edit::Plan { space: ours, .. }) => space == ours,
             (Edit::Veil { id, .. } | Edit::Reshape { id, .. }, _) if at_stake.contains(id) => true,
             (_, ours) => matches!(ours, Edit::Become(_)),
         };

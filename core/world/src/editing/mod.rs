@@ -10,8 +10,10 @@ mod edit;
 mod guard;
 mod history;
 mod joining;
+mod luggage;
 mod rehearsal;
 mod scripting;
+mod spaces;
 mod versions;
 mod work;
 
@@ -21,6 +23,7 @@ pub use bin::Binned;
 pub(crate) use edit::{Blueprint, Edit, Signals};
 pub(crate) use history::{Direction, History};
 pub use joining::Joining;
+pub use luggage::Luggage;
 pub use rehearsal::Rehearsal;
 pub use versions::Version;
 pub(crate) use versions::Versions;

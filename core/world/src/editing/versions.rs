@@ -10,9 +10,9 @@ use tulgey_teatime::{AssetHash, Time};
 use super::work::Work;
 use super::{Actor, Blueprint, Edit, Signals};
 use crate::ids::weight;
-use crate::physics::Physics;
+
 use crate::space::Space;
-use crate::{Pace, Playback, Property, Signal, SpaceId, World};
+use crate::{Pace, Plan, Setting, Signal, SpaceId, World};
 
 const MAX_VERSIONS: usize = 100;
 const MAX_BYTES: u64 = 48 << 20;
@@ -26,6 +26,8 @@ pub(crate) struct State {
     spaces: BTreeMap<SpaceId, (Vec3, Pace)>,
     /// Each after its parent.
     objects: Vec<Blueprint>,
+    #[serde(default)]
+    plans: BTreeMap<SpaceId, Plan>,
 }
 
 impl State {
@@ -34,6 +36,7 @@ impl State {
         let objects = roots.flat_map(|(id, _)| world.tree.branch(id));
         Self {
             time_us: now,
+            plans: world.spaces.iter().map(|(id, it)| (*id, it.plan.clone())).collect(),
             spaces: world.spaces.iter().map(|(id, it)| (*id, (it.gravity, it.pace))).collect(),
             objects: objects.map(|(id, object, _)| Blueprint::of(id, object)).collect(),
         }
@@ -141,20 +144,19 @@ impl World {
         for (id, space) in &self.spaces {
             let (gravity, pace) =
                 state.spaces.get(id).copied().unwrap_or((space.gravity, space.pace));
-            let mut space = Space { pace: pace.checked()?, physics: Physics::default(), ..*space };
+            // A space that has been made since goes. The inside of a model is never deleted.
+            let is_deleted = !state.spaces.contains_key(id)
+                && *id != SpaceId::HOME
+                && !matches!(space.plan.setting, Setting::Inside { .. });
+            let plan =
+                state.plans.get(id).filter(|it| *id != SpaceId::HOME || !it.is_deleted).cloned();
+            let plan = plan.unwrap_or(Plan { is_deleted, ..space.plan.clone() }).checked()?;
+            let mut space = Space { pace: pace.checked()?, ..Space::new(plan, gravity) };
             space.set_gravity(gravity)?;
             new.spaces.insert(*id, space);
         }
         for mut blueprint in state.objects.iter().cloned() {
-            for property in &mut blueprint.properties {
-                if let Property::Playback(it) = property {
-                    *it = Playback::new(it.is_paused, it.position_us(state.time_us), now);
-                }
-            }
-            blueprint
-                .activity
-                .iter_mut()
-                .for_each(|it| Arc::make_mut(it).shift(state.time_us, now));
+            blueprint.shift(state.time_us, now);
             new.insert(vec![blueprint], &mut drop)?;
         }
         let left = State::of(self, now);
@@ -183,8 +185,11 @@ impl Work<'_> {
         let wanted = self.world.versions().get(&number).ok_or_else(|| no_version(number))?.clone();
         let (left, mut versions) =
             (Arc::new(State::of(self.world, self.actor.now)), self.world.versions.clone());
-        let is_same =
-            |it: &Version| it.state.objects == left.objects && it.state.spaces == left.spaces;
+        let is_same = |it: &Version| {
+            it.state.objects == left.objects
+                && it.state.spaces == left.spaces
+                && it.state.plans == left.plans
+        };
         let name = if wanted.is_automatic {
             "Before going back".into()
         } else {

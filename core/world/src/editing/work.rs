@@ -141,6 +141,7 @@ impl<'a> Work<'a> {
         let Some(object) = edit.subject().and_then(|id| tree.get(id)) else {
             return match edit {
                 Edit::Insert(blueprints) => 10 * blueprints.len() + tree.joints().count() / 4,
+                Edit::Plan { .. } => 100 + tree.count() / 10,
                 Edit::Become(state) => 10 * (state.count() + tree.count()),
                 _ => 100,
             };
@@ -185,6 +186,12 @@ impl<'a> Work<'a> {
     }
 
     pub(crate) fn set(&mut self, id: ObjectId, properties: Vec<Property>) -> Result<(), String> {
+        let space = self.world.tree.find(id)?.space;
+        if properties.iter().any(|it| matches!(it, Property::Space(to) if *to != space))
+            && self.world.is_jointed(id)
+        {
+            return Err(crate::portal::JOINTED.into());
+        }
         // So that undo and redo bring back its state with it.
         let had_script = self.world.tree.find(id)?.source().is_some();
         if had_script && properties.contains(&Property::Script(None)) {
@@ -235,10 +242,16 @@ impl<'a> Work<'a> {
     }
 
     /// Makes a step of a move that physics has already made, from `from` to where the thing is.
-    pub(crate) fn own_up_to_move(&mut self, id: ObjectId, from: Placement) -> Result<(), String> {
+    pub(crate) fn own_up_to_move(
+        &mut self,
+        id: ObjectId,
+        space: SpaceId,
+        from: Placement,
+    ) -> Result<(), String> {
         let object = self.world.tree.moving(id).ok_or("That is gone.")?;
         let now = object.get(Aspect::Place);
-        (object.placement, object.velocity, object.spin) = (from, Vec3::ZERO, Vec3::ZERO);
+        (object.space, object.placement) = (space, from);
+        (object.velocity, object.spin) = Default::default();
         self.force(Edit::Set {
             id,
             properties: now,

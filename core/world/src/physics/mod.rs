@@ -16,11 +16,14 @@ use rapier3d::prelude::*;
 use serde::{Deserialize, Serialize};
 use tulgey_teatime::Context;
 
+use crate::fit::longest;
 use crate::landscape::SEA_LEVEL;
 use crate::placement::{FARTHEST_M, FASTEST, within};
 use crate::space::Space;
 use crate::tree::Tree;
-use crate::{Dial, Grip, Kind, Object, ObjectId, Placement, Setting, Signal, SpaceId, World};
+use crate::{
+    Dial, Grip, Kind, Object, ObjectId, Passage, Placement, Setting, Signal, SpaceId, World,
+};
 use joints::Jointed;
 pub use mass::mass_of;
 
@@ -154,7 +157,7 @@ impl Physics {
                 None => {}
             }
             let held = grips.contains_key(&id);
-            match tree.get(id).filter(|object| object.parent.is_none()) {
+            match tree.get(id).filter(|object| object.parent.is_none() && object.space == space) {
                 Some(root) if root.physics && room == 0 && !held => _ = self.stale.insert(id),
                 Some(root) => {
                     room = room.saturating_sub(usize::from(root.physics));
@@ -246,16 +249,18 @@ impl Physics {
 }
 
 impl Space {
+    /// Gives the loose things that have gone through a passage, each with where it counts as being.
     pub(crate) fn step(
         &mut self,
         space: SpaceId,
         tree: &mut Tree,
         grips: &BTreeMap<ObjectId, Grip>,
+        passages: &[Passage],
         cx: &mut Context<World>,
-    ) {
+    ) -> Vec<(ObjectId, Vec3, Passage)> {
         let physics = &mut self.physics;
         let (edits, is_opening) = (physics.stale.len() + physics.nudged.len(), !physics.grounded);
-        physics.take_in_edits(space, self.setting, tree, grips);
+        physics.take_in_edits(space, self.plan.setting, tree, grips);
         physics.take_in_nudges(tree, self.pace.rate / 60.0);
         grips.iter().for_each(|(id, grip)| physics.pull(*id, grip.target, self.pace.rate));
         if std::mem::replace(&mut physics.rapier.gravity, self.gravity) != self.gravity {
@@ -269,10 +274,13 @@ impl Space {
         moved.extend(physics.rapier.islands.active_bodies());
         moved.sort_unstable_by_key(|handle| handle.into_raw_parts());
         moved.dedup();
-        cx.spend(Duration::from_micros(30 + 4 * (moved.len() + edits) as u64));
+        cx.spend(Duration::from_micros(
+            30 + (4 * (moved.len() + edits) + moved.len() * passages.len() / 32) as u64,
+        ));
+        let mut passed = Vec::new();
 
         physics.feel(space, tree, is_opening, cx.now());
-        let sea = matches!(self.setting, Setting::Island { .. });
+        let sea = matches!(self.plan.setting, Setting::Island { .. });
         for handle in moved {
             let Some(body) = physics.rapier.bodies.get(handle).filter(|body| body.is_dynamic())
             else {
@@ -291,6 +299,15 @@ impl Space {
                 Some(at) => {
                     let rotation =
                         Quat::from_array(body.rotation().to_array().map(|part| part + 0.0));
+                    let (path, radius) = ([object.placement.at, at], longest(object.size) / 2.0);
+                    let taken = passages.iter().filter(|_| !held).find_map(|way| {
+                        Some((
+                            id,
+                            way.takes(path, radius, |behind| !physics.is_clear(at, behind))?,
+                            *way,
+                        ))
+                    });
+                    passed.extend(taken);
                     object.placement = Placement { at, rotation };
                     (object.velocity, object.spin) = (tame(body.linvel()), tame(body.angvel()));
                     cx.signal(Signal::Moved(id));
@@ -304,10 +321,11 @@ impl Space {
                 }
             }
         }
+        passed
     }
 }
 
 /// A body's rate as a document may hold it.
-fn tame(rate: Vec3) -> Vec3 {
+pub(crate) fn tame(rate: Vec3) -> Vec3 {
     within(rate, FASTEST).unwrap_or_else(|| rate.normalize_or_zero() * (FASTEST - 1.0) + Vec3::ZERO)
 }

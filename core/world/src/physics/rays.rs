@@ -46,8 +46,8 @@ impl Space {
             .filter(|id| tree.get(*id).is_some_and(|it| it.physics));
         let mut colliders = Vec::new();
         if !physics.grounded {
-            effort += if matches!(self.setting, Setting::Island { .. }) { 50_000 } else { 0 };
-            colliders = shapes::scenery(self.setting);
+            effort += if matches!(self.plan.setting, Setting::Island { .. }) { 50_000 } else { 0 };
+            colliders = shapes::scenery(self.plan.setting);
         }
         for id in physics.stale.iter().copied().chain(whole).filter(|id| *id != ignored) {
             let Some(root) = tree.get(id).filter(|it| it.parent.is_none()) else { continue };

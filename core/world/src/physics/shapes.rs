@@ -144,7 +144,11 @@ fn hull(rings: &[(f32, f32)], half: Vec3) -> Option<ColliderBuilder> {
 pub(super) fn scenery(setting: Setting) -> Vec<Collider> {
     let finish = |builder: ColliderBuilder| builder.friction(FRICTION).build();
     let Setting::Island { seed } = setting else {
-        return vec![finish(ColliderBuilder::new(SharedShape::halfspace(Vec3::Y)))];
+        let walls = setting.walls().into_iter().map(|[at, size]| {
+            ColliderBuilder::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0).translation(at)
+        });
+        let floor = ColliderBuilder::new(SharedShape::halfspace(Vec3::Y));
+        return [floor].into_iter().chain(walls).map(finish).collect();
     };
     let landscape = Landscape::new(seed.into());
     let height = |row, column| landscape.heights()[row * GRID_POINTS + column];

@@ -192,11 +192,18 @@ pub(crate) enum Concern {
     Subscribed,
     /// It is a script's window.
     Window,
+    Portal,
 }
 
 impl Concern {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Unsettled, Self::Moving, Self::Colliding, Self::Subscribed, Self::Window];
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Unsettled,
+        Self::Moving,
+        Self::Colliding,
+        Self::Subscribed,
+        Self::Window,
+        Self::Portal,
+    ];
 }
 
 impl Object {
@@ -220,6 +227,7 @@ impl Object {
             Concern::Moving => self.activity.as_ref().is_some_and(|it| !it.motion.is_still()),
             Concern::Colliding => self.has_function("on_collide"),
             Concern::Subscribed => self.life().is_some_and(|life| !life.topics.is_empty()),
+            Concern::Portal => self.kind == crate::Kind::Portal,
             Concern::Window => self.traits().subject.is_some(),
         }
     }

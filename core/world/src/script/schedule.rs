@@ -54,7 +54,7 @@ impl Tree {
     }
 
     /// For so many more items of state.
-    pub(super) fn require_room(&self, more: usize) -> Result<(), String> {
+    pub(crate) fn require_room(&self, more: usize) -> Result<(), String> {
         if more > 0 && self.index.items + more as u64 > MAX_ITEMS {
             return Err(format!("The world is full: its scripts keep at most {MAX_ITEMS} items."));
         }

@@ -7,6 +7,7 @@ mod importing;
 mod joints;
 mod making;
 mod motion;
+mod portals;
 mod refusing;
 mod scripts;
 mod typing;

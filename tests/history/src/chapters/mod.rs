@@ -5,6 +5,7 @@ mod edits;
 mod hands;
 mod imports;
 mod islands;
+mod portals;
 mod scripts;
 mod sea;
 mod shapes;
@@ -28,4 +29,5 @@ pub(crate) const CHAPTERS: &[(&str, Chapter)] = &[
     ("maths", scripts::maths),
     ("floods", scripts::floods),
     ("shelf", scripts::shelf),
+    ("portals", portals::play),
 ];

@@ -140,6 +140,7 @@ fn wire_samples(samples: &mut Samples) {
             Up::Reload { unreadable: Some(seq) },
             Up::AskCheckpoint { after: seq },
             Up::Checkpoint(Box::new(checkpoint)),
+            Up::Invite(Box::new(grant.clone())),
         ],
     );
     samples.each(

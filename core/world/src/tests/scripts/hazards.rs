@@ -15,7 +15,8 @@ const TOO_LARGE: &str = "at most 4096 items";
 fn maths_is_that_of_libm_however_it_is_called() {
     // The platform's own differs from libm on a few in a hundred of these.
     let inputs = || (1..400).map(|it| f64::from(it) * 0.37);
-    let cases: [(&str, fn(f64) -> f64); 6] = [
+    type Function = fn(f64) -> f64;
+    let cases: [(&str, Function); 6] = [
         ("sin(x)", libm::sin),
         ("x.tan()", libm::tan),
         ("Fn(\"exp\").call(x)", libm::exp),
