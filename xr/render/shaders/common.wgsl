@@ -12,6 +12,7 @@ struct View {
     clip_from_space: array<mat4x4f, 2>,
     // Turns (x, y, 1) on the picture into a direction in the space.
     ray_from_clip: array<mat4x4f, 2>,
+    // The w is 1 for an eye that heeds the clip plane, and otherwise 0.
     eye: array<vec4f, 2>,
     fixed_from_space: mat4x4f,
     moving_from_space: mat4x4f,
@@ -81,8 +82,8 @@ fn uv_of(in: Input) -> vec2f {
     return in.region.xy + in.uv * in.region.zw;
 }
 
-fn clip_distance(at: vec3f) -> array<f32, 1> {
-    return array(dot(view.clip_plane, vec4f(at, 1.0)));
+fn clip_distance(at: vec3f, eye: u32) -> array<f32, 1> {
+    return array(mix(1.0, dot(view.clip_plane, vec4f(at, 1.0)), view.eye[eye].w));
 }
 
 // How much of a thing at this distance is hidden. Squaring keeps near things clear.

@@ -97,7 +97,7 @@ fn finish_vertex(rest: Input, binding: Binding, @builtin(view_index) eye: u32) -
     let kept = dot(in.region, vec4f(at, 1.0));
     return FinishVertex(
         view.clip_from_space[eye] * vec4f(at, 1.0),
-        array(clip_distance(at)[0], kept),
+        array(clip_distance(at, eye)[0], kept),
         at - view.eye[eye].xyz,
         normal,
         in.uv,

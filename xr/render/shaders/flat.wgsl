@@ -11,7 +11,7 @@ struct UnlitVertex {
 fn unlit_vertex(in: Input, @builtin(view_index) eye: u32) -> UnlitVertex {
     let at = place(in);
     let position = view.clip_from_space[eye] * vec4f(at, 1.0);
-    return UnlitVertex(position, clip_distance(at), color_of(in), uv_of(in));
+    return UnlitVertex(position, clip_distance(at, eye), color_of(in), uv_of(in));
 }
 
 @fragment
@@ -35,7 +35,7 @@ fn panel_vertex(in: Input, @builtin(view_index) eye: u32) -> PanelVertex {
     let size = scale_of(in).xy;
     return PanelVertex(
         view.clip_from_space[eye] * vec4f(at, 1.0),
-        clip_distance(at),
+        clip_distance(at, eye),
         color_of(in),
         in.position.xy * size,
         vec3f(size / 2.0, in.glow_and_rounding.w),

@@ -80,7 +80,7 @@ fn lit_vertex(in: Input, @builtin(view_index) eye: u32) -> LitVertex {
     let l = light(in, eye);
     return LitVertex(
         view.clip_from_space[eye] * vec4f(l.at, 1.0),
-        clip_distance(l.at),
+        clip_distance(l.at, eye),
         l.shade + l.added,
         l.sun,
         l.in_fixed,
@@ -105,7 +105,7 @@ fn textured_vertex(in: Input, @builtin(view_index) eye: u32) -> TexturedVertex {
     let l = light(in, eye);
     return TexturedVertex(
         view.clip_from_space[eye] * vec4f(l.at, 1.0),
-        clip_distance(l.at),
+        clip_distance(l.at, eye),
         l.shade,
         l.sun,
         l.in_fixed,
@@ -141,7 +141,7 @@ struct GridVertex {
 fn grid_vertex(in: Input, @builtin(view_index) eye: u32) -> GridVertex {
     let at = place(in);
     let position = view.clip_from_space[eye] * vec4f(at, 1.0);
-    return GridVertex(position, clip_distance(at), at, color_of(in).rgb);
+    return GridVertex(position, clip_distance(at, eye), at, color_of(in).rgb);
 }
 
 // Lines fade out before they are too close together to draw.

@@ -28,7 +28,7 @@ fn sea_vertex(in: Input, @builtin(view_index) eye: u32) -> SeaVertex {
     let surf = depth * 2.6 + along * 0.3 + chop * 0.11;
     let water = vec3f(depth + rise, surf, haze(distance(at, view.eye[eye].xyz)));
     let position = view.clip_from_space[eye] * vec4f(at, 1.0);
-    return SeaVertex(position, clip_distance(at), at, water, color_of(in).rgb);
+    return SeaVertex(position, clip_distance(at, eye), at, water, color_of(in).rgb);
 }
 
 @fragment

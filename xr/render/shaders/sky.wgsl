@@ -46,7 +46,14 @@ struct OpeningVertex {
 @vertex
 fn opening_vertex(in: Input, @builtin(view_index) eye: u32) -> OpeningVertex {
     let at = place(in);
-    return OpeningVertex(view.clip_from_space[eye] * vec4f(at, 1.0), clip_distance(at));
+    return OpeningVertex(view.clip_from_space[eye] * vec4f(at, 1.0), clip_distance(at, eye));
+}
+
+// Every point is put just beyond the near plane, so that none is too near to be drawn.
+@vertex
+fn threshold_vertex(in: Input, @builtin(view_index) eye: u32) -> OpeningVertex {
+    let position = view.clip_from_space[eye] * vec4f(place(in), 1.0);
+    return OpeningVertex(vec4f(position.xy, position.w * 0.9999, position.w), array(1.0));
 }
 
 @vertex

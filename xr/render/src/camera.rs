@@ -1,7 +1,7 @@
 //! Projection and culling.
 
-use glam::{Affine3A, Mat4, Vec3, Vec4};
-use tulgey_scene::{Eye, Fov, Mesh, Pass, Vertex};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use tulgey_scene::{Eye, Fov, Mesh, Pass, Stencil, Vertex};
 
 /// Close enough for a hand in front of the face. There is no far plane.
 const NEAR_M: f32 = 0.05;
@@ -33,14 +33,57 @@ impl Bounds {
     }
 }
 
+/// A part of the picture, which runs from −1 to 1 across and down.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Area {
+    pub least: Vec2,
+    pub most: Vec2,
+}
+
+impl Area {
+    pub(crate) const WHOLE: Self = Self { least: Vec2::NEG_ONE, most: Vec2::ONE };
+    const NONE: Self = Self { least: Vec2::INFINITY, most: Vec2::NEG_INFINITY };
+
+    pub(crate) fn is_empty(self) -> bool {
+        !self.least.cmplt(self.most).all()
+    }
+
+    fn with(self, other: Self) -> Self {
+        Self { least: self.least.min(other.least), most: self.most.max(other.most) }
+    }
+
+    /// The part of it that a mesh covers.
+    fn covered_by(self, mesh: &Mesh, clip_from_model: Mat4) -> Self {
+        let data = mesh.data();
+        let corner = |index: &u32| {
+            clip_from_model * Vec3::from(data.vertices[*index as usize].position).extend(1.0)
+        };
+        let edges = data
+            .indices
+            .chunks_exact(3)
+            .flat_map(|it| [0, 1, 2].map(|side| [&it[side], &it[(side + 1) % 3]].map(corner)));
+        // An edge that goes behind the eye ends where it comes too near to be drawn.
+        let ends =
+            edges.filter(|[from, to]| from.w >= NEAR_M || to.w >= NEAR_M).flat_map(|[from, to]| {
+                let nearest = from.lerp(to, (NEAR_M - from.w) / (to.w - from.w));
+                [from, to].map(|end| if end.w >= NEAR_M { end } else { nearest })
+            });
+        let points = ends.map(|end| Vec2::new(end.x, end.y) / end.w);
+        let all = points.fold(Self::NONE, |all, it| all.with(Self { least: it, most: it }));
+        Some(Self { least: all.least.max(self.least), most: all.most.min(self.most) })
+            .filter(|it| !it.is_empty())
+            .unwrap_or(Self::NONE)
+    }
+}
+
 /// The four sides of a view, as planes whose unit normals point inwards.
 #[derive(Clone, Copy)]
 pub(crate) struct Frustum([Vec4; 4]);
 
 impl Frustum {
-    pub(crate) fn new(clip_from_space: Mat4) -> Self {
+    pub(crate) fn new(clip_from_space: Mat4, Area { least, most }: Area) -> Self {
         let [x, y, w] = [0, 1, 3].map(|row| clip_from_space.row(row));
-        Self([w + x, w - x, w + y, w - y].map(unit_plane))
+        Self([x - least.x * w, most.x * w - x, y - least.y * w, most.y * w - y].map(unit_plane))
     }
 
     pub(crate) fn sees(&self, bounds: &Bounds) -> bool {
@@ -58,6 +101,9 @@ pub(crate) struct EyeView {
     pub ray_from_clip: Mat4,
     pub position: Vec3,
     pub forward: Vec3,
+    pub is_clipped: bool,
+    /// What is left of its picture by the openings that it looks through.
+    area: Area,
     frustum: Frustum,
 }
 
@@ -70,8 +116,11 @@ pub(crate) struct Camera {
 }
 
 impl Camera {
-    pub(crate) fn new(pass: &Pass, eyes: &[Eye; 2]) -> Self {
-        let view = |eye: Eye| {
+    pub(crate) fn new(pass: &Pass, eyes: &[Eye; 2], areas: [Area; 2]) -> Self {
+        let clip = pass.clip.map_or(Vec4::W, unit_plane);
+        let is_at_hand = pass.stencil.as_ref().is_some_and(|it| it.is_at_hand);
+        let view = |side: usize| {
+            let (eye, area) = (eyes[side], areas[side]);
             let space_from_eye = pass.space_from_stage * eye.stage_from_eye.scaled(Vec3::ONE);
             let (clip_from_eye, ray_from_clip) = projection(eye.fov);
             let clip_from_space = clip_from_eye * Mat4::from(space_from_eye.inverse());
@@ -80,18 +129,39 @@ impl Camera {
                 ray_from_clip: Mat4::from(space_from_eye) * ray_from_clip,
                 position: space_from_eye.translation.into(),
                 forward: space_from_eye.transform_vector3(Vec3::NEG_Z).normalize(),
-                frustum: Frustum::new(clip_from_space),
+                is_clipped: !is_at_hand || clip.dot(space_from_eye.translation.extend(1.0)) < 0.0,
+                area,
+                frustum: Frustum::new(clip_from_space, area),
             }
         };
         Self {
-            eyes: eyes.map(view),
-            clip: pass.clip.map_or(Vec4::W, unit_plane),
+            eyes: [0, 1].map(view),
+            clip,
             mirrored: pass.space_from_stage.matrix3.determinant() < 0.0,
         }
     }
 
     pub(crate) fn sees(&self, bounds: &Bounds) -> bool {
-        bounds.touches(self.clip) && self.eyes.iter().any(|eye| eye.frustum.sees(bounds))
+        self.eyes.iter().any(|eye| {
+            !eye.area.is_empty()
+                && (!eye.is_clipped || bounds.touches(self.clip))
+                && eye.frustum.sees(bounds)
+        })
+    }
+
+    /// What each eye sees of an opening.
+    pub(crate) fn through(&self, stencil: &Stencil) -> [Area; 2] {
+        self.eyes.map(|eye| match stencil.is_at_hand {
+            true => eye.area,
+            false => eye
+                .area
+                .covered_by(&stencil.opening, eye.clip_from_space * stencil.space_from_opening),
+        })
+    }
+
+    /// All that it draws in, for both eyes.
+    pub(crate) fn area(&self) -> Area {
+        self.eyes[0].area.with(self.eyes[1].area)
     }
 }
 

@@ -133,6 +133,8 @@ pub(crate) struct Abilities {
     pub has_anisotropy: bool,
     /// Fragment density maps, over images that were made in the ordinary way.
     pub has_density_maps: bool,
+    /// Software Vulkan from before 1.4, such as Mesa 22.3's, loses triangles of the second view.
+    pub has_sound_multiview: bool,
     /// What there is of Vulkan, on a device that lacks some of it, as MoltenVK does.
     subset: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
 }
@@ -191,6 +193,8 @@ impl Abilities {
                 has.fragment_density_map == vk::TRUE
                     && has.fragment_density_map_non_subsampled_images == vk::TRUE
             }),
+            has_sound_multiview: properties.device_type != vk::PhysicalDeviceType::CPU
+                || properties.api_version >= vk::make_api_version(0, 1, 4, 0),
             subset,
         })
     }

@@ -38,14 +38,27 @@ impl Renderer {
         self.offscreen(scene, [*eye; 2], 1, size)
     }
 
-    /// Draws two eyes in one pass and puts the first on the left. `size` is that of each.
+    /// Draws two eyes, in one pass where the driver can, and puts the first on the left. `size` is that of each.
     pub fn stereo_picture(
         &mut self,
         scene: &Scene,
         eyes: &[Eye; 2],
         size: [u32; 2],
     ) -> Result<Picture> {
-        self.offscreen(scene, *eyes, 2, size)
+        if self.device.abilities.has_sound_multiview {
+            return self.offscreen(scene, *eyes, 2, size);
+        }
+        let [left, right] =
+            [self.picture(scene, &eyes[0], size)?, self.picture(scene, &eyes[1], size)?];
+        let rows = [&left, &right].map(|it| it.rgba.chunks(size[0] as usize * 4));
+        let [lefts, rights] = rows;
+        let rgba =
+            lefts.zip(rights).flat_map(|(left, right)| [left, right]).flatten().copied().collect();
+        let stats = Stats {
+            draws: left.stats.draws.max(right.stats.draws),
+            triangles: left.stats.triangles.max(right.stats.triangles),
+        };
+        Ok(Picture { width: 2 * size[0], height: size[1], rgba, stats })
     }
 
     fn offscreen(

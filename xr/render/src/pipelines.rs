@@ -30,11 +30,15 @@ pub(crate) enum Program {
     Panel,
     Unlit,
     /// Raises the stencil where an opening can be seen.
-    Open,
+    Open {
+        is_at_hand: bool,
+    },
     /// Pushes the depth inside an opening back to infinity.
     Deepen,
     /// Lowers the stencil again, and leaves the opening's own depth.
-    Close,
+    Close {
+        is_at_hand: bool,
+    },
     Shadow,
     Silhouette,
 }
@@ -82,7 +86,7 @@ impl Spec {
 
 impl Program {
     /// Those that draw in the main pass.
-    pub(crate) const MAIN: [Self; 17] = [
+    pub(crate) const MAIN: [Self; 19] = [
         Self::Lit { textured: false, mirrored: false },
         Self::Lit { textured: false, mirrored: true },
         Self::Lit { textured: true, mirrored: false },
@@ -97,9 +101,11 @@ impl Program {
         Self::Sky,
         Self::Panel,
         Self::Unlit,
-        Self::Open,
+        Self::Open { is_at_hand: false },
+        Self::Open { is_at_hand: true },
         Self::Deepen,
-        Self::Close,
+        Self::Close { is_at_hand: false },
+        Self::Close { is_at_hand: true },
     ];
 
     /// Whether its meshes may be jointed, and its instances are packed for a finish.
@@ -108,6 +114,9 @@ impl Program {
     }
 
     fn spec(self) -> Spec {
+        let opening = |is_at_hand| {
+            if is_at_hand { shader!("threshold_vertex") } else { shader!("opening_vertex") }
+        };
         match self {
             Self::Lit { textured, mirrored } => Spec {
                 cull: if mirrored { CullModeFlags::FRONT } else { CullModeFlags::BACK },
@@ -149,19 +158,19 @@ impl Program {
                 depth_write: false,
                 ..Spec::new(shader!("unlit_vertex"), Some(shader!("unlit_fragment")))
             },
-            Self::Open => Spec {
+            Self::Open { is_at_hand } => Spec {
                 stencil: StencilOp::INCREMENT_AND_CLAMP,
-                ..Spec::new(shader!("opening_vertex"), None)
+                ..Spec::new(opening(is_at_hand), None)
             },
             Self::Deepen => Spec {
                 has_mesh: false,
                 depth_test: CompareOp::ALWAYS,
                 ..Spec::new(shader!("far_vertex"), None)
             },
-            Self::Close => Spec {
+            Self::Close { is_at_hand } => Spec {
                 depth_test: CompareOp::ALWAYS,
                 stencil: StencilOp::DECREMENT_AND_CLAMP,
-                ..Spec::new(shader!("opening_vertex"), None)
+                ..Spec::new(opening(is_at_hand), None)
             },
             Self::Shadow => {
                 Spec { depth_test: CompareOp::LESS, ..Spec::new(shader!("shadow_vertex"), None) }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use tulgey_scene::{
     Asset, AssetId, Batch, Batches, Color, Eye, Instance, Material, Mesh, Model, Pass, Scene,
-    Shadow, Space,
+    Shadow, Space, Stencil,
 };
 
-use crate::camera::{Bounds, Camera, Frustum, clip_from_overlay};
+use crate::camera::{Area, Bounds, Camera, Frustum, clip_from_overlay};
 use crate::layer::Layer;
 use crate::pipelines::Program;
 use crate::shadows::SunView;
@@ -29,10 +29,13 @@ pub(crate) struct State {
     pub space: Option<usize>,
     /// How many openings it is seen through.
     pub stencil: u32,
+    /// Nothing is drawn outside it.
+    pub area: Area,
     /// Where its space's joints begin in [`Plan::joints`].
     joints_at: u32,
 }
 
+#[derive(Clone)]
 pub(crate) struct Draw {
     pub program: Program,
     pub state: State,
@@ -81,8 +84,23 @@ pub(crate) struct Plan {
     /// What the main pass is cleared to.
     pub background: [f32; 4],
     pub stats: Stats,
-    /// The fixed and moving sun views of each space that is shown, and where its joints begin.
-    suns: Vec<(usize, [SunView; 2], u32)>,
+    suns: Vec<Suns>,
+    passes: Vec<Planned>,
+}
+
+/// A space that is shown, its fixed and moving sun views, and where its joints begin.
+type Suns = (usize, [SunView; 2], u32);
+
+/// A pass that is drawn.
+struct Planned {
+    /// Its place in the scene.
+    index: usize,
+    /// The place among these of the one that has its opening.
+    within: Option<usize>,
+    camera: Camera,
+    state: State,
+    /// Those that come before its openings, and those that come after them.
+    draws: [Range<usize>; 2],
 }
 
 impl Plan {
@@ -93,106 +111,173 @@ impl Plan {
         self.draws.clear();
         self.shadow_passes.clear();
         self.suns.clear();
+        self.passes.clear();
         self.stats = Stats::default();
     }
 
-    /// Plans a space's shadows round the first pass that shows it. Call it before `add_main`.
-    pub(crate) fn add_shadows(&mut self, request: &Request<'_>, pass: &Pass, redraw_fixed: bool) {
-        if self.suns.iter().any(|(space, ..)| *space == pass.space) {
-            return;
-        }
-        let space = &request.scene.spaces[pass.space];
-        let eye = Camera::new(pass, &request.eyes).eyes[0];
-        let suns = [SunView::fixed(space), SunView::moving(space, &eye)];
-        let joints_at = self.joints.len() as u32;
-        self.suns.push((pass.space, suns, joints_at));
-        self.joints.extend(space.joints.iter().map(rows));
-
-        for (map, sun) in [Shadow::Fixed, Shadow::Moving].into_iter().zip(suns) {
-            if map == Shadow::Fixed && !redraw_fixed {
-                continue;
-            }
-            let state =
-                State { joints_at, ..self.add_view(View::unlit(sun.clip_from_space), None, 0) };
-            let frustum = Frustum::new(sun.clip_from_space);
-            let first = self.draws.len();
-            for batch in space.batches.iter().filter(|batch| batch.model.shadow == map) {
-                let program = match batch.model.material {
-                    Material::Silhouette => Program::Silhouette,
-                    _ => Program::Shadow,
-                };
-                self.add_batch(program, state, batch, |bounds| frustum.sees(bounds));
-            }
-            let draws = first..self.draws.len();
-            self.shadow_passes.push(ShadowPass { space: pass.space, map, draws });
-        }
-    }
-
-    pub(crate) fn add_main(&mut self, request: &Request<'_>) {
-        let first = self.draws.len();
-        if let Some((index, pass, _)) = request.passes().find(|(_, p, _)| p.stencil.is_none()) {
-            self.add_pass(request, index, pass, 0);
-        }
+    /// Plans all but the fixed shadows.
+    pub(crate) fn add_scene(&mut self, request: &Request<'_>) {
+        // It is drawn last, and counted first.
         if let Some(size) = request.overlay {
-            let state = self.add_view(View::unlit(clip_from_overlay(size)), None, 0);
-            self.add_layers(&[Layer::Panel, Layer::Unlit], state, &request.scene.overlay, None);
+            let state = self.add_view(View::unlit(clip_from_overlay(size)), None);
+            self.add_layers(&[Layer::Panel, Layer::Unlit], state, &[&request.scene.overlay], None);
         }
+        let overlay = 0..self.draws.len();
+        for (index, pass, space) in request.passes() {
+            let (stats, suns, shadow_passes) =
+                (self.stats, self.suns.len(), self.shadow_passes.len());
+            let Some(planned) = self.add_pass(request, index, pass, space) else { continue };
+            let is_over =
+                self.stats.draws > Scene::MAX_DRAWS || self.stats.triangles > Scene::MAX_TRIANGLES;
+            if is_over && pass.stencil.as_ref().is_some_and(|it| !it.is_at_hand) {
+                self.stats = stats;
+                self.suns.truncate(suns);
+                self.shadow_passes.truncate(shadow_passes);
+            } else {
+                self.passes.push(planned);
+            }
+        }
+        let first = self.draws.len();
+        if !self.passes.is_empty() {
+            self.put_in_order(0);
+        }
+        self.draws.extend_from_within(overlay);
         self.main = first..self.draws.len();
         self.background = [0.0, 0.0, 0.0, if request.see_through { 0.0 } else { 1.0 }];
     }
 
-    /// What is seen through an opening goes between this pass's opaque and blended things, so
-    /// that both can lie in front of it.
-    fn add_pass(&mut self, request: &Request<'_>, index: usize, pass: &Pass, depth: u32) {
-        let Some(&(_, suns, joints_at)) = self.suns.iter().find(|(space, ..)| *space == pass.space)
-        else {
-            return;
-        };
-        let space = &request.scene.spaces[pass.space];
-        let camera = Camera::new(pass, &request.eyes);
-        let view = View::lit(&camera, space, &suns, request.scene.time_s, request.soft_shadows);
-        let state = State { joints_at, ..self.add_view(view, Some(pass.space), depth) };
-
-        self.add_layers(&Layer::OPAQUE, state, &space.batches, Some(&camera));
-        if depth > 0 || !request.see_through {
-            self.add_covering(Program::Sky, state);
-        }
-        // Looking only at later passes rules out cycles.
-        for (inner_index, inner, _) in request.passes().filter(|(each, ..)| *each > index) {
-            let Some(stencil) = inner.stencil.as_ref().filter(|s| s.within == index) else {
-                continue;
-            };
-            let is_empty = stencil.opening.data().indices.is_empty();
-            if is_empty || !camera.sees(&Bounds::of(&stencil.opening, &stencil.space_from_opening))
-            {
-                continue;
+    /// What is seen through an opening goes between a pass's opaque and blended things, so that
+    /// both can lie in front of it.
+    fn put_in_order(&mut self, outer: usize) {
+        let [before, after] = self.passes[outer].draws.clone();
+        self.draws.extend_from_within(before);
+        for inner in outer + 1..self.passes.len() {
+            if self.passes[inner].within == Some(outer) {
+                self.put_in_order(inner);
             }
-            let first = self.instances.len() as u32;
-            self.instances.push((&Instance::new(stencil.space_from_opening, Color::WHITE)).into());
-            let inside = State { stencil: depth + 1, ..state };
-            self.add_draw(Program::Open, state, &stencil.opening, first..first + 1);
-            self.add_covering(Program::Deepen, inside);
-            self.add_pass(request, inner_index, inner, depth + 1);
-            self.add_draw(Program::Close, inside, &stencil.opening, first..first + 1);
         }
-        self.add_layers(&Layer::BLENDED, state, &space.batches, Some(&camera));
+        self.draws.extend_from_within(after);
     }
 
-    fn add_view(&mut self, view: View, space: Option<usize>, stencil: u32) -> State {
+    /// The spaces that are shown.
+    pub(crate) fn spaces(&self) -> impl Iterator<Item = usize> {
+        self.suns.iter().map(|(space, ..)| *space)
+    }
+
+    /// Call it after `add_scene`, for one of [`Plan::spaces`].
+    pub(crate) fn add_fixed_shadows(&mut self, request: &Request<'_>, place: usize) {
+        self.add_shadows(request, self.suns[place], Shadow::Fixed);
+    }
+
+    fn add_shadows(&mut self, request: &Request<'_>, (space, suns, joints_at): Suns, map: Shadow) {
+        let clip_from_space = suns[usize::from(map == Shadow::Moving)].clip_from_space;
+        let state = State { joints_at, ..self.add_view(View::unlit(clip_from_space), None) };
+        let (frustum, first) = (Frustum::new(clip_from_space, Area::WHOLE), self.draws.len());
+        for batch in request.scene.spaces[space].batches.iter().filter(|it| it.model.shadow == map)
+        {
+            let program = match batch.model.material {
+                Material::Silhouette => Program::Silhouette,
+                _ => Program::Shadow,
+            };
+            self.add_batch(program, state, batch, |bounds| frustum.sees(bounds));
+        }
+        self.shadow_passes.push(ShadowPass { space, map, draws: first..self.draws.len() });
+    }
+
+    /// A space's shadows are planned round the first pass that shows it.
+    fn suns_for(&mut self, request: &Request<'_>, index: usize, camera: &Camera) -> Suns {
+        if let Some(suns) = self.suns.iter().find(|(space, ..)| *space == index) {
+            return *suns;
+        }
+        let space = &request.scene.spaces[index];
+        let views = [SunView::fixed(space), SunView::moving(space, &camera.eyes[0])];
+        let suns = (index, views, self.joints.len() as u32);
+        self.suns.push(suns);
+        self.joints.extend(space.joints.iter().map(rows));
+        self.add_shadows(request, suns, Shadow::Moving);
+        suns
+    }
+
+    /// Nothing if it can't be seen. Looking only at the passes before it rules out cycles.
+    fn add_pass(
+        &mut self,
+        request: &Request<'_>,
+        index: usize,
+        pass: &Pass,
+        space: &Space,
+    ) -> Option<Planned> {
+        let opening = match &pass.stencil {
+            Some(stencil) => {
+                Some((stencil, self.passes.iter().position(|it| it.index == stencil.within)?))
+            }
+            None => self.passes.is_empty().then_some(None)?,
+        };
+        let areas = opening.map_or([Area::WHOLE; 2], |(stencil, outer)| {
+            self.passes[outer].camera.through(stencil)
+        });
+        let camera =
+            Some(Camera::new(pass, &request.eyes, areas)).filter(|it| !it.area().is_empty())?;
+        let (_, suns, joints_at) = self.suns_for(request, pass.space, &camera);
+        let view = View::lit(&camera, space, &suns, request.scene.time_s, request.soft_shadows);
+        let stencil = opening.map_or(0, |(_, outer)| self.passes[outer].state.stencil + 1);
+        let state = State {
+            joints_at,
+            stencil,
+            area: camera.area(),
+            ..self.add_view(view, Some(pass.space))
+        };
+        let (first, instance) = (self.draws.len(), self.instances.len() as u32);
+        let from_outside = |of: State| State { stencil, area: state.area, ..of };
+        if let Some((&Stencil { ref opening, space_from_opening, is_at_hand, .. }, outer)) = opening
+        {
+            let outer = from_outside(self.passes[outer].state);
+            self.instances.push((&Instance::new(space_from_opening, Color::WHITE)).into());
+            let before = State { stencil: stencil - 1, ..outer };
+            self.add_draw(Program::Open { is_at_hand }, before, opening, instance..instance + 1);
+            self.add_covering(Program::Deepen, outer);
+        }
+        let own = &request.scene.own;
+        let all = [&space.batches, if opening.is_some() { &space.reflected } else { own }];
+        // The viewer's own things are drawn as the first pass has them, which gives the same depths.
+        let reaching =
+            opening.filter(|(it, _)| it.shows_own).map(|_| from_outside(self.passes[0].state));
+        self.add_layers(&Layer::OPAQUE, state, &all, Some(&camera));
+        reaching.into_iter().for_each(|state| self.add_layers(&Layer::OPAQUE, state, &[own], None));
+        if opening.is_some() || !request.see_through {
+            self.add_covering(Program::Sky, state);
+        }
+        let middle = self.draws.len();
+        self.add_layers(&Layer::BLENDED, state, &all, Some(&camera));
+        reaching
+            .into_iter()
+            .for_each(|state| self.add_layers(&Layer::BLENDED, state, &[own], None));
+        if let Some((&Stencil { ref opening, is_at_hand, .. }, outer)) = opening {
+            let outer = from_outside(self.passes[outer].state);
+            self.add_draw(Program::Close { is_at_hand }, outer, opening, instance..instance + 1);
+        }
+        let draws = [first..middle, middle..self.draws.len()];
+        Some(Planned { index, within: opening.map(|(_, outer)| outer), camera, state, draws })
+    }
+
+    fn add_view(&mut self, view: View, space: Option<usize>) -> State {
         self.views.push(view);
-        State { view: self.views.len() - 1, space, stencil, joints_at: 0 }
+        State { view: self.views.len() - 1, space, stencil: 0, area: Area::WHOLE, joints_at: 0 }
     }
 
     fn add_layers(
         &mut self,
         layers: &[Layer],
         state: State,
-        batches: &Batches,
+        batches: &[&Batches],
         camera: Option<&Camera>,
     ) {
         let mirrored = camera.is_some_and(|camera| camera.mirrored);
         for &layer in layers {
-            for batch in batches.iter().filter(|it| Layer::of(&it.model.material) == Some(layer)) {
+            for batch in batches
+                .iter()
+                .flat_map(|it| it.iter())
+                .filter(|it| Layer::of(&it.model.material) == Some(layer))
+            {
                 let program = layer.program(batch, mirrored);
                 self.add_batch(program, state, batch, |b| camera.is_none_or(|c| c.sees(b)));
             }

@@ -1,9 +1,11 @@
 //! Writes a plan into a command buffer.
 
 use ash::vk;
+use glam::{UVec2, Vec2};
 use tulgey_scene::Shadow;
 
 use crate::assets::Assets;
+use crate::camera::Area;
 use crate::canvas::Canvas;
 use crate::frame::Frame;
 use crate::layouts::{FINISH_SET, Layouts, SHADOW_SET, TEXTURE_SET, VIEW_SET};
@@ -39,12 +41,16 @@ impl Recorder<'_> {
                 let maps = self.maps(pass.space);
                 let map = if pass.map == Shadow::Fixed { &maps.fixed } else { &maps.moving };
                 self.begin(*self.shadows.pass, *map.framebuffer, [map.side; 2], &[depth(1.0)]);
-                self.draw_all(&self.plan.draws[pass.draws.clone()], |p| self.shadows.pipeline(p));
+                self.draw_all(&self.plan.draws[pass.draws.clone()], [map.side; 2], |p| {
+                    self.shadows.pipeline(p)
+                });
                 self.device.cmd_end_render_pass(commands);
             }
             let framebuffer = *canvas.framebuffers[image];
             self.begin(*canvas.pass.raw, framebuffer, canvas.size, &[color, depth(0.0)]);
-            self.draw_all(&self.plan.draws[self.plan.main.clone()], |p| canvas.pass.pipeline(p));
+            self.draw_all(&self.plan.draws[self.plan.main.clone()], canvas.size, |p| {
+                canvas.pass.pipeline(p)
+            });
             self.device.cmd_end_render_pass(commands);
         }
     }
@@ -74,14 +80,19 @@ impl Recorder<'_> {
         unsafe {
             self.device.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
             self.device.cmd_set_viewport(commands, 0, &[viewport]);
-            self.device.cmd_set_scissor(commands, 0, &[area]);
+
             // A multiview pass begins with nothing bound.
             let buffer = [*self.frame.buffer.raw];
             self.device.cmd_bind_vertex_buffers(commands, 1, &buffer, &[instances_at]);
         }
     }
 
-    unsafe fn draw_all(&self, draws: &[Draw], pipeline: impl Fn(Program) -> vk::Pipeline) {
+    unsafe fn draw_all(
+        &self,
+        draws: &[Draw],
+        size: [u32; 2],
+        pipeline: impl Fn(Program) -> vk::Pipeline,
+    ) {
         let (device, commands) = (self.device, self.frame.commands);
         let mut last: Option<&Draw> = None;
         for draw in draws {
@@ -92,7 +103,7 @@ impl Recorder<'_> {
                     device.cmd_bind_pipeline(commands, point, pipeline(draw.program));
                 }
                 if last.is_none_or(|last| last.state != draw.state) {
-                    self.enter(draw.state);
+                    self.enter(draw.state, size);
                 }
                 if last.is_none_or(|last| last.texture != draw.texture) {
                     self.bind(TEXTURE_SET, self.assets.texture_set(draw.texture), &[]);
@@ -118,7 +129,16 @@ impl Recorder<'_> {
         }
     }
 
-    unsafe fn enter(&self, state: State) {
+    unsafe fn enter(&self, state: State, size: [u32; 2]) {
+        // With a pixel to spare, so that rounding cuts no sample of an opening.
+        let (pixels, Area { least, most }) = (UVec2::from(size).as_vec2(), state.area);
+        let [least, most] = [(least, -1.0), (most, 2.0)].map(|(corner, spare)| {
+            ((corner + 1.0) / 2.0 * pixels + spare).clamp(Vec2::ZERO, pixels).as_uvec2()
+        });
+        let scissor = vk::Rect2D {
+            offset: vk::Offset2D { x: least.x as i32, y: least.y as i32 },
+            extent: extent((most - least).into()),
+        };
         let offset = (state.view * size_of::<View>()) as u32;
         let faces = vk::StencilFaceFlags::FRONT_AND_BACK;
         // SAFETY: as for `record`.
@@ -127,6 +147,7 @@ impl Recorder<'_> {
             if let Some(space) = state.space {
                 self.bind(SHADOW_SET, self.maps(space).set.raw, &[]);
             }
+            self.device.cmd_set_scissor(self.frame.commands, 0, &[scissor]);
             self.device.cmd_set_stencil_reference(self.frame.commands, faces, state.stencil);
         }
     }

@@ -133,13 +133,16 @@ impl Renderer {
         frame.begin()?;
         self.assets.update(request, frame, &self.layouts)?;
         self.plan.clear();
-        for (_, pass, space) in request.passes() {
-            let maps = self.shadows.of(pass.space, &self.layouts)?;
-            let fingerprint = fixed_fingerprint(space);
-            let is_stale = maps.drawn.replace(fingerprint) != Some(fingerprint);
-            self.plan.add_shadows(request, pass, is_stale);
+        self.plan.add_scene(request);
+        for place in 0.. {
+            let Some(space) = self.plan.spaces().nth(place) else { break };
+            let fingerprint = fixed_fingerprint(&request.scene.spaces[space]);
+            if self.shadows.of(space, &self.layouts)?.drawn.replace(fingerprint)
+                != Some(fingerprint)
+            {
+                self.plan.add_fixed_shadows(request, place);
+            }
         }
-        self.plan.add_main(request);
         frame.load(&self.plan, &self.layouts)
     }
 }

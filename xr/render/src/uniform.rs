@@ -67,7 +67,7 @@ impl View {
         Self {
             clip_from_space: camera.eyes.map(|eye| eye.clip_from_space.to_cols_array()),
             ray_from_clip: camera.eyes.map(|eye| eye.ray_from_clip.to_cols_array()),
-            eye: camera.eyes.map(|eye| eye.position.extend(1.0).into()),
+            eye: camera.eyes.map(|eye| eye.position.extend(eye.is_clipped.into()).into()),
             fixed_from_space: fixed.map_from_space().to_cols_array(),
             moving_from_space: moving.map_from_space().to_cols_array(),
             clip_plane: camera.clip.into(),

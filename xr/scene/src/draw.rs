@@ -57,6 +57,8 @@ pub struct Space {
     pub light: Light,
     pub lamps: Vec<Lamp>,
     pub batches: Batches,
+    /// What is seen only through an opening: the viewer's own avatar. It casts no shadow.
+    pub reflected: Batches,
     /// Each carries the vertices that are bound to it to where they now are in their model.
     pub joints: Vec<Affine3A>,
 }
@@ -69,6 +71,12 @@ pub struct Stencil {
     pub opening: Mesh,
     /// Where the opening is in that pass's space.
     pub space_from_opening: Affine3A,
+    /// The viewer is going through, so an eye may be beyond it already. `opening` is then a box
+    /// behind it with no front, which covers all that either eye sees of the far side. Nothing hides
+    /// it, and an eye that is beyond the clip plane ignores that.
+    pub is_at_hand: bool,
+    /// Whether [`Scene::own`] reaches into it.
+    pub shows_own: bool,
 }
 
 /// One view of one space.
@@ -105,7 +113,11 @@ pub struct Scene {
     /// transparent there. A window keeps the sky.
     pub see_through: bool,
     pub spaces: Vec<Space>,
+    /// After the first, the most wanted come first. One that would take the frame over
+    /// [`Scene::MAX_DRAWS`] or [`Scene::MAX_TRIANGLES`] is left out, unless it is at hand.
     pub passes: Vec<Pass>,
+    /// The viewer's hands, rays and panels, in the first pass's space. No mirror shows them.
+    pub own: Batches,
     /// Panels and unlit things over a desktop window, in pixels with +y up from its bottom left.
     /// Headsets and pictures leave it out.
     pub overlay: Batches,
@@ -116,15 +128,20 @@ pub struct Scene {
 impl Scene {
     /// Passes beyond this many aren't drawn.
     pub const MAX_PASSES: usize = 16;
+    /// What a stand-alone headset can draw in a frame.
+    pub const MAX_DRAWS: u32 = 200;
+    pub const MAX_TRIANGLES: u64 = 750_000;
 
     /// Empties the scene and keeps its memory.
     pub fn clear(&mut self) {
         for space in &mut self.spaces {
             space.batches.clear();
+            space.reflected.clear();
             space.joints.clear();
             space.lamps.clear();
         }
         self.passes.clear();
+        self.own.clear();
         self.overlay.clear();
         self.coming.clear();
     }

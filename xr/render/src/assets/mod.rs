@@ -104,11 +104,11 @@ impl Assets {
         let upload =
             &mut Upload { device, frame, layouts, ration: usize::MAX, has_copied_meshes: false };
         self.add_texture(&self.white.clone(), upload)?;
-        for batch in request.scene.overlay.iter() {
+        for batch in request.scene.overlay.iter().chain(request.scene.own.iter()) {
             self.add_model(&batch.model, upload)?;
         }
         for (_, pass, space) in request.passes() {
-            for batch in space.batches.iter() {
+            for batch in space.batches.iter().chain(space.reflected.iter()) {
                 self.add_model(&batch.model, upload)?;
             }
             if let Some(stencil) = &pass.stencil {

@@ -178,7 +178,8 @@ fn a_clip_plane_cuts_through_a_triangle() {
 }
 
 fn opening(within: usize, at: [f32; 3], side: f32) -> Option<Stencil> {
-    Some(Stencil { within, opening: Mesh::square(), space_from_opening: place(at, side) })
+    let (opening, space_from_opening) = (Mesh::square(), place(at, side));
+    Some(Stencil { within, opening, space_from_opening, is_at_hand: false, shows_own: false })
 }
 
 #[test]
@@ -279,7 +280,13 @@ fn a_see_through_scene_has_no_sky_and_premultiplied_alpha() {
         scene.spaces[0].batches.add(&square(Material::Unlit), pane);
     }
     let space_from_opening = place([0.5, -0.5, -1.0], 0.5);
-    let stencil = Some(Stencil { within: 0, opening: Mesh::square(), space_from_opening });
+    let stencil = Some(Stencil {
+        is_at_hand: false,
+        shows_own: false,
+        within: 0,
+        opening: Mesh::square(),
+        space_from_opening,
+    });
     scene.passes.push(Pass { stencil, ..Pass::new(1, Pose::IDENTITY) });
 
     let picture = shoot(&mut renderer(), &scene);
