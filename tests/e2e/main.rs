@@ -8,6 +8,7 @@ mod importing;
 mod keeping;
 mod library;
 mod mistakes;
+mod portals;
 mod programs;
 mod released;
 mod rig;

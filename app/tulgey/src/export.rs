@@ -55,6 +55,11 @@ impl<'a> Export<'a> {
         if self.assets.is_empty() { "json" } else { EXTENSION }
     }
 
+    /// What to say to someone who might pass the file on. Versions, undo and the bin count too.
+    pub(crate) fn caution(&self) -> Option<&'static str> {
+        self.document.contains("tulgey://").then_some("The export holds an invite, as a portal to another world does, so whoever has the file can go there.")
+    }
+
     /// Gives a sentence if some assets had to be left out.
     pub(crate) fn write(&self, path: &Path) -> Result<Option<String>> {
         if self.assets.is_empty() {

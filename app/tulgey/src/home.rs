@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
-use tulgey_client::{Client, Device, Error, Event, Invite, Options, ReflectorLink, Role};
+use tulgey_client::{Client, Device, Error, Event, Invite, IslandId, Options, ReflectorLink, Role};
 use tulgey_reflector::Reflector;
 use tulgey_view::Mailbox;
 use tulgey_world::World;
 
 use crate::export::Seed;
+use crate::portals::Acquaintance;
 use crate::visit::Visit;
 use crate::worlds::{Known, Shelf};
 
@@ -24,6 +25,7 @@ pub(crate) struct Home {
     pub(crate) device: Device,
     pub(crate) mine: Shelf,
     pub(crate) visited: Shelf,
+    pub(crate) acquaintance: Acquaintance,
     listen: SocketAddr,
     /// Started when a world of one's own is first wanted, and then kept for whoever is in those.
     reflector: Mutex<Option<Reflector>>,
@@ -44,7 +46,16 @@ impl Home {
     pub(crate) fn open(data: &Path, files: PathBuf, listen: SocketAddr) -> Result<Self> {
         let (mine, visited) = (Shelf(data.join("worlds")), Shelf(data.join("visited")));
         let (device, reflector) = (Device::open(data)?, Mutex::default());
-        Ok(Self { data: data.into(), files, device, mine, visited, listen, reflector })
+        Ok(Self {
+            data: data.into(),
+            files,
+            device,
+            mine,
+            visited,
+            acquaintance: Acquaintance::default(),
+            listen,
+            reflector,
+        })
     }
 
     pub(crate) fn is_on_the_network(&self) -> bool {
@@ -124,6 +135,35 @@ impl Home {
         Ok(known)
     }
 
+    pub(crate) fn known(&self, id: IslandId) -> Result<Option<Known>> {
+        self.mine.get(id)?.map_or_else(|| self.visited.get(id), |known| Ok(Some(known)))
+    }
+
+    pub(crate) fn hosts(&self, id: IslandId) -> bool {
+        matches!(self.mine.get(id), Ok(Some(known)) if known.hosted)
+    }
+
+    /// Its invite, at the addresses where other people reach it.
+    pub(crate) fn for_others(&self, known: Known) -> Result<Invite> {
+        let known = self.addressed(known)?;
+        Ok(known.shared.filter(|_| known.hosted).unwrap_or(known.invite))
+    }
+
+    /// Watches a world through a portal. Nothing is remembered of it until it is entered.
+    pub(crate) fn look(&self, invite: Invite) -> Result<Entered> {
+        let (visit, mailbox) =
+            Visit::begin(&invite, &self.device, None, Options::watching(), |_| {})?;
+        let own = self.known(invite.island).ok().flatten();
+        let known = match own.filter(|it| it.invite.reach.fingerprint == invite.reach.fingerprint) {
+            Some(own) => Known { invite: Invite { reach: invite.reach, ..own.invite }, ..own },
+            None => {
+                let known = Known::by_link(invite);
+                Known { name: visit.client.standing().listing.unwrap_or(known.name), ..known }
+            }
+        };
+        Ok(Entered { visit, mailbox, known })
+    }
+
     pub(crate) fn watch(&self, known: Known) -> Result<Client<World>> {
         Ok(Client::join(
             &self.addressed(known)?.invite,
@@ -148,9 +188,9 @@ impl Home {
         }
     }
 
-    /// Appears in a world under `name`. One's own is listed, and somebody else's is remembered.
+    /// Appears in a world under `name`.
     pub(crate) fn enter(&self, known: Known, name: &str) -> Result<Entered> {
-        let mut known = self.addressed(known)?;
+        let known = self.addressed(known)?;
         let log_refusals = |event| {
             if let Event::Outcome(_, Err(why)) = event {
                 log::info!("Refused: {why}");
@@ -159,11 +199,16 @@ impl Home {
         let begun = Visit::begin(
             &known.invite,
             &self.device,
-            name.into(),
+            Some(name.into()),
             Options::default(),
             log_refusals,
         );
         let (visit, mailbox) = begun.map_err(|why| self.explain(&known, why))?;
+        Ok(Entered { known: self.settle_in(&visit, known, name)?, visit, mailbox })
+    }
+
+    /// One's own world is listed, and somebody else's is remembered.
+    pub(crate) fn settle_in(&self, visit: &Visit, mut known: Known, name: &str) -> Result<Known> {
         let standing = visit.client.standing();
         if known.hosted {
             visit.client.list_as((!known.unlisted).then(|| title(&known, name)).as_deref())?;
@@ -178,7 +223,7 @@ impl Home {
             known.shared.take_if(|_| standing.role == Some(Role::Owner));
             self.visited.put(&known).unwrap_or_else(|why| log::warn!("{why}"));
         }
-        Ok(Entered { visit, mailbox, known })
+        Ok(known)
     }
 }
 

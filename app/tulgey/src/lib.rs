@@ -13,6 +13,7 @@ mod headset;
 mod home;
 mod import;
 mod lobby;
+mod portals;
 mod screens;
 mod settings;
 mod standalone;

@@ -5,14 +5,16 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tulgey_audio::Equipment;
 use tulgey_render::Renderer;
-use tulgey_scene::Soundscape;
-use tulgey_view::{Input, Output, Preferences, Request, View};
+use tulgey_scene::{Soundscape, Texels, Texture};
+use tulgey_view::{Input, Output, Portrait, Preferences, Request, View};
 
 use crate::files;
 use crate::fonts::FontSearch;
 use crate::home::{Entered, Home};
 use crate::lobby::Steward;
 
+/// It is scaled down from this, which smooths it.
+const PORTRAIT_PIXELS: f32 = 256.0;
 const PHOTO: [u32; 2] = [1920, 1080];
 
 pub(crate) struct Stay {
@@ -76,6 +78,15 @@ impl Stay {
             let (scene, eye) = self.view.snapshot(PHOTO[0] as f32 / PHOTO[1] as f32);
             let picture = renderer.picture(scene, &eye, PHOTO).map_err(anyhow::Error::from);
             self.steward.write_out(" photo", "png", move || files::png(PHOTO, &picture?.rgba));
+        } else if let Some(Portrait { portal, scene, eye, aspect }) = self.view.portrait() {
+            let size = [aspect.min(1.0), aspect.recip().min(1.0)]
+                .map(|side| (side * PORTRAIT_PIXELS) as u32);
+            match renderer.picture(scene, &eye, size) {
+                Ok(picture) => {
+                    self.steward.depict(portal, Texture::new(size, Texels::Rgba, picture.rgba))
+                }
+                Err(why) => log::warn!("A portal gets no picture. {why}"),
+            }
         }
     }
 

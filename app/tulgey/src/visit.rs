@@ -1,15 +1,15 @@
 //! A client that has entered a world, joined to a view of it.
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tulgey_audio::{Ear, Equipment};
-use tulgey_client::{Client, Device, Event, Invite, Island, Options, SendError, Ticket};
+use tulgey_client::{Client, Device, Event, Invite, Island, IslandId, Options, SendError, Ticket};
 use tulgey_view::{
     Frame, Mailbox, Operation, Post, Supplied, Supply, speech_datagram, speech_in, talker_of,
 };
-use tulgey_world::{File, Message, ObjectId, PersonId, Share, SpaceId, World};
+use tulgey_world::{File, Message, ObjectId, PersonId, Sense, Share, SpaceId, World};
 
 use crate::background;
 use crate::screens::Screens;
@@ -23,10 +23,16 @@ pub(crate) struct Visit {
     pub(crate) client: Arc<Client<World>>,
     pub(crate) stock: Arc<Stock>,
     pub(crate) screens: Arc<Screens>,
+    pub(crate) is_watching: bool,
+    island: IslandId,
     listener: Listener,
+    /// It is read for as long as something is being carried out of this world.
+    errands: Arc<RwLock<()>>,
+    /// The messages that only say where the person is and what they point at.
+    passing: Arc<Mutex<Vec<Ticket>>>,
 }
 
-/// Where voices go, while this is the world that the person is in.
+/// Where voices go, while the person is in this world or looks into it.
 #[derive(Clone, Default)]
 struct Listener(Arc<Mutex<Option<Ear>>>);
 
@@ -46,11 +52,11 @@ impl Listener {
 }
 
 impl Visit {
-    /// Joins, and appears under `name`. The mailbox is for a view.
+    /// Joins, and appears if there is a `name`. The mailbox is for a view.
     pub(crate) fn begin(
         invite: &Invite,
         device: &Device,
-        name: String,
+        name: Option<String>,
         options: Options,
         mut also: impl FnMut(Event<World>) + Send + 'static,
     ) -> Result<(Self, Mailbox)> {
@@ -65,14 +71,43 @@ impl Visit {
             })?;
         let client = Arc::new(client);
         let (stock, screens) = (Stock::new(client.assets()), Screens::new(&client));
-        let visit = Self { client, stock, screens, listener };
-        visit.appear(name)?;
+        let (is_watching, island) = (options.watch, invite.island);
+        let visit = Self {
+            client,
+            stock,
+            screens,
+            is_watching,
+            island,
+            listener,
+            errands: Arc::default(),
+            passing: Arc::default(),
+        };
+        name.map(|name| visit.appear(name)).transpose()?;
         Ok((visit, mailbox))
     }
 
+    fn greet(&self, message: &Message) -> Result<(), SendError> {
+        self.client.greet(message).map(|ticket| self.passing().push(ticket))
+    }
+
+    /// Those of them that are not saved yet.
+    fn passing(&self) -> MutexGuard<'_, Vec<Ticket>> {
+        let mut passing = self.passing.lock().unwrap_or_else(PoisonError::into_inner);
+        let saved = self.client.standing().saved;
+        passing.retain(|ticket| *ticket > saved);
+        passing
+    }
+
+    /// How many changes and files are not on the reflector's disk.
+    pub(crate) fn unsaved(&self) -> u64 {
+        // In this order, one that is saved in between can only count as work.
+        let all = self.client.unsaved();
+        all.saturating_sub(self.passing().len() as u64)
+    }
+
     pub(crate) fn appear(&self, name: String) -> Result<()> {
-        match self.client.greet(&Message::Enter { space: SpaceId::HOME, name }) {
-            Ok(_) | Err(SendError::Watching) => Ok(()),
+        match self.greet(&Message::Enter { space: SpaceId::HOME, name }) {
+            Ok(()) | Err(SendError::Watching) => Ok(()),
             Err(error) => Err(error.into()),
         }
     }
@@ -81,13 +116,36 @@ impl Visit {
     pub(crate) fn talk_through(&self, equipment: &Equipment) {
         let client = self.client.clone();
         equipment.speak_into(move |packet| client.present(speech_datagram(packet)));
+        self.listen_through(equipment);
+    }
+
+    pub(crate) fn listen_through(&self, equipment: &Equipment) {
         self.listener.set(Some(equipment.ear()));
     }
 
-    /// The person has gone to another world.
+    pub(crate) fn turn_deaf(&self) {
+        self.listener.set(None);
+    }
+
+    /// The person has gone to another world, and may still look back into this one.
     pub(crate) fn turn_away(&self) {
         self.screens.stop_all();
-        self.listener.set(None);
+        _ = self.greet(&Message::Leave);
+    }
+
+    pub(crate) fn island(&self) -> IslandId {
+        self.island
+    }
+
+    /// The visit isn't ended while this is held, unless the person quits.
+    pub(crate) fn keep_open(&self) -> RwLockReadGuard<'_, ()> {
+        self.errands.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits for as long as it takes.
+    pub(crate) fn leave_when_done(&self) {
+        drop(self.errands.write());
+        _ = self.client.leave(if self.unsaved() > 0 { Duration::MAX } else { Duration::ZERO });
     }
 
     pub(crate) fn me(&self) -> PersonId {
@@ -108,8 +166,14 @@ impl Visit {
 
     /// Quitting is no failure even if the reflector is away, but what that costs is said.
     pub(crate) fn end(&self) {
+        let began = Instant::now();
+        while self.errands.try_write().is_err() && began.elapsed() < PATIENCE {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let has_work = self.unsaved() > 0;
         if self.client.ended().is_none()
-            && let Err(error) = self.client.leave(PATIENCE)
+            && let Err(error) = self.client.leave(if has_work { PATIENCE } else { Duration::ZERO })
+            && has_work
         {
             log::warn!("{error}");
         }
@@ -118,11 +182,28 @@ impl Visit {
 
 impl Post for Visit {
     fn send(&self, message: &Message) -> Result<Ticket, String> {
-        self.client.send(message).map_err(|error| error.to_string())
+        let is_passing = matches!(
+            message,
+            Message::Hover { .. }
+                | Message::Go { .. }
+                | Message::Aim { .. }
+                | Message::StillHolding
+                | Message::Sense { sense: Sense::Hover | Sense::Near | Sense::Step, .. }
+        );
+        let sent = self.client.send(message);
+        sent.iter().filter(|_| is_passing).for_each(|ticket| self.passing().push(*ticket));
+        sent.map_err(|error| match error {
+            SendError::Watching if self.is_watching => "You are still on your way in.".into(),
+            error => error.to_string(),
+        })
     }
 
     fn present(&self, bytes: Vec<u8>) {
         self.client.present(bytes);
+    }
+
+    fn invite(&self) -> Invite {
+        self.client.invite()
     }
 }
 

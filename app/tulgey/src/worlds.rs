@@ -10,6 +10,7 @@ use tulgey_world::Template;
 
 use crate::export::Seed;
 use crate::files;
+use crate::home::HOME_WORLD;
 
 const VERSION: u32 = 1;
 
@@ -67,6 +68,18 @@ impl Known {
 
     pub(crate) fn id(&self) -> IslandId {
         self.invite.island
+    }
+
+    pub(crate) fn is_home(&self) -> bool {
+        self.hosted && (self.home || self.is_called(HOME_WORLD))
+    }
+
+    /// What is said to someone who has just come in.
+    pub(crate) fn welcome(&self) -> String {
+        format!(
+            "You are in {}.",
+            if self.hosted && self.is_called(HOME_WORLD) { "your home world" } else { &self.name }
+        )
     }
 
     pub(crate) fn is_called(&self, name: &str) -> bool {

@@ -21,6 +21,8 @@ pub(crate) struct Body {
     /// How far a seated person is raised.
     pub(crate) lift: f32,
     pub(crate) is_flying: bool,
+    /// How often it has been put somewhere without going the way there.
+    pub(crate) jumps: u32,
 }
 
 impl Body {
@@ -29,7 +31,7 @@ impl Body {
     }
 
     pub(crate) fn arrive(&mut self, feet: Vec3) {
-        (self.feet, self.height) = (feet, feet.y);
+        (self.feet, self.height, self.jumps) = (feet, feet.y, self.jumps.wrapping_add(1));
     }
 
     /// Puts the stage exactly there.
@@ -81,6 +83,17 @@ impl Body {
         self.height += journey.y;
         self.turn(turn, head);
         journey.length() + turn.abs()
+    }
+
+    /// Goes through a portal, so that `head` in the stage comes out exactly, and stays upright.
+    pub(crate) fn pass(&mut self, far_from_near: Pose, head: Pose) {
+        let to = far_from_near * self.space_from_stage() * head;
+        // Whichever of its axes is nearer to level says which way a head is turned.
+        let axis = if to.forward().y.abs() < 0.7 { Vec3::NEG_Z } else { Vec3::X };
+        self.face(to.rotation * axis, head.rotation * axis);
+        let journey = to.position - self.space_from_stage() * head.position;
+        self.feet += journey;
+        self.height += journey.y;
     }
 
     /// Comes down, or up, to this height.

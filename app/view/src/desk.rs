@@ -20,7 +20,7 @@ const STEER_RADIANS_S: f32 = 2.0;
 /// The share of the way from the centre within which the cursor steers nowhere.
 const STEER_DEAD_ZONE: f32 = 0.08;
 
-pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 12] {
+pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 13] {
     let right = match steer_by_cursor {
         true => ("Right button", "steer toward the cursor"),
         false => ("Right drag", "look around (or the arrow keys)"),
@@ -34,6 +34,7 @@ pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 12] 
         ("Q E", "turn what you hold"),
         ("Drop, Ctrl V", "bring in a file"),
         ("B", "build, draw and write"),
+        ("Alt Left", "go back (Alt Home: go home)"),
         ("M", "mute, unmute"),
         ("Enter", "chat"),
         ("Esc", "worlds, invite and settings"),
@@ -98,6 +99,7 @@ impl Desk {
 pub(crate) struct Seat {
     pitch: f32,
     twist: f32,
+    grip: Option<bool>,
 }
 
 impl Seat {
@@ -125,6 +127,9 @@ impl Seat {
         space_from_stage: Pose,
     ) -> Option<Pointer> {
         self.twist += desk.twist;
+        // A click with Ctrl is a controller's grip, for as long as it lasts.
+        self.grip = desk.pressed.then(|| self.grip.unwrap_or(desk.modifiers.command));
+        let is_squeezed = self.grip == Some(true);
         let spot = desk.spot()?;
         let head = space_from_stage * eye.stage_from_eye;
         let direction = head.rotation
@@ -137,8 +142,8 @@ impl Seat {
             turn,
             touch: None,
             pressed: desk.pressed,
-            is_selecting: desk.pressed,
-            is_squeezed: false,
+            is_selecting: desk.pressed && !is_squeezed,
+            is_squeezed,
             push: desk.wheel * PUSH_A_NOTCH,
         })
     }

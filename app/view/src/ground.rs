@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_4;
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use tulgey_scene::{Ambience, Pose};
 use tulgey_world::Setting;
 use tulgey_world::landscape::{Landscape, SEA_LEVEL, SolidShape};
@@ -25,26 +25,18 @@ pub(crate) struct Ground {
     pub(crate) reliefs: Vec<Relief>,
     /// What people have built near the person. It is walked on, but pointers meet it as things.
     pub(crate) built: Vec<Solid>,
+    /// The middles and sizes of open portals. In those, no wall is in the way.
+    pub(crate) gaps: Vec<(Pose, Vec2)>,
 }
 
 impl Ground {
     pub(crate) fn new(setting: Setting) -> Self {
-        let Setting::Island { seed } = setting else {
-            return Self {
-                setting,
-                scenery: if setting == Setting::Empty {
-                    Scenery::empty()
-                } else {
-                    Scenery::round_model()
-                },
-                landscape: None,
-                solids: Vec::new(),
-                reliefs: Vec::new(),
-                built: Vec::new(),
-            };
+        let landscape = if let Setting::Island { seed } = setting {
+            Some(Landscape::new(seed.into()))
+        } else {
+            None
         };
-        let landscape = Landscape::new(seed.into());
-        let solids = landscape.solids().iter().map(|solid| Solid {
+        let solids = landscape.iter().flat_map(Landscape::solids).map(|solid| Solid {
             form: Form::Shape(if solid.shape == SolidShape::Box {
                 Shape::Box
             } else {
@@ -53,14 +45,20 @@ impl Ground {
             pose: Pose::new(solid.position, solid.rotation),
             size: solid.size,
         });
-        Self {
-            setting,
-            scenery: Scenery::island(&landscape),
-            solids: solids.collect(),
-            reliefs: Vec::new(),
-            built: Vec::new(),
-            landscape: Some(landscape),
-        }
+        let walls = setting.walls().into_iter().map(|[at, size]| Solid {
+            form: Form::Shape(Shape::Box),
+            pose: Pose::at(at),
+            size,
+        });
+        let scenery = match (&landscape, setting.interior()) {
+            (Some(landscape), _) => Scenery::island(landscape),
+            (_, Some(air)) if setting == Setting::Gallery => Scenery::gallery(air),
+            (_, Some(air)) => Scenery::room(air),
+            _ if setting == Setting::Empty => Scenery::empty(),
+            _ => Scenery::round_model(),
+        };
+        let (solids, (reliefs, built, gaps)) = (solids.chain(walls).collect(), Default::default());
+        Self { setting, scenery, landscape, solids, reliefs, built, gaps }
     }
 
     /// Where the person with this number arrives, facing −z. Later ones stand behind the first and
@@ -102,6 +100,13 @@ impl Ground {
     /// Where someone's feet come to if they go to `feet`, unless that is deep water or inside a solid.
     pub(crate) fn footing(&self, feet: Vec3) -> Option<Vec3> {
         let (came_from, feet) = (feet.y, feet.with_y(self.floor(feet + Vec3::Y * STRIDE_M)));
+        let is_in_gap = |(middle, size): &(Pose, Vec2)| {
+            let own = middle.inverse() * feet.with_y(came_from + 1.4);
+            own.abs().cmple((size / 2.0).extend(2.0 * BODY_RADIUS_M)).all()
+        };
+        if self.gaps.iter().any(is_in_gap) {
+            return Some(feet.with_y(feet.y.max(came_from - STRIDE_M)));
+        }
         let heights = [STRIDE_M + BODY_RADIUS_M + 0.02, 1.1, 1.5];
         let in_the_way = |solid: &Solid| {
             heights.iter().any(|up| solid.distance(feet + Vec3::Y * *up) < BODY_RADIUS_M)

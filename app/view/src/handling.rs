@@ -124,6 +124,16 @@ impl Handling {
                 let at = if pointer.touch.is_some() { Vec3::ZERO } else { BESIDE_THE_EYE };
                 Some(pointer.aim * Pose::new(at, Quat::from_rotation_y(std::f32::consts::PI)))
             }
+            // A portal stays on its sill.
+            Self::Resize { window, .. } if window.kind == Kind::Portal => {
+                let window = *window;
+                Some(
+                    window.pose
+                        * Pose::at(
+                            Vec3::Y * (self.size(pointer, distance)?.y - window.size.y) / 2.0,
+                        ),
+                )
+            }
             Self::Resize { .. } => None,
         }
     }

@@ -8,8 +8,8 @@ use glam::Vec3;
 use tulgey_scene::Pose;
 use tulgey_teatime::{Event, Island, Sender, Standing, Ticket, Time};
 use tulgey_world::{
-    Grip, Impact, Object, ObjectId, Person, PersonId, Remark, Setting, Share, Signal, SpaceId,
-    Tour, World,
+    Grip, Impact, Object, ObjectId, Person, PersonId, Plan, Remark, Share, Signal, SpaceId, Tour,
+    World,
 };
 
 use crate::motion::Track;
@@ -26,17 +26,14 @@ pub(crate) struct Company {
     pub(crate) grips: BTreeMap<ObjectId, Grip>,
     pub(crate) shares: BTreeMap<ObjectId, Share>,
     pub(crate) tour: Option<Tour>,
-    /// The one that people arrive in, and those that they are in.
-    pub(crate) spaces: Vec<(SpaceId, Setting)>,
+    pub(crate) plans: BTreeMap<SpaceId, Plan>,
 }
 
 impl Company {
     fn of(world: &World) -> Self {
         let (people, tour) = (world.people().clone(), world.tour());
-        let is_used =
-            |id: &SpaceId| *id == SpaceId::HOME || people.values().any(|it| it.space == *id);
-        let spaces = world.spaces().filter(|(id, _)| is_used(id)).collect();
-        Self { people, grips: world.grips().clone(), shares: world.shares().clone(), tour, spaces }
+        let plans = world.plans().map(|(id, plan)| (id, plan.clone())).collect();
+        Self { people, grips: world.grips().clone(), shares: world.shares().clone(), tour, plans }
     }
 }
 
@@ -51,6 +48,8 @@ pub(crate) struct News {
     pub(crate) shelves: Option<Shelves>,
     /// Each leads to its thing's place or beyond, and has its latest velocity and spin.
     pub(crate) moves: HashMap<ObjectId, (Track, [Vec3; 2])>,
+    /// The things that have gone through a portal, so that their motion starts afresh.
+    pub(crate) crossed: HashSet<ObjectId>,
     pub(crate) company: Option<Company>,
     pub(crate) chat: Option<Vec<Remark>>,
     pub(crate) presence: HashMap<PersonId, (u64, Sender, Presence)>,
@@ -67,6 +66,7 @@ pub struct Courier {
     shared: Arc<Mutex<News>>,
     changed: HashSet<ObjectId>,
     marked: HashSet<ObjectId>,
+    crossed: HashSet<ObjectId>,
     shelves_changed: bool,
     moved: Vec<(ObjectId, Time, Pose, [Vec3; 2])>,
     company_changed: bool,
@@ -86,6 +86,7 @@ pub fn courier() -> (Courier, Mailbox) {
             shared: shared.clone(),
             changed,
             marked,
+            crossed: HashSet::new(),
             shelves_changed: false,
             moved,
             company_changed: false,
@@ -131,6 +132,11 @@ impl Courier {
                     object
                         .map(|it| (*id, island.now(), pose(it.placement), [it.velocity, it.spin])),
                 );
+            }
+            Event::Signal(Signal::Crossed(id)) => {
+                self.moved.retain(|(moved, ..)| moved != id);
+                self.crossed.insert(*id);
+                self.changed.insert(*id);
             }
             Event::Signal(Signal::Marked(id)) => _ = self.marked.insert(*id),
             Event::Signal(Signal::Shelves) => self.shelves_changed = true,
@@ -181,6 +187,10 @@ impl Courier {
             news.marks.clear();
             news.things.clear();
             news.moves.clear();
+        }
+        for id in self.crossed.drain() {
+            news.moves.remove(&id);
+            news.crossed.insert(id);
         }
         for (id, time, pose, rates) in self.moved.drain(..) {
             let (track, latest) = news.moves.entry(id).or_insert((Track::new(time, pose), rates));

@@ -53,6 +53,11 @@ impl Notices {
         self.passing = Some((text, until));
     }
 
+    /// The messages that it waited for were another replica's.
+    pub(crate) fn forget_messages(&mut self) {
+        self.awaited = None;
+    }
+
     pub(crate) fn hush(&mut self) {
         self.passing = None;
     }

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 use tulgey_scene::Pose;
-use tulgey_world::{Setting, SpaceId};
+use tulgey_world::{PORTAL_SIZE, Setting, SpaceId};
 
 use crate::ground::Ground;
 
@@ -26,6 +26,8 @@ pub struct Standpoint {
     pub tables: Vec<Pose>,
     /// Where a component could stand on the floor, with +z toward the person.
     pub floor: Pose,
+    /// The same for a portal, which is further off.
+    pub sill: Pose,
 }
 
 impl Standpoint {
@@ -59,18 +61,26 @@ impl Standpoint {
         let places: Vec<_> = outward.map(place).collect();
         let enough = places.iter().map(|it| it.0).fold(0.0, f32::max).min(CLEARANCES_M[1]);
         let tables = places.into_iter().filter(|it| it.0 >= enough).map(|it| it.1).collect();
-        let over = head.position + ahead * (walls[0] - CLEARANCES_M[0]).clamp(0.2, AHEAD_M + 0.6);
-        Self {
-            space,
-            eye: head.position,
-            tables,
-            floor: Pose::looking(over.with_y(floor(over)), ahead),
-        }
+        let [floor, sill] = [AHEAD_M + 0.6, 2.0 * AHEAD_M - 0.5].map(|furthest| {
+            let over = head.position + ahead * (walls[0] - CLEARANCES_M[0]).clamp(0.2, furthest);
+            Pose::looking(over.with_y(floor(over)), ahead)
+        });
+        Self { space, eye: head.position, tables, floor, sill }
     }
 
     pub(crate) fn of(head: Pose, feet_y: f32, space: SpaceId, ground: &Ground) -> Self {
         let wall = |way| ground.cast(head.position, way, 2.0 * AHEAD_M).unwrap_or(2.0 * AHEAD_M);
         Self::new(space, (head, feet_y), wall, |over| ground.floor(over))
+    }
+
+    /// Where the middle of a new portal could go, clear of those that are `taken`.
+    pub fn doorway(&self, taken: &[Vec3]) -> Pose {
+        let ahead = self.sill * Pose::at(Vec3::Y * PORTAL_SIZE.y / 2.0);
+        let mut places = (0..9_i8)
+            .map(|n| ahead * Pose::at(Vec3::X * 1.7 * f32::from((n + 1) / 2 * (1 - n % 2 * 2))));
+        places
+            .find(|it| taken.iter().all(|other| other.distance(it.position) > 1.5))
+            .unwrap_or(ahead * Pose::at(Vec3::Z * 0.3))
     }
 
     /// That of the first person to arrive, on level and open ground.

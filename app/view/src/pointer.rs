@@ -65,6 +65,16 @@ impl Pointer {
         }
     }
 
+    /// The same pointer in another space.
+    pub(crate) fn moved(&self, motion: Pose) -> Self {
+        let touch = self.touch.map(|it| Touch {
+            grip: motion * it.grip,
+            reach: motion * it.reach,
+            tip: motion * it.tip,
+        });
+        Self { aim: motion * self.aim, turn: motion.rotation * self.turn, touch, ..*self }
+    }
+
     /// Where it is in a window's plane, by its ray or by its touch.
     pub(crate) fn on(&self, window: &Window, is_touching: bool) -> Option<Vec2> {
         let touch = self.touch.filter(|_| is_touching);

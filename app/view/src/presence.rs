@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use tulgey_scene::{Joint, Joints, Pose, TalkerId};
-use tulgey_world::{Caret, ObjectId, PersonId};
+use tulgey_world::{Caret, ObjectId, PersonId, SpaceId};
 
 use crate::alignment::Anchor;
 use crate::talk::Manner;
@@ -54,6 +54,8 @@ pub(crate) struct Presence {
     pub(crate) manner: Manner,
     /// The note that they are writing in, where their selection began, and their caret.
     pub(crate) writing: Option<(ObjectId, [Caret; 2])>,
+    /// The world hears of a step through a portal a little later.
+    pub(crate) space: SpaceId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +76,8 @@ pub(crate) struct Held {
     pub(crate) id: ObjectId,
     #[serde(with = "packed")]
     pub(crate) pose: Pose,
+    /// That of its pose, as it may be held through a portal.
+    pub(crate) space: SpaceId,
 }
 
 /// Twenty bytes for a pose. What is read is always finite, with a unit rotation.
@@ -116,14 +120,21 @@ impl Presence {
     pub(crate) fn ease(&mut self, goal: &Self, amount: f32) {
         // Someone who teleports doesn't glide there.
         let amount =
-            if self.head.position.distance(goal.head.position) > 1.5 { 1.0 } else { amount };
+            if self.space != goal.space || self.head.position.distance(goal.head.position) > 1.5 {
+                1.0
+            } else {
+                amount
+            };
         *self = Self { head: self.head.lerp(goal.head, amount), hands: self.hands, ..*goal };
         for (hand, goal) in self.hands.iter_mut().zip(goal.hands) {
             *hand = goal.map(|goal| {
                 let Some(was) = hand else { return goal };
                 let ray = goal.ray.map(|end| was.ray.unwrap_or(end).lerp(end, amount));
                 let held = goal.held.map(|held| match was.held {
-                    Some(was) if was.id == held.id => {
+                    Some(was)
+                        if (was.id, was.space) == (held.id, held.space)
+                            && was.pose.position.distance(held.pose.position) < 3.0 =>
+                    {
                         Held { pose: was.pose.lerp(held.pose, amount), ..held }
                     }
                     _ => held,

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use tulgey_scene::Pose;
-use tulgey_world::ObjectId;
+use tulgey_world::{ObjectId, SpaceId};
 
 use crate::body::Body;
 use crate::ground::STRIDE_M;
@@ -24,16 +24,24 @@ impl Ride {
     }
 
     /// Call it before the pointers are made, so that they move with the person. `head` is in the stage.
-    pub(crate) fn carry(&mut self, body: &mut Body, head: Vec3, visit: &mut Visit) {
+    /// Gives the space that a portal has just taken the vehicle to.
+    pub(crate) fn carry(
+        &mut self,
+        body: &mut Body,
+        head: Vec3,
+        visit: &mut Visit,
+    ) -> Option<SpaceId> {
         self.is_moving = false;
-        let Some((part, was)) = self.on else { return };
+        let (part, was) = self.on?;
         let (root, now_s) = (visit.root_of(part), visit.clock.shown_s());
         let is_held = visit.company.grips.contains_key(&root);
-        let Some(shown) = visit.things.get_mut(&root).filter(|_| !is_held) else { return };
+        let shown = visit.things.get_mut(&root).filter(|_| !is_held)?;
+        let space = shown.space;
         (shown.pose, shown.blend) = (shown.thing.track.at(now_s), None);
         if let Some(now) = visit.pose_of(part).filter(|now| *now != was) {
             self.is_moving = body.carry(now * was.inverse(), head) > 1e-3;
         }
+        visit.crossed.contains(&root).then_some(space)
     }
 
     /// Call it when the person and the things have moved for this frame.

@@ -153,15 +153,17 @@ impl Talk {
         }
     }
 
+    /// Where the space `is_beyond` a portal, a presenter is heard like anyone else.
     pub(crate) fn talkers(
         &self,
         visit: &Visit,
+        is_beyond: bool,
         anchor: Option<Anchor>,
         chosen: &Preferences,
     ) -> impl Iterator<Item = Talker> {
         visit.figures.iter().filter_map(move |(id, figure)| {
-            let is_presenting = figure.shown.manner.is_presenting;
-            let is_in_reach = is_presenting || visit.company.people.get(id)?.space == visit.space();
+            let is_presenting = figure.shown.manner.is_presenting && !is_beyond;
+            let is_in_reach = is_presenting || figure.shown.space == visit.space();
             (is_in_reach && !self.is_in_room_with(anchor, &figure.shown)).then(|| Talker {
                 id: talker_of(*id),
                 at: figure.shown.head.position,

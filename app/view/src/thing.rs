@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use tulgey_scene::Pose;
-use tulgey_teatime::Time;
+use tulgey_teatime::{Invite, Time};
 use tulgey_world::{Kind, Object, ObjectId, Placement, SpaceId, World};
 
 use crate::gallery::Exhibit;
@@ -27,11 +27,12 @@ pub(crate) fn shape_of(kind: Kind) -> Option<Shape> {
         Kind::Sphere | Kind::Light => Some(Shape::Sphere),
         Kind::Cylinder => Some(Shape::Cylinder),
         Kind::Cone => Some(Shape::Cone),
-        Kind::Script => Some(Shape::Box),
+        Kind::Script | Kind::Portal => Some(Shape::Box),
         _ => (kind.is_solid() && !kind.is_drawn()).then_some(Shape::Box),
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Part {
     pub(crate) id: ObjectId,
     pub(crate) object: Object,
@@ -72,12 +73,18 @@ impl Part {
         self.exhibit.as_ref()?.window(space_from_thing * self.thing_from_part, self.object.size)
     }
 
+    /// That of the world which its portal leads to.
+    pub(crate) fn invite(&self) -> Option<&Arc<Invite>> {
+        self.exhibit.as_ref()?.invite.as_ref()
+    }
+
     /// The middle of its box.
     pub(crate) fn middle(&self, space_from_thing: Pose) -> Pose {
         space_from_thing * self.thing_from_part * Pose::at(self.object.centre())
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Thing {
     pub(crate) space: SpaceId,
     pub(crate) loose: bool,
@@ -124,8 +131,11 @@ impl Thing {
 }
 
 /// A thing as it is shown.
+#[derive(Clone)]
 pub(crate) struct Shown {
     pub(crate) thing: Thing,
+    /// A hand may have it in another than the world has.
+    pub(crate) space: SpaceId,
     pub(crate) pose: Pose,
     /// How far from the world's pose a hand has it, or had it a moment ago.
     pub(crate) blend: Option<Blend>,

@@ -5,7 +5,9 @@ use tulgey_scene::{Hand, Pose};
 
 use crate::body::Body;
 use crate::ground::Ground;
+use crate::portals::{Doorway, first_entered};
 use crate::preferences::{Movement, Preferences, Turning};
+use crate::visit::Visit;
 
 const SNAP: f32 = 30_f32.to_radians();
 const TURN_RADIANS_S: f32 = 1.6;
@@ -44,12 +46,16 @@ enum Gesture {
 pub(crate) struct Journey<'a> {
     pub(crate) body: &'a mut Body,
     pub(crate) ground: &'a Ground,
+    pub(crate) doorways: &'a [Doorway],
+    pub(crate) visits: &'a [Visit],
     pub(crate) preferences: &'a Preferences,
     pub(crate) stage_from_head: Pose,
     pub(crate) dt: f32,
     /// Set when the stage has jumped, and when it is sliding.
     pub(crate) jumped: bool,
     pub(crate) sliding: bool,
+    /// Set for a teleport through a doorway, with where it lands on the far side.
+    pub(crate) crossing: Option<(Doorway, Vec3)>,
 }
 
 impl Journey<'_> {
@@ -82,6 +88,8 @@ pub(crate) struct Travel {
     /// The teleport's arc in the space, while it is being aimed.
     pub(crate) arc: Vec<Vec3>,
     pub(crate) landing: Option<Vec3>,
+    /// The doorway that it goes through. It lands on the far side, and is drawn as seen from this one.
+    pub(crate) through: Option<Doorway>,
 }
 
 impl Travel {
@@ -92,7 +100,7 @@ impl Travel {
     /// `hand` is absent while it is busy. A stick that `strafes` leaves turning to the other one.
     pub(crate) fn update(&mut self, hand: Option<&Hand>, strafes: bool, journey: &mut Journey<'_>) {
         self.arc.clear();
-        let landing = self.landing.take();
+        let (landing, through) = (self.landing.take(), self.through.take());
         let Some(hand) = hand else {
             self.gesture = Gesture::Spent;
             return;
@@ -110,15 +118,19 @@ impl Travel {
             _ if hand.stick.length() >= STICK[1] => self.push(hand.stick, strafes, journey),
             // It lands where it was last shown: letting go disturbs the aim.
             _ => {
-                if let Some(spot) = landing {
-                    journey.body.teleport(spot, journey.stage_from_head.position);
-                    journey.jumped = true;
+                journey.jumped |= landing.is_some();
+                match (landing, through) {
+                    (Some(spot), None) => {
+                        journey.body.teleport(spot, journey.stage_from_head.position)
+                    }
+                    (Some(spot), Some(doorway)) => journey.crossing = Some((doorway, spot)),
+                    (None, _) => {}
                 }
                 Gesture::Ready
             }
         };
         if self.gesture == Gesture::Aiming {
-            self.aim(journey.body.space_from_stage() * hand.stage_from_aim, journey.ground);
+            self.aim(journey.body.space_from_stage() * hand.stage_from_aim, journey);
         }
     }
 
@@ -175,14 +187,36 @@ impl Travel {
         self.gesture
     }
 
-    fn aim(&mut self, aim: Pose, ground: &Ground) {
+    fn aim(&mut self, aim: Pose, journey: &Journey<'_>) {
         let (mut at, mut velocity) = (aim.position, aim.forward() * ARC_M_S);
+        let (mut ground, mut near_from_far) = (journey.ground, Pose::IDENTITY);
+        // A hand may be through already.
+        let mut from = journey.body.space_from_stage() * journey.stage_from_head.position;
         self.arc.push(at);
         for _ in 1..ARC_POINTS {
-            let hit = ground.cast_at_all(at, velocity, ARC_STEP_S);
-            at += velocity * hit.unwrap_or(ARC_STEP_S);
+            let mut hit = ground.cast_at_all(at, velocity, ARC_STEP_S);
+            let next = at + velocity * hit.unwrap_or(ARC_STEP_S);
+            let entered = [[from, at], [at, next]]
+                .into_iter()
+                .filter(|_| self.through.is_none())
+                .find_map(|path| {
+                    let (doorway, way, share) = first_entered(journey.doorways, path)?;
+                    let visit = journey.visits.iter().find(|it| it.world() == way.to.world)?;
+                    Some((
+                        doorway,
+                        way.far_from_near,
+                        visit.grounds.get(&way.to.space)?,
+                        path[0].lerp(path[1], share),
+                    ))
+                });
+            (from, at) = (next, next);
             velocity.y -= 9.81 * ARC_STEP_S;
-            self.arc.push(at);
+            if let Some((doorway, motion, far, opening)) = entered {
+                (at, velocity, hit) = (motion * opening, motion.rotation * velocity, None);
+                (ground, near_from_far, self.through) =
+                    (far, motion.inverse(), Some(doorway.clone()));
+            }
+            self.arc.push(near_from_far * at);
             if hit.is_some() {
                 self.landing = ground.footing(at).filter(|feet| (feet.y - at.y).abs() < 0.3);
                 return;

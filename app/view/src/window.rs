@@ -8,6 +8,10 @@ use tulgey_world::Kind;
 
 /// The title bar's height, in widths of the border.
 const BAR: f32 = 2.4;
+/// How far behind an opening lies what shows while that can't be seen through. Words stand off from
+/// it by a share of the border, which is kept narrow enough for them to stay behind.
+const VEIL_M: f32 = 0.022;
+const WIDEST_JAMB_M: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Button {
@@ -16,13 +20,15 @@ pub(crate) enum Button {
     Next,
     Previous,
     Play,
+    /// Opens or closes a portal.
+    Shut,
 }
 
 impl Button {
     /// In widths of the border.
     fn width(self) -> f32 {
         match self {
-            Self::Close | Self::GoTo | Self::Play => 4.2,
+            Self::Close | Self::GoTo | Self::Play | Self::Shut => 4.2,
             Self::Next | Self::Previous => 2.4,
         }
     }
@@ -86,15 +92,32 @@ impl Window {
         let buttons: &[_] = match kind {
             _ if has_pages => &[Close, GoTo, Next, Previous],
             Kind::Sound => &[Close, GoTo, Play],
+            Kind::Portal => &[Close, Shut],
             _ => &[Close, GoTo],
         };
         Self { pose, size, kind, buttons }
     }
 
+    pub(crate) fn without_buttons(self) -> Self {
+        Self { buttons: &[], ..self }
+    }
+
     /// It grows with the window, and leaves room for the buttons and a name.
     pub(crate) fn border(&self) -> f32 {
         let widths: f32 = self.buttons.iter().map(|button| button.width()).sum();
-        (self.size.truncate().max_element() * 0.03).max(0.022).min(self.size.x / (widths + 7.0))
+        let widest = if self.kind.is_opening() { WIDEST_JAMB_M } else { f32::MAX };
+        (self.size.truncate().max_element() * 0.03)
+            .clamp(0.022, widest)
+            .min(self.size.x / (widths + 7.0))
+    }
+
+    /// The flat window just behind an opening.
+    pub(crate) fn veil(&self) -> Self {
+        Self {
+            pose: self.pose * Pose::at(Vec3::NEG_Z * VEIL_M),
+            size: self.size.with_z(0.0),
+            ..*self
+        }
     }
 
     pub(crate) fn content(&self) -> Area {

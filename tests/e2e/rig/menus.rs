@@ -95,8 +95,7 @@ impl Person {
     fn pinch(&mut self, at: Vec3) {
         let script = self.script();
         let from_eye = script.head.inverse() * at + Vec3::X * 0.0315;
-        let pixel =
-            Vec2::new(240.0, 270.0) + Vec2::new(from_eye.x, -from_eye.y) * 262.0 / -from_eye.z;
+        let pixel = Picture::in_eye(from_eye);
         if script.right.holding == Holding::Controller {
             script.right.pose.position = script.head * Vec3::new(0.2, -0.3, -0.2);
         }

@@ -9,6 +9,7 @@ mod meeting;
 mod menus;
 mod namespace;
 mod networks;
+mod portals;
 mod room;
 mod scripting;
 mod senses;

@@ -17,7 +17,7 @@ const QUIET: f32 = 0.002;
 const SPOKEN: f32 = 0.03;
 
 /// Someone at a small window, whose own speaker the rig's recorder doesn't hear.
-fn ann_joins(home: &Home, invite: &str, flags: &[&str]) -> Running {
+pub(super) fn ann_joins(home: &Home, invite: &str, flags: &[&str]) -> Running {
     let mut join = home.tulgey(&["join", invite, "--desktop", "--name", "Ann"]);
     let app = Running::start(join.args(flags).env("PULSE_SINK", "spare"));
     Window::find("^Tulgey").resize(160, 120);

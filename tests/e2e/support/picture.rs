@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::{Script, output_of, rig_variable};
 
@@ -28,6 +28,11 @@ impl Picture {
         let mut shot = Command::new(rig_variable("XR_RIG"));
         shot.args(["shot", "-"]).envs(script.screen.iter().map(|it| ("XR_RIG_DISPLAY", it)));
         Self::decode(&output_of(&mut shot))
+    }
+
+    /// Where an eye's half of that shows a point that is seen from it. Its pixels are not square.
+    pub(crate) fn in_eye(point: Vec3) -> Vec2 {
+        Vec2::new(240.0, 270.0) + point.truncate() * Vec2::new(262.0, -273.6) / -point.z
     }
 
     /// The 1280×720 screen that windows are on.

@@ -86,6 +86,9 @@ pub(crate) enum Command {
         /// Also runs every message and step on a restored copy, and stops if the two differ (slow)
         #[arg(long)]
         self_check: bool,
+        /// Contacts the reflectors that portals lead to, even those that this device doesn't know
+        #[arg(long)]
+        follow_portals: bool,
     },
     /// Writes a world to one file
     Export { invite: String, file: PathBuf },

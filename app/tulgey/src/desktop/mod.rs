@@ -19,6 +19,7 @@ use tulgey_world::World;
 
 use crate::export::Export;
 use crate::home::Home;
+use crate::portals::Acquaintance;
 use crate::settings;
 use crate::worlds::Known;
 use cli::{Arguments, Command};
@@ -84,16 +85,25 @@ fn run() -> Result<()> {
             let link = reflector.parse()?;
             print_line(&home(DEFAULT_LISTEN)?.found(&world, start.seed()?, Some(&link))?.invite)
         }
-        Command::Agent { invite, name, self_check } => {
+        Command::Agent { invite, name, self_check, follow_portals } => {
             let mut options = Options::default();
             options.self_check = self_check;
             let name = settings::read(&data, name.as_deref())?.name;
-            agent::run(&invite.parse()?, &Device::open(&data)?, name, options, &stop)
+            let (invite, mut home): (Invite, _) = (invite.parse()?, home(DEFAULT_LISTEN)?);
+            home.acquaintance =
+                Acquaintance { follows_all: follow_portals, named: Some(invite.reach.clone()) };
+            agent::run(&invite, home, name, options, &stop)
         }
         Command::Export { invite, file } => {
             let (invite, device) = (invite.parse()?, Device::open(&data)?);
             let client = Client::<World>::join(&invite, &device, Options::watching(), |_, _| {})?;
-            Export::of(&client)?.write(&file)?.into_iter().for_each(|lack| log::warn!("{lack}"));
+            let export = Export::of(&client)?;
+            export
+                .write(&file)?
+                .as_deref()
+                .into_iter()
+                .chain(export.caution())
+                .for_each(|it| log::warn!("{it}"));
             Ok(())
         }
         Command::Doctor => doctor::run(&data),

@@ -57,7 +57,9 @@ impl Visit {
                 Placement { at: at - component.extent()[0], rotation: Quat::IDENTITY },
             ),
             _ => {
-                let standpoint = self.client.read(move |island| to.standpoint(island.model()))?;
+                let me = self.me();
+                let standpoint =
+                    self.client.read(move |island| to.standpoint(island.model(), me))?;
                 let floor = standpoint.floor;
                 (standpoint.space, Placement { at: floor.position, rotation: floor.rotation })
             }

@@ -5,7 +5,9 @@ use glam::{Mat3, Quat, Vec2, Vec3};
 use tulgey_client::Ticket;
 use tulgey_scene::Pose;
 use tulgey_view::Standpoint;
-use tulgey_world::{Kind, LARGEST_THING_M, Message, Object, ObjectId, Property, Setting, World};
+use tulgey_world::{
+    Kind, LARGEST_THING_M, Message, Object, ObjectId, PersonId, Property, Setting, SpaceId, World,
+};
 
 use crate::visit::Visit;
 
@@ -23,14 +25,29 @@ pub(crate) enum Destination {
     At(Vec3),
     /// In front of a person, or beside what is there already.
     Before(Standpoint),
-    /// The same, for where people arrive.
+    /// The same, for where people arrive in this person's space.
     Arrival,
 }
 
 impl Destination {
-    pub(super) fn standpoint(self, world: &World) -> Standpoint {
-        let setting = world.spaces().next().map_or(Setting::Empty, |(_, it)| it);
-        if let Self::Before(it) = self { it } else { Standpoint::at_arrival(setting) }
+    pub(crate) fn standpoint(self, world: &World, me: PersonId) -> Standpoint {
+        let setting = |space| {
+            world
+                .plan(space)
+                .map(|it| it.setting)
+                .filter(|it| !matches!(it, Setting::Inside { .. }))
+        };
+        let space = world
+            .people()
+            .get(&me)
+            .map(|it| it.space)
+            .filter(|it| setting(*it).is_some())
+            .unwrap_or(SpaceId::HOME);
+        if let Self::Before(it) = self {
+            it
+        } else {
+            Standpoint { space, ..Standpoint::at_arrival(setting(space).unwrap_or(Setting::Empty)) }
+        }
     }
 }
 
@@ -91,9 +108,10 @@ impl Visit {
             _ => {
                 // What was brought in just before has to be there to be avoided.
                 self.client.settle()?;
+                let me = self.me();
                 self.client.read(move |island| {
                     let world = island.model();
-                    let standpoint = to.standpoint(world);
+                    let standpoint = to.standpoint(world, me);
                     (standpoint.space, free_place(world, &standpoint, kind, size))
                 })?
             }

@@ -9,7 +9,9 @@ use tulgey_view::View;
 use tulgey_world::ObjectId;
 
 use super::errands::unused;
+use crate::home::Home;
 use crate::import::{self, Destination, Imported};
+use crate::portals::invite_in;
 use crate::visit::Visit;
 use crate::{background, export, files};
 
@@ -92,7 +94,19 @@ fn open(path: &Path, tell: Tell<'_>, make: impl FnOnce(Parcel) -> Result<Importe
     }));
 }
 
-pub(super) fn bring(visit: &Visit, mut paths: Vec<PathBuf>, to: &Destination, tell: Tell<'_>) {
+/// Bringing an invite in is agreeing to its reflector.
+fn take_in((home, visit): (&Home, &Visit), parcel: Parcel, to: Destination) -> Result<Imported> {
+    let Some(invite) = invite_in(&parcel)? else { return visit.import(parcel, to) };
+    home.meet(&invite)?;
+    visit.make_portal(home, &invite, None, to)
+}
+
+pub(super) fn bring(
+    here: (&Home, &Visit),
+    mut paths: Vec<PathBuf>,
+    to: &Destination,
+    tell: Tell<'_>,
+) {
     models_first(&mut paths);
     let mut companions = Vec::new();
     for path in paths {
@@ -101,7 +115,7 @@ pub(super) fn bring(visit: &Visit, mut paths: Vec<PathBuf>, to: &Destination, te
         } else if !companions.contains(&name_of(&path).to_lowercase()) {
             open(&path, tell, |parcel| {
                 companions.extend(import::companions(&path, &parcel));
-                visit.import(parcel, to.clone())
+                take_in(here, parcel, to.clone())
             });
         }
     }
@@ -154,18 +168,19 @@ pub(super) fn write_new(name: [&str; 2], bytes: &[u8], folder: &Path) -> Result<
 }
 
 #[cfg(not(target_os = "android"))]
-pub(super) fn paste(visit: &Visit, text: Option<String>, to: Destination, tell: Tell<'_>) {
+pub(super) fn paste(here: (&Home, &Visit), text: Option<String>, to: Destination, tell: Tell<'_>) {
     use crate::desktop::clipboard::{Pasted, read};
     match read(text) {
-        Ok(Pasted::Files(paths)) => bring(visit, paths, &to, tell),
+        Ok(Pasted::Files(paths)) => bring(here, paths, &to, tell),
         Ok(Pasted::Parcel(parcel)) => {
-            tell(visit.import(parcel, to).map(|it| News::Made(it.id, it.warnings)))
+            tell(Ok(News::Doing("Pasting…".into())));
+            tell(take_in(here, parcel, to).map(|it| News::Made(it.id, it.warnings)))
         }
         Err(why) => tell(Err(why)),
     }
 }
 
 #[cfg(target_os = "android")]
-pub(super) fn paste(_: &Visit, _: Option<String>, _: Destination, tell: Tell<'_>) {
+pub(super) fn paste(_: (&Home, &Visit), _: Option<String>, _: Destination, tell: Tell<'_>) {
     tell(Err(anyhow!("This headset has no clipboard to paste from.")));
 }

@@ -89,7 +89,8 @@ pub(super) fn export(home: &Home, id: IslandId) -> Result<Done> {
     let path = path(&unused(&plain, |name| path(name).exists()));
     std::fs::create_dir_all(&home.files)
         .map_err(|why| anyhow!("The folder {:?} can't be made ({why}).", home.files))?;
-    let lack = export.write(&path)?.map(|lack| lack + " ").unwrap_or_default();
+    let lack = export.write(&path)?.into_iter().chain(export.caution().map(String::from));
+    let lack: String = lack.map(|it| it + " ").collect();
     Ok(Done::Said(format!("{lack}The world has been written to {}", path.display())))
 }
 
@@ -111,4 +112,16 @@ pub(super) fn delete(home: &Home, id: IslandId) -> Result<Done> {
 
 pub(super) fn set_listed(home: &Home, id: IslandId, listed: bool) -> Result<()> {
     home.mine.get(id)?.map_or(Ok(()), |known| home.mine.put(&Known { unlisted: !listed, ..known }))
+}
+
+pub(super) fn go_back(home: &Home, id: IslandId, me: &str) -> Result<Done> {
+    let entered =
+        home.known(id)?.context("It has been forgotten.").and_then(|known| enter(home, known, me));
+    entered.map_err(|why| {
+        anyhow!("The world that you came from can't be entered. {why} Go back again, or go home.")
+    })
+}
+
+pub(super) fn go_home(home: &Home, me: &str) -> Result<Done> {
+    enter(home, home.hosted(None, || worlds::begin(Template::Island))?, me)
 }

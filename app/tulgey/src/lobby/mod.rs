@@ -3,6 +3,7 @@
 
 mod bringing;
 mod browsing;
+mod crossing;
 mod errands;
 mod following;
 mod requests;
@@ -19,10 +20,12 @@ use tulgey_client::{Knock, KnockState, Nearby, NearbyWorld, Role};
 use tulgey_view::{Caller, Entry, Here, Lobby, Preferences, Request, Task, View};
 
 use crate::home::{Entered, Home};
+use crate::portals::Horizon;
 use crate::visit::Visit;
 use crate::worlds::Known;
 use bringing::Bringer;
 use browsing::Browser;
+use crossing::Crossing;
 use errands::Done;
 use following::Follower;
 use survey::{Shelves, Survey};
@@ -56,6 +59,8 @@ pub(crate) struct Steward {
     offer_until: Option<Instant>,
     /// Worlds that have been left, until all that was done in them is saved.
     leaving: Vec<Visit>,
+    horizon: Horizon,
+    crossing: Crossing,
     has_told_of_end: bool,
     has_quit: bool,
     /// The frame loop takes it, as that has the renderer.
@@ -82,6 +87,8 @@ impl Steward {
             bringer: Bringer::start(),
             browser: Browser::new(home.files.clone()),
             followers: Vec::new(),
+            horizon: Horizon::new(home.clone()),
+            crossing: Crossing::default(),
             home,
             visit,
             here,
@@ -119,7 +126,7 @@ impl Steward {
 
     pub(crate) fn end(self) -> Result<()> {
         let result = self.visit.check();
-        self.leaving.iter().chain([&self.visit]).for_each(Visit::end);
+        self.leaving.iter().chain(self.horizon.visits()).chain([&self.visit]).for_each(Visit::end);
         let (chores, thread, _) = self.chores;
         drop(chores);
         _ = thread.join();
@@ -131,6 +138,7 @@ impl Steward {
     pub(crate) fn attend(&mut self, view: &mut View, equipment: &Equipment) {
         self.lobby.now_ms = jiff::Timestamp::now().as_millisecond().max(0) as u64;
         self.follow_work(view, equipment);
+        self.attend_to_portals(view, equipment);
         self.chores.2.try_iter().for_each(|why| report(view, &why));
         if let Some(world) = self.bringer.attend(view) {
             self.obey(Request::Import(world.to_string_lossy().into()), view);
@@ -173,9 +181,9 @@ impl Steward {
         let stuck = |visit: &Visit| {
             let standing = visit.client.standing();
             let is_working = standing.connected && standing.trouble.is_none();
-            if is_working { visit.client.assets().unsaved() } else { visit.client.unsaved() }
+            if is_working { visit.client.assets().unsaved() } else { visit.unsaved() }
         };
-        let elsewhere: u64 = self.leaving.iter().map(stuck).sum();
+        let elsewhere: u64 = self.leaving.iter().chain(self.horizon.visits()).map(stuck).sum();
         self.lobby.unsaved = elsewhere + if self.has_told_of_end { 0 } else { stuck(&self.visit) };
         self.lobby.warning = match self.visit.check() {
             Err(why) => Some(format!(
@@ -257,7 +265,6 @@ impl Steward {
             Ok(Done::Nothing) => {}
             Ok(Done::Said(text)) => view.say(text),
             Ok(Done::Entered(entered)) => {
-                self.visit.turn_away();
                 entered.visit.talk_through(equipment);
                 self.move_to(*entered, view);
             }
@@ -273,20 +280,14 @@ impl Steward {
 
     fn move_to(&mut self, Entered { visit, mailbox, known }: Entered, view: &mut View) {
         view.enter(visit.me(), mailbox, visit.clone());
-        self.followers.clear();
-        view.say(format!("You are in {}.", known.name));
-        let (left, was) =
-            (std::mem::replace(&mut self.visit, visit), std::mem::replace(&mut self.here, known));
-        let unlist = was.hosted && was.id() != self.here.id();
-        self.has_told_of_end = false;
-        self.leaving.push(left.clone());
-        std::thread::spawn(move || {
-            // Nobody would answer a knock there.
-            if unlist && left.client.read(|island| island.model().people().len()) == Ok(1) {
-                _ = left.client.list_as(None);
-            }
-            left.client.leave(Duration::MAX)
-        });
+        view.say(known.welcome());
+        self.turn_from_here();
+        let left = std::mem::replace(&mut self.visit, visit);
+        self.here = known;
+        for visit in self.horizon.clear(view).into_iter().chain([left]) {
+            visit.turn_deaf();
+            self.retire(visit);
+        }
     }
 
     fn begin(

@@ -13,6 +13,8 @@ use crate::import::Destination;
 use crate::settings;
 use crate::worlds::Known;
 
+const WEAKENED: &str = "It has a visitor's invite now. The old one is still in this world's undo and versions, where anyone here can find it.";
+
 impl Steward {
     pub(crate) fn obey(&mut self, request: Request, view: &mut View) {
         self.start(request, view).unwrap_or_else(|why| report(view, &why));
@@ -22,7 +24,7 @@ impl Steward {
         }
     }
 
-    fn start(&mut self, request: Request, view: &View) -> Result<()> {
+    fn start(&mut self, request: Request, view: &mut View) -> Result<()> {
         let is_quick = matches!(
             request,
             Request::Answer(..)
@@ -30,10 +32,13 @@ impl Steward {
                 | Request::Allow(..)
                 | Request::Unshare(_)
                 | Request::Quit
+                | Request::StepInto(_)
+                | Request::Carry { .. }
+                | Request::Meet(_)
         );
         let can_begin = self.lobby.task.as_ref().is_none_or(|task| task.can_cancel);
         ensure!(is_quick || can_begin, "Something else is being done, so try again in a moment.");
-        let me = self.preferences.name.clone();
+        let (me, home) = (self.preferences.name.clone(), self.home.clone());
         let (visit, to) = (
             self.visit.clone(),
             view.standpoint().map_or(Destination::Arrival, Destination::Before),
@@ -64,10 +69,10 @@ impl Steward {
                 });
             }
             Request::Bring(paths) => {
-                self.bringer.begin(move |tell| bringing::bring(&visit, paths, &to, tell))
+                self.bringer.begin(move |tell| bringing::bring((&home, &visit), paths, &to, tell))
             }
             Request::Paste(text) => {
-                self.bringer.begin(move |tell| bringing::paste(&visit, text, to, tell))
+                self.bringer.begin(move |tell| bringing::paste((&home, &visit), text, to, tell))
             }
             Request::Replace(id, paths) => {
                 self.bringer.begin(move |tell| bringing::replace(&visit, id, paths, tell))
@@ -141,6 +146,35 @@ impl Steward {
             Request::Answer(id, None) => self.visit.client.decline(KnockId(id))?,
             Request::Remember(preferences) => self.remember(preferences)?,
             Request::Quit => self.quit(),
+            Request::Portal(id) => {
+                let known = self.way_into(id)?;
+                self.bringer.begin(move |tell| {
+                    tell(Ok(News::Doing(format!("Making a portal to {}…", known.name))));
+                    let (name, invite) = (title(&known, &me), home.for_others(known));
+                    let made = invite.and_then(|it| {
+                        home.meet(&it).and_then(|()| visit.make_portal(&home, &it, Some(name), to))
+                    });
+                    tell(made.map(|it| News::Made(it.id, it.warnings)));
+                });
+            }
+            Request::Meet(invite) => {
+                self.home.meet(&invite)?;
+                self.horizon.retry(view);
+            }
+            Request::Weaken(id, invite) => self.bringer.begin(move |tell| {
+                tell(visit.weaken_portal(&home, id, &invite).map(|()| News::Said(WEAKENED.into())));
+            }),
+            Request::StepInto(world) => self.step_into(world, view)?,
+            Request::Carry { id, to, space, placement } => self.carry(id, *to, (space, placement)),
+            Request::Return(id) => {
+                self.begin("Going back".into(), true, move |home| errands::go_back(home, id, &me))
+            }
+            Request::Home if self.here.is_home() && self.visit.check().is_ok() => {
+                view.go_to_arrival()
+            }
+            Request::Home => {
+                self.begin("Going home".into(), false, move |home| errands::go_home(home, &me))
+            }
         }
         Ok(())
     }

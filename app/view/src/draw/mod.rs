@@ -4,14 +4,14 @@ mod marks;
 mod scripted;
 
 use glam::Vec3;
-use tulgey_scene::{Color, Hand, Pose};
+use tulgey_scene::{Color, Hand, Joints, Pose};
 use tulgey_world::{Kind, ObjectId};
 
 use crate::grab::{Grabber, RAY_M};
 use crate::look::{
     Avatar, Backing, Bakery, HandLook, Highlight, Object, Painter, Side, person_color, stuff_of,
 };
-use crate::presence::unpack_fingers;
+use crate::presence::{Presence, unpack_fingers};
 use crate::talk::Manner;
 use crate::thing::shape_of;
 use crate::travel::Travel;
@@ -38,7 +38,7 @@ pub(crate) fn things(
     bakery: &mut Bakery,
     painter: &mut Painter<'_>,
 ) {
-    for (id, shown) in visit.here() {
+    for (id, shown) in visit.seen() {
         let highlight = highlight(id);
         for part in shown.thing.parts.iter().filter(|part| part.exhibit.is_none()) {
             let (pose, object) = (shown.pose * part.thing_from_part, &part.object);
@@ -66,31 +66,52 @@ pub(crate) fn things(
     }
 }
 
+fn joints_of(presence: &Presence) -> [Option<Joints>; 2] {
+    presence.hands.map(|hand| Some(unpack_fingers(&hand?.fingers?)))
+}
+
+fn looks_of<'a>(presence: &Presence, joints: &'a [Option<Joints>; 2]) -> [Option<HandLook<'a>>; 2] {
+    std::array::from_fn(|side| {
+        let hand = presence.hands[side]?;
+        Some(match &joints[side] {
+            Some(joints) => HandLook::Tracked { space_from_stage: hand.pose, joints },
+            None => HandLook::Simple { grip: hand.pose, gripping: hand.gripping },
+        })
+    })
+}
+
+/// The person as the others see them.
+pub(crate) fn reflection(presence: &Presence, color: Color, painter: &mut Painter<'_>) {
+    let joints = joints_of(presence);
+    let hands = looks_of(presence, &joints);
+    painter.avatar(&Avatar {
+        head: presence.head,
+        hands,
+        color,
+        name: "",
+        speaking: None,
+        remark: None,
+    });
+}
+
 pub(crate) fn people(visit: &Visit, painter: &mut Painter<'_>) {
     let here = visit.space();
     for (id, grip) in visit.company.grips.iter().filter(|(_, grip)| grip.by != visit.me) {
         if let (Some(shown), Some(holder)) =
             (visit.things.get(id), visit.company.people.get(&grip.by))
-            && shown.thing.space == here
+            && shown.space == here
         {
             painter
                 .label(&holder.name, shown.pose.position + Vec3::Y * (shown.thing.radius + 0.03));
         }
     }
     for (id, figure) in &visit.figures {
-        let Some(person) = visit.company.people.get(id).filter(|person| person.space == here)
+        let Some(person) = visit.company.people.get(id).filter(|_| figure.shown.space == here)
         else {
             continue;
         };
         let (color, hands) = (person_color(person.number as usize), figure.shown.hands);
-        let joints = hands.map(|hand| Some(unpack_fingers(&hand?.fingers?)));
-        let looks = std::array::from_fn(|side| {
-            let hand = hands[side]?;
-            Some(match &joints[side] {
-                Some(joints) => HandLook::Tracked { space_from_stage: hand.pose, joints },
-                None => HandLook::Simple { grip: hand.pose, gripping: hand.gripping },
-            })
-        });
+        let joints = joints_of(&figure.shown);
         let note = match figure.shown.manner {
             Manner { is_muted: true, .. } => " · muted",
             Manner { is_presenting: true, .. } => " · presenting",
@@ -99,7 +120,7 @@ pub(crate) fn people(visit: &Visit, painter: &mut Painter<'_>) {
         let remark = visit.fresh_remarks().find(|remark| remark.by == *id);
         painter.avatar(&Avatar {
             head: figure.shown.head,
-            hands: looks,
+            hands: looks_of(&figure.shown, &joints),
             color,
             name: &format!("{}{note}", person.name),
             speaking: figure.is_speaking().then(|| visit.clock.shown_s()),
@@ -115,7 +136,7 @@ pub(crate) fn people(visit: &Visit, painter: &mut Painter<'_>) {
 
 pub(crate) fn highlight(id: ObjectId, visit: &Visit, grabbers: &[Grabber]) -> Option<Highlight> {
     let mut others = visit.company.people.iter().filter(|(person, _)| **person != visit.me);
-    if grabbers.iter().any(|grabber| grabber.held().is_some_and(|(held, _)| held == id)) {
+    if grabbers.iter().any(|grabber| grabber.held().is_some_and(|held| held.id == id)) {
         Some(Highlight::HeldByMe)
     } else if visit.company.grips.get(&id).is_some_and(|grip| grip.by != visit.me) {
         Some(Highlight::HeldByOther)

@@ -30,7 +30,7 @@ fn complaint(life: &Life, now_s: f64) -> Option<String> {
 /// Gives the lamps, nearest first.
 pub(crate) fn scripted(visit: &Visit, viewer: Vec3, painter: &mut Painter<'_>) -> Vec<Lamp> {
     let (mut lamps, mut labels, mut complaints) = (Vec::new(), Vec::new(), Vec::new());
-    for (_, shown) in visit.here() {
+    for (_, shown) in visit.seen() {
         for part in &shown.thing.parts {
             let object: &Object = &part.object;
             let pose = || shown.pose * part.thing_from_part;

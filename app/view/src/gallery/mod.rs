@@ -3,6 +3,7 @@
 mod code;
 mod models;
 mod note;
+mod openings;
 mod pages;
 mod sounds;
 mod surface;
@@ -13,8 +14,10 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec4};
 use tulgey_scene::{Model, Pose};
-use tulgey_teatime::Time;
-use tulgey_world::{Content, Kind, LARGEST_THING_M, Object, ObjectId, Section, Setting};
+use tulgey_teatime::{AssetHash, Invite, Time};
+use tulgey_world::{
+    Content, Goal, Kind, LARGEST_THING_M, Link, Object, ObjectId, Section, Setting,
+};
 
 use crate::look::{Highlight, Painter};
 use crate::relief::Relief;
@@ -23,6 +26,7 @@ use crate::visit::Visit;
 use crate::window::{Button, Window};
 use crate::writing::Scribe;
 use note::pages_of;
+pub(crate) use openings::{Veil, draw_way_back};
 pub(crate) use windows::minutes;
 
 /// Those that look smaller than the largest this many are plain boxes.
@@ -37,6 +41,9 @@ pub(crate) struct Exhibit {
     /// Where each of a note's pages begins.
     breaks: Vec<usize>,
     pub(crate) draft: Option<code::Draft>,
+    /// A portal's link with the hash of its picture, and the invite in it.
+    link: Option<(Arc<Link>, AssetHash)>,
+    pub(crate) invite: Option<Arc<Invite>>,
 }
 
 impl Exhibit {
@@ -52,6 +59,8 @@ impl Exhibit {
             (None, Kind::Script) => "Script",
             (None, Kind::Screen) => "Screen",
             (None, Kind::Board) => "Whiteboard",
+            (None, Kind::Portal) => "Portal",
+            (None, Kind::Mirror) => "Mirror",
             (None, _) => "No file",
         };
         let draft = object.traits().subject.map(|subject| code::Draft::new(subject, &content.text));
@@ -63,7 +72,25 @@ impl Exhibit {
             content,
             breaks,
             draft,
+            link: object
+                .traits()
+                .link
+                .clone()
+                .map(|link| (link.clone(), AssetHash::of(&link.picture))),
+            invite: if let Some(Goal::World(text)) = object.goal() {
+                text.parse().ok().map(Arc::new)
+            } else {
+                None
+            },
         }))
+    }
+
+    /// A small picture that stands in for what it shows.
+    fn thumbnail(&self) -> Option<&[u8]> {
+        self.link
+            .as_ref()
+            .map(|(link, _)| &link.picture[..])
+            .or(self.content.file().map(|it| &it.thumbnail[..]))
     }
 
     pub(crate) fn page_count(&self) -> u32 {
@@ -221,6 +248,9 @@ pub(crate) struct Easel<'a, 'b> {
     pub(crate) scribes: &'a [Scribe],
     /// What has gone to drawings.
     pub(crate) draws_taken: usize,
+    /// How much of the budget for models is this space's.
+    pub(crate) share: f32,
+    pub(crate) veil: &'a dyn Fn(ObjectId) -> Veil,
     /// Set when something is on its way.
     pub(crate) is_waiting: bool,
 }
@@ -255,21 +285,28 @@ impl Gallery {
     pub(crate) fn hang(&mut self, visit: &Visit, supply: &dyn Supply, viewer: Vec3) {
         let (here, setting) = (visit.space(), visit.ground().map(|ground| ground.setting));
         self.placed.clear();
-        for (root, shown) in &visit.things {
+        let toured = if let Some(Setting::Inside { model, .. }) = setting {
+            Some(visit.root_of(model))
+        } else {
+            None
+        };
+        let toured =
+            toured.and_then(|id| Some((id, visit.things.get(&id).filter(|it| it.space != here)?)));
+        for (root, shown) in visit.seen().chain(toured) {
             for part in &shown.thing.parts {
                 let Some(exhibit) = &part.exhibit else { continue };
                 let inside_from_file = match setting {
                     Some(Setting::Inside { model, origin }) if model == exhibit.id => {
                         exhibit.content.upright().map(|it| it.inside_from_file(origin))
                     }
-                    _ if shown.thing.space == here => None,
+                    _ if shown.space == here => None,
                     _ => continue,
                 };
                 let (pose, size) = (shown.pose * part.thing_from_part, part.object.size);
                 let distance = inside_from_file.map_or(pose.position.distance(viewer), |_| 0.0);
                 self.placed.push(Placed {
                     exhibit: exhibit.clone(),
-                    root: *root,
+                    root,
                     pose,
                     size,
                     color: part.object.color.0,
@@ -300,7 +337,12 @@ impl Gallery {
         }
         models::draw(shown, allowance.draws_taken() + easel.draws_taken, easel);
         for placed in rest.iter().filter(|placed| !placed.is_place()) {
-            easel.painter.blank(placed.pose, placed.size, (easel.highlight)(placed.root));
+            match placed.window().filter(|it| it.kind.is_opening()) {
+                Some(window) => openings::draw_bare(placed, &window, easel),
+                None => {
+                    easel.painter.blank(placed.pose, placed.size, (easel.highlight)(placed.root))
+                }
+            }
         }
     }
 }

@@ -42,7 +42,11 @@ pub(super) fn draw(shown: &[Placed], draws_taken: usize, easel: &mut Easel<'_, '
         sightings.push(Sighting { model, eye });
     }
 
-    let budget = Budget { draws: BUDGET.draws.saturating_sub(draws_taken), ..BUDGET };
+    let share = f64::from(easel.share);
+    let budget = Budget {
+        draws: ((BUDGET.draws as f64 * share) as usize).saturating_sub(draws_taken),
+        triangles: (BUDGET.triangles as f64 * share) as _,
+    };
     // Asking is what sends a part on its way, so all are asked.
     let is_ready = |chunk| parts(chunk).filter(|part| !easel.is_ready(part, URGENCY)).count() == 0;
     let chosen = choose(&sightings, budget, is_ready);

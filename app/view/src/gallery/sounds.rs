@@ -22,9 +22,9 @@ type Stretch = (f64, Option<Clip>);
 pub(super) struct Sounds(HashMap<(ObjectId, AssetHash), Slow<Stretch>>);
 
 impl Gallery {
+    /// Adds to what is `playing`.
     pub(crate) fn play(&mut self, island_s: f64, supply: &dyn Supply, playing: &mut Vec<Playing>) {
         let mut before = std::mem::take(&mut self.sounds.0);
-        playing.clear();
         for placed in self.placed.iter().take(MOST_SHOWN) {
             let exhibit = &placed.exhibit;
             let (Some(content), Some(file)) = (placed.content(), exhibit.content.file()) else {

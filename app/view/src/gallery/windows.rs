@@ -10,7 +10,7 @@ use tulgey_world::{Kind, PersonId};
 
 use super::pages::Reader;
 use super::surface::{Slow, Steady};
-use super::{Easel, Placed};
+use super::{Easel, Placed, Veil};
 use crate::look::{CodeLook, FrameLook, person_color};
 use crate::window::{Area, Button, Window};
 
@@ -75,7 +75,12 @@ impl Pane {
         allowance: &mut Allowance,
         easel: &mut Easel<'_, '_>,
     ) {
-        let (exhibit, hash) = (&placed.exhibit, placed.exhibit.content.file().map(|it| it.hash));
+        let exhibit = &placed.exhibit;
+        let hash = exhibit
+            .content
+            .file()
+            .map(|it| it.hash)
+            .or(exhibit.link.as_ref().map(|(_, hash)| *hash));
         if self.file != hash {
             *self = Self { file: hash, ..Self::default() };
         }
@@ -87,6 +92,7 @@ impl Pane {
         {
             title = format!("{title} of {}", subject.title());
         }
+        title = easel.visit.name_beyond(exhibit.id).map_or(title, String::from);
         if count > 1 {
             title = format!("{}/{count} · {title}", page + 1);
         }
@@ -97,14 +103,21 @@ impl Pane {
                 None
             }
             Kind::Note | Kind::Script | Kind::Board => None,
+            Kind::Portal | Kind::Mirror => {
+                self.draw_veil(placed, &window.veil(), allowance, easel);
+                None
+            }
             _ => self.draw_file(placed, window, allowance, easel),
         };
         let is_playing = exhibit.is_playing(easel.visit.clock.shown_s());
         let (pointed, is_closing) = (easel.pointed, easel.closing == Some(exhibit.id));
+        let is_closed = easel.visit.object(exhibit.id).is_some_and(|it| it.traits().is_closed);
         let button = |button| {
             let word = match button {
                 Button::Close if is_closing => "Sure?",
-                Button::Close => "Close",
+                Button::Close if exhibit.kind.is_opening() => "Delete",
+                Button::Shut if is_closed => "Open",
+                Button::Close | Button::Shut => "Close",
                 Button::GoTo => "Go to",
                 Button::Next => "›",
                 Button::Previous => "‹",
@@ -126,6 +139,25 @@ impl Pane {
             easel.painter.excuse(window, &words, share);
         }
         draw_pointers(window, easel);
+    }
+
+    fn draw_veil(
+        &mut self,
+        placed: &Placed,
+        veil: &Window,
+        allowance: &mut Allowance,
+        easel: &mut Easel<'_, '_>,
+    ) {
+        let Veil::Says(words) = (easel.veil)(placed.exhibit.id) else { return };
+        easel.painter.veil(veil, placed.color);
+        if placed.exhibit.thumbnail().is_some_and(|it| !it.is_empty())
+            && take(&mut allowance.draws, 1)
+        {
+            self.draw_thumbnail(placed, veil, easel);
+        }
+        if placed.looks > LEGIBLE && !words.is_empty() {
+            easel.painter.excuse(veil, &words, 0.0);
+        }
     }
 
     /// Gives what to say over it, and how full a bar to show.
@@ -172,8 +204,8 @@ impl Pane {
     fn draw_thumbnail(&mut self, placed: &Placed, window: &Window, easel: &mut Easel<'_, '_>) {
         let (decoded, steady) = &mut self.thumbnail;
         if decoded.latest().is_none() {
-            let content = placed.exhibit.content.clone();
-            decoded.begin(easel.supply, move || thumbnail_texture(&content.file()?.thumbnail));
+            let exhibit = placed.exhibit.clone();
+            decoded.begin(easel.supply, move || thumbnail_texture(exhibit.thumbnail()?));
             easel.is_waiting = true;
         }
         let Some(Some(texture)) = decoded.latest() else { return };
@@ -270,7 +302,8 @@ fn draw_pointers(window: &Window, easel: &mut Easel<'_, '_>) {
     let (visit, face_from_space) = (easel.visit, window.face().inverse());
     let Area { size, .. } = window.content();
     for (id, figure) in &visit.figures {
-        let Some(person) = visit.company.people.get(id).filter(|it| it.space == visit.space())
+        let Some(person) =
+            visit.company.people.get(id).filter(|_| figure.shown.space == visit.space())
         else {
             continue;
         };

@@ -12,6 +12,7 @@ mod exhibits;
 mod ground;
 mod hands;
 mod horizon;
+mod interiors;
 mod marks;
 mod objects;
 mod page;
@@ -80,6 +81,16 @@ impl Look {
     /// `viewer` is where the viewer's head is in the space.
     pub(crate) fn painter<'a>(&'a self, space: &'a mut Space, viewer: Vec3) -> Painter<'a> {
         Painter { look: self, batches: &mut space.batches, joints: &mut space.joints, viewer }
+    }
+
+    /// For what is in a space and not among its batches.
+    pub(crate) fn painter_on<'a>(
+        &'a self,
+        batches: &'a mut Batches,
+        joints: &'a mut Vec<Affine3A>,
+        viewer: Vec3,
+    ) -> Painter<'a> {
+        Painter { look: self, batches, joints, viewer }
     }
 
     /// `size` is the window's in pixels, and `scale` is its pixels to a point.

@@ -8,7 +8,7 @@ use tulgey_world::landscape::{LAWN_RADIUS, Landscape};
 
 use super::horizon::Horizon;
 use super::sculpt::{Sculpt, shifted};
-use super::{buildings, ground, plants, sea};
+use super::{buildings, ground, interiors, plants, sea};
 
 /// The land is merged into the lawn and this many wedges round it: few enough to be few draws,
 /// and enough for most to be culled.
@@ -35,6 +35,7 @@ impl Land {
 enum Setting {
     Island { fixed: Vec<Model>, horizon: Box<Horizon> },
     Empty { floor: Model, height: f32 },
+    Indoors([Model; 2]),
 }
 
 /// A space's ground, sky and light. Make it once: an island takes some tens of milliseconds.
@@ -96,6 +97,21 @@ impl Scenery {
         scenery
     }
 
+    /// `air` is the least and the greatest corner of what the walls enclose.
+    pub(crate) fn room(air: [Vec3; 2]) -> Self {
+        Self::indoors(interiors::room(air))
+    }
+
+    pub(crate) fn gallery(air: [Vec3; 2]) -> Self {
+        Self::indoors(interiors::gallery(air))
+    }
+
+    fn indoors(interior: interiors::Interior) -> Self {
+        let parts = [(interior.shell, Shadow::None), (interior.beams, Shadow::Fixed)];
+        let models = parts.map(|(it, shadow)| Model::new(it.finish(), Material::Lit, shadow));
+        Self { light: interior.light, setting: Setting::Indoors(models) }
+    }
+
     pub(crate) fn light(&self) -> Light {
         self.light
     }
@@ -109,6 +125,11 @@ impl Scenery {
                     space.batches.add(model, Instance::new(Affine3A::IDENTITY, Color::WHITE));
                 }
                 horizon.draw(&mut space.batches, time_s);
+            }
+            Setting::Indoors(models) => {
+                models.iter().for_each(|it| {
+                    space.batches.add(it, Instance::new(Affine3A::IDENTITY, Color::WHITE))
+                });
             }
             Setting::Empty { floor, height } => {
                 let under_viewer = shifted(viewer.round().with_y(*height));

@@ -1,7 +1,9 @@
 //! A window's frame, and what lies flat in it.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use tulgey_scene::{Color, Instance, Model, Pose};
+
+use tulgey_world::Kind;
 
 use super::palette::{AMBER, CREAM, DEEP_TEAL, INK, TEAL};
 use super::panels::backing;
@@ -32,15 +34,57 @@ impl Painter<'_> {
         self.sheet(lifted(window, at, 3), window.border())
     }
 
+    fn backdrop(&mut self, window: &Window, color: Color) {
+        let place = lifted(window, Vec2::ZERO, 0).scaled(window.size.with_z(1.0));
+        self.batches.add(&self.look.exhibits.card, Instance::new(place, color));
+    }
+
+    /// The frame round an opening.
+    fn jambs(&mut self, window: &Window, color: [u8; 3], highlight: Option<Highlight>) {
+        let (whole, half) = (window.whole(), window.size.truncate() / 2.0);
+        let [least, most] = [-0.5, 0.5].map(|side| whole.centre + whole.size * side);
+        // The sill stays under a floor that the opening stands on.
+        let sill = -half.y - 0.004;
+        let pieces = [
+            [least, Vec2::new(-half.x, half.y)],
+            [least.with_x(half.x), most.with_y(half.y)],
+            [least.with_y(half.y), most],
+            [least.with_x(-half.x), Vec2::new(half.x, sill)],
+        ];
+        for [from, to] in pieces {
+            let (pose, size) = (
+                window.pose * Pose::at(from.midpoint(to).extend(0.0)),
+                (to - from).extend(window.size.z),
+            );
+            self.object(&Object { shape: Shape::Box, pose, size, color, highlight });
+        }
+    }
+
+    /// What closes an opening from behind, and shows in it while it can't be seen through.
+    pub(crate) fn veil(&mut self, veil: &Window, color: [u8; 3]) {
+        let [_, back @ ..] = INK.to_be_bytes();
+        let (pose, size) = (veil.pose * Pose::at(Vec3::NEG_Z * 0.004), veil.size.with_z(0.006));
+        self.object(&Object { shape: Shape::Box, pose, size, color: back, highlight: None });
+        self.backdrop(veil, Color::srgb(color));
+    }
+
     pub(crate) fn frame(&mut self, window: &Window, look: &FrameLook<'_>) {
         let (whole, border) = (window.whole(), window.border());
         let [_, color @ ..] = if look.is_selected { DEEP_TEAL } else { INK }.to_be_bytes();
         let (pose, size) = (window.pose * Pose::at(whole.centre.extend(0.0)), whole.size);
         let (shape, highlight) = (Shape::Box, look.highlight);
-        self.object(&Object { shape, pose, size: size.extend(window.size.z), color, highlight });
-        let color = look.backing.map_or(Color::hex(0x8d_909c), Color::srgb);
-        let place = lifted(window, Vec2::ZERO, 0).scaled(window.size.with_z(1.0));
-        self.batches.add(&self.look.exhibits.card, Instance::new(place, color));
+        if window.kind.is_opening() {
+            self.jambs(window, color, highlight);
+        } else {
+            self.object(&Object {
+                shape,
+                pose,
+                size: size.extend(window.size.z),
+                color,
+                highlight,
+            });
+            self.backdrop(window, look.backing.map_or(Color::hex(0x8d_909c), Color::srgb));
+        }
         let Some(title) = look.title else { return };
 
         let (font, mut sheet) = (&self.look.font, self.sheet_on(window, Vec2::ZERO));
@@ -59,7 +103,9 @@ impl Painter<'_> {
             let edge = (window.size.truncate() / border + 1.0) / 2.0 * Vec2::new(side, -1.0);
             let grip = Vec2::new(0.35, edge.y.abs().min(5.0));
             sheet.panel(0, edge.with_y(0.0), grip, 0.17, Color::hex(AMBER));
-            sheet.panel(0, edge, Vec2::splat(0.7), 0.35, Color::hex(AMBER));
+            // A portal's lower corners are in the floor.
+            let corner = if window.kind == Kind::Portal { edge.with_y(-edge.y) } else { edge };
+            sheet.panel(0, corner, Vec2::splat(0.7), 0.35, Color::hex(AMBER));
         }
     }
 
@@ -72,7 +118,7 @@ impl Painter<'_> {
     /// Words in the middle, over a bar that is `share` full.
     pub(crate) fn excuse(&mut self, window: &Window, words: &str, share: f32) {
         let room = window.size.truncate() / window.border();
-        let text = self.look.font.set(words, (room.x - 3.0).min(22.0), 8);
+        let text = self.look.font.set(words, (room.x - 3.0).min(22.0), 12);
         let size = Vec2::new(text.width() + 1.8, text.lines() as f32 * LINE_SPACING + 0.7);
         let mut sheet = self.sheet_on(window, Vec2::ZERO);
         sheet.panel(0, Vec2::ZERO, size, 0.8, backing());

@@ -8,7 +8,7 @@ use tulgey_world::{
 };
 
 use super::widgets::{choice, cut_short, hint, main_button, quoted, switch};
-use super::{Deed, Form, Request};
+use super::{Deed, Form, Request, portal};
 use crate::gallery::{Placed, minutes};
 
 pub(crate) const SIZE: Vec2 = Vec2::new(790.0, 112.0);
@@ -58,6 +58,8 @@ fn detail(placed: &Placed, form: &Form<'_>) -> String {
         format!("{:.1} × {:.1} × {:.1} {unit}", size.x, size.z, size.y)
     } else if let Some(length_s) = exhibit.length_s() {
         format!("{} of {}", minutes(exhibit.position_s(island_s).min(length_s)), minutes(length_s))
+    } else if exhibit.kind == Kind::Portal {
+        portal::detail(exhibit.id, form)
     } else if exhibit.page_count() > 1 {
         format!("Page {} of {}", exhibit.page() + 1, exhibit.page_count())
     } else {
@@ -77,6 +79,12 @@ impl Bar {
         let row = |ui: &mut Ui| match self.row {
             Row::First if placed.is_round_me() => Self::tour(ui, form),
             Row::First if exhibit.kind == Kind::Model => self.model(ui, form, placed),
+            Row::First if exhibit.kind == Kind::Portal => {
+                portal::show(ui, form, exhibit.id);
+                if form.visit.can_edit() {
+                    self.link(ui, "Delete", Row::Delete);
+                }
+            }
             Row::First => self.window(ui, form, placed),
             Row::Section => self.section(ui, form, placed),
             Row::Units => units(ui, form, placed),
@@ -177,7 +185,7 @@ impl Bar {
         }
         match exhibit.kind {
             Kind::Screen => self.screen(ui, form, id),
-            Kind::Board | Kind::Script => {}
+            Kind::Board | Kind::Script | Kind::Mirror => {}
             _ => self.link(ui, "File", Row::File),
         }
     }

@@ -1,10 +1,10 @@
 //! The page about the world that the person is in.
 
-use egui::Ui;
+use egui::{Align, Layout, Ui};
 
 use super::dialogs::{Dialog, Purpose};
-use super::widgets::{actions, choice, cut_short, hint, quoted, setting};
-use super::{Form, Request};
+use super::widgets::{actions, choice, cut_short, footer, hint, quoted, setting};
+use super::{Deed, Form, Request};
 
 const COPIED_FOR_S: f64 = 4.0;
 
@@ -44,6 +44,10 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
         (None, Some(invite)) => setting(ui, "Bring others", |ui| copy(ui, invite)),
         (None, None) => {}
     }
+    footer(ui, Layout::right_to_left(Align::Center), |ui| {
+        form.requests.extend(ui.button("Go home").clicked().then_some(Request::Home));
+        form.deeds.extend(ui.button("Go back").clicked().then_some(Deed::Back));
+    });
     if actions(ui, |ui| ui.button("Quit Tulgey").clicked()) {
         return Some(Dialog::Quit);
     }

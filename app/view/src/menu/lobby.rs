@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use tulgey_teatime::{IslandId, Role};
-use tulgey_world::{ObjectId, SpaceId, Template};
+use tulgey_teatime::{Invite, IslandId, Role};
+use tulgey_world::{ObjectId, Placement, SpaceId, Template};
 
 use crate::Preferences;
 
@@ -136,4 +136,23 @@ pub enum Request {
     Unshare(ObjectId),
     Remember(Preferences),
     Quit,
+    /// Makes a portal to one of my worlds or a recent one.
+    Portal(IslandId),
+    /// This device may contact the reflector of this invite from now on.
+    Meet(Box<Invite>),
+    /// Gives a portal a visitor's invite in place of this one.
+    Weaken(ObjectId, Box<Invite>),
+    /// The person is now in this world, which was being looked into.
+    StepInto(IslandId),
+    /// Takes a thing from the world that the person has been in to another.
+    Carry {
+        id: ObjectId,
+        to: Box<Invite>,
+        space: SpaceId,
+        placement: Placement,
+    },
+    /// To a world that the person has come from.
+    Return(IslandId),
+    /// To this device's home world.
+    Home,
 }

@@ -11,6 +11,7 @@ pub(crate) mod keyboard;
 mod lobby;
 pub(crate) mod palette;
 pub(crate) mod people;
+mod portal;
 mod sound;
 mod widgets;
 mod worlds;
@@ -18,10 +19,11 @@ mod worlds;
 use egui::{Sides, Ui};
 use glam::{Vec2, Vec3};
 use tulgey_scene::{EquipmentReport, Pose};
-use tulgey_world::{Action, Message, ObjectId, Property};
+use tulgey_world::{Action, Message, ObjectId, Property, Setting, SpaceId};
 
 use crate::Preferences;
 use crate::gallery::{Gallery, Placed};
+use crate::portals::Portals;
 use crate::talk::Manner;
 use crate::tools::{Command, Kit, Tool};
 use crate::visit::Visit;
@@ -104,6 +106,14 @@ pub(crate) enum Deed {
     Travel(Vec3),
     SeeComment(ObjectId),
     Photograph,
+    /// To where the person last came from.
+    Back,
+    GoToSpace(SpaceId),
+    StepThrough(ObjectId),
+    /// Has a new picture taken through this portal.
+    Depict(ObjectId),
+    NewSpace(Setting),
+    PortalTo(SpaceId),
 }
 
 /// All that the pages read and change.
@@ -111,6 +121,9 @@ pub(crate) struct Form<'a> {
     pub(crate) lobby: &'a Lobby,
     pub(crate) others: Vec<people::Other<'a>>,
     pub(crate) visit: &'a Visit,
+    /// The worlds that are being looked into.
+    pub(crate) far: &'a [Visit],
+    pub(crate) portals: &'a Portals,
     pub(crate) gallery: &'a Gallery,
     pub(crate) selected: Option<&'a Placed>,
     pub(crate) kit: &'a mut Kit,

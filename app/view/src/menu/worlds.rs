@@ -5,7 +5,7 @@ use tulgey_world::Template;
 
 use super::dialogs::{Dialog, Purpose};
 use super::widgets::{actions, hint, list, main_button};
-use super::{Entry, Form, Request};
+use super::{Deed, Entry, Form, Request};
 
 const NOTHING_NEARBY: &str = "A world shows here while it is hosted on this network, and listed.
 
@@ -19,8 +19,12 @@ fn describe(entry: &Entry) -> [&str; 2] {
 fn enter(ui: &mut Ui, form: &mut Form<'_>, entry: &Entry) {
     if form.lobby.here.id == Some(entry.id) {
         hint(ui, "You are here");
-    } else if main_button(ui, "Enter") {
-        form.requests.push(Request::Enter(entry.id));
+        return;
+    }
+    form.requests.extend(main_button(ui, "Enter").then_some(Request::Enter(entry.id)));
+    if form.visit.can_edit() && ui.button("Portal").clicked() {
+        form.requests.push(Request::Portal(entry.id));
+        form.deeds.push(Deed::CloseMenu);
     }
 }
 

@@ -6,6 +6,7 @@ mod grabbing;
 mod menus;
 mod models;
 mod palette;
+mod portals;
 mod room;
 mod scripting;
 mod shelf;
@@ -21,7 +22,8 @@ use std::time::Duration;
 
 use glam::{Quat, Vec2, Vec3};
 use tulgey_scene::{Hand, Pose, Tracking};
-use tulgey_teatime::{Event, Island, Origin, Role, Standing, Ticket};
+use tulgey_teatime::protocol::{Fingerprint, Reach, Secret};
+use tulgey_teatime::{Event, Invite, Island, Origin, Role, Standing, Ticket};
 use tulgey_world::{Kind, Message, ObjectId, PersonId, Property, SpaceId, Template, World};
 
 use crate::notices::Status;
@@ -35,7 +37,7 @@ const OTHER: u8 = 2;
 const HEAD: Vec3 = Vec3::new(0.0, 1.6, 0.0);
 
 #[derive(Clone, Default)]
-struct Outgoing(Rc<RefCell<Vec<Message>>>, Rc<RefCell<shelf::Shelf>>);
+struct Outgoing(Rc<RefCell<Vec<Message>>>, Rc<RefCell<shelf::Shelf>>, u8);
 
 impl Post for Outgoing {
     fn send(&self, message: &Message) -> Result<Ticket, String> {
@@ -44,6 +46,16 @@ impl Post for Outgoing {
     }
 
     fn present(&self, _: Vec<u8>) {}
+
+    fn invite(&self) -> Invite {
+        let reach =
+            Reach { addresses: vec!["192.0.2.7:4747".into()], fingerprint: Fingerprint([1; 16]) };
+        Invite {
+            reach,
+            island: postcard::from_bytes(&[self.2; 16]).unwrap(),
+            secret: Secret([3; 16]),
+        }
+    }
 }
 
 struct Bench {
@@ -204,6 +216,7 @@ fn presence_fits_its_datagram_and_nonsense_is_dropped() {
         hands: [Some(hand); 2],
         anchor: None,
         manner: Manner::default(),
+        space: SpaceId::HOME,
         writing: None,
     }
     .encode();
@@ -216,6 +229,7 @@ fn presence_fits_its_datagram_and_nonsense_is_dropped() {
                 hands: [None; 2],
                 anchor: None,
                 manner: Manner::default(),
+                space: SpaceId::HOME,
                 writing: None
             }
             .encode()

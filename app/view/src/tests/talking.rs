@@ -19,8 +19,15 @@ impl Bench {
 
     pub(super) fn other_is(&mut self, manner: Manner, anchor: Option<crate::alignment::Anchor>) {
         self.other_presents(
-            Presence { head: Pose::at(ANNS_HEAD), hands: [None; 2], anchor, manner, writing: None }
-                .encode(),
+            Presence {
+                head: Pose::at(ANNS_HEAD),
+                hands: [None; 2],
+                anchor,
+                manner,
+                space: SpaceId::HOME,
+                writing: None,
+            }
+            .encode(),
         );
     }
 

@@ -44,11 +44,7 @@ fn has_vignette(bench: &Bench) -> bool {
     let round_the_head = |it: &tulgey_scene::Instance| {
         Vec3::from(it.space_from_model.translation) == bench.head().position
     };
-    bench.view.scene().spaces[0]
-        .batches
-        .iter()
-        .flat_map(|batch| &batch.instances)
-        .any(round_the_head)
+    bench.view.scene().own.iter().flat_map(|batch| &batch.instances).any(round_the_head)
 }
 
 #[test]

@@ -79,6 +79,7 @@ fn somebody_elses_selection_stays_on_its_letters() {
     let letters = bench.island.model().object(note).unwrap().letters();
     let writing = Some((note, [7, 12].map(|index| letters.caret(index))));
     let presence = Presence {
+        space: SpaceId::HOME,
         head: Pose::at(HEAD),
         hands: [None; 2],
         anchor: None,

@@ -81,6 +81,7 @@ impl Making {
         match self.kind {
             Kind::Note => Vec3::splat(width.unwrap_or(0.4)).with_z(0.02),
             Kind::Board => (Vec3::new(1.0, 2.0 / 3.0, 0.0) * width.unwrap_or(1.8)).with_z(0.02),
+            Kind::Mirror => (Vec3::new(1.0, 1.8, 0.0) * width.unwrap_or(1.0)).with_z(0.06),
             _ => Vec3::splat(width.unwrap_or(0.4)),
         }
     }

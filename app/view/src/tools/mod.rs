@@ -7,6 +7,7 @@ mod joining;
 mod making;
 mod marking;
 mod moving;
+mod passing;
 mod reshaping;
 mod shelving;
 mod sketching;
@@ -19,10 +20,11 @@ use tulgey_scene::Pose;
 use tulgey_world::{Color, Kind, Material, ObjectId, Property};
 
 use crate::gallery::Gallery;
-use crate::grab::RAY_M;
+use crate::grab::{Outbound, RAY_M};
 use crate::look::Guide;
 use crate::menu::Deed;
 use crate::pointer::Pointer;
+use crate::portals::Doorway;
 use crate::visit::{Aim, Visit};
 pub(crate) use commands::Command;
 pub(crate) use sketching::Sheet;
@@ -111,6 +113,7 @@ struct Use {
 pub(crate) struct Job<'a> {
     pub(crate) visit: &'a mut Visit,
     pub(crate) gallery: &'a Gallery,
+    pub(crate) doorways: &'a [Doorway],
     pub(crate) head: Pose,
     pub(crate) now: Duration,
     pub(crate) modifiers: egui::Modifiers,
@@ -128,6 +131,10 @@ pub(crate) struct Bench {
     /// This frame's, and where the tool's ray ends in it.
     pub(crate) guides: Vec<Guide>,
     pub(crate) point: Option<Vec3>,
+    /// What is being dragged beyond a portal in this frame, as it would be there.
+    pub(crate) beyond: Vec<Outbound>,
+    /// What has just been given over to another world.
+    pub(crate) outbound: Vec<Outbound>,
 }
 
 trait Craft {
@@ -146,6 +153,9 @@ trait Craft {
 
     /// Takes back the last press of that work.
     fn step_back(&mut self) {}
+
+    /// The person is going through this doorway.
+    fn go_through(&mut self, _: &Doorway, _: &mut Bench, _: &mut Visit) {}
 }
 
 impl Job<'_> {
@@ -201,6 +211,11 @@ impl Kit {
         self.craft.iter_mut().for_each(|craft| craft.step_back());
     }
 
+    /// What is being dragged goes along.
+    pub(crate) fn go_through(&mut self, doorway: &Doorway, visit: &mut Visit) {
+        self.craft.iter_mut().for_each(|craft| craft.go_through(doorway, &mut self.bench, visit));
+    }
+
     /// Whether a hand's trigger, pinch or click is the tool's.
     pub(crate) fn is_in(&self, side: usize) -> bool {
         self.tool == Tool::Move || (self.tool != Tool::Hand && side == self.side)
@@ -235,6 +250,7 @@ impl Kit {
         }
         let (bench, space) = (&mut self.bench, job.visit.space());
         bench.guides.clear();
+        bench.beyond.clear();
         bench.point = None;
         bench
             .selection

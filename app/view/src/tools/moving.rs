@@ -6,6 +6,7 @@ use glam::{Quat, Vec3};
 use tulgey_scene::Pose;
 use tulgey_world::{Action, Kind, Message, ObjectId, SIZES_M, STALL};
 
+use super::passing::{beyond, send_through};
 use super::snap::is_steep;
 use super::{Bench, Craft, Job, Snap, Use};
 use crate::grab::{NEAREST_HELD_M, RAY_M, Target};
@@ -13,8 +14,9 @@ use crate::handling::SLACK;
 use crate::look::Guide;
 use crate::measures::number;
 use crate::pointer::Pointer;
+use crate::portals::{Doorway, first_entered};
 use crate::thing::{Shown, placement};
-use crate::visit::Gesture;
+use crate::visit::{Gesture, Visit};
 
 /// Fewer than a person may hold.
 const MOST_SELECTED: usize = 250;
@@ -47,6 +49,8 @@ pub(super) struct Drag {
     /// Both hands, and `free`, when the second took hold.
     spread: Option<([Vec3; 2], (Pose, f32))>,
     last: Vec<Action>,
+    /// The doorway that the leader is seen through.
+    through: Option<Doorway>,
     renewed: Duration,
 }
 
@@ -58,7 +62,7 @@ impl Craft for Moving {
     fn work(&mut self, hand: Option<Use>, bench: &mut Bench, job: &mut Job<'_>) {
         let Some(hand) = hand.filter(|hand| hand.pointer.pressed) else {
             if let Self::Dragging(drag) = std::mem::take(self) {
-                drag.end(job);
+                drag.end(bench, job.visit);
             }
             return;
         };
@@ -74,6 +78,15 @@ impl Craft for Moving {
                     self.work(None, bench, job);
                 }
             }
+        }
+    }
+
+    fn go_through(&mut self, doorway: &Doorway, bench: &mut Bench, visit: &mut Visit) {
+        if let Self::Dragging(mut drag) = std::mem::take(self) {
+            drag.through = Some(doorway.clone()).filter(|it| {
+                !drag.last.is_empty() && drag.things.iter().all(|(id, ..)| it.root != Some(*id))
+            });
+            drag.end(bench, visit);
         }
     }
 
@@ -126,6 +139,7 @@ fn begin(pointer: &Pointer, bench: &mut Bench, job: &mut Job<'_>) -> Moving {
         free: (leader.pose, 1.0),
         spread: None,
         last: Vec::new(),
+        through: None,
         renewed: job.now,
     }))
 }
@@ -176,6 +190,19 @@ impl Drag {
             return false;
         }
         self.last = actions;
+        let (ids, middle) = (
+            self.ids(),
+            job.visit
+                .things
+                .get(&self.things[0].0)
+                .map(|it| it.thing.parts[0].middle(leader).position),
+        );
+        let others =
+            job.doorways.iter().filter(|it| it.root.is_none_or(|root| !ids.contains(&root)));
+        self.through = middle
+            .and_then(|it| first_entered(others, [job.head.position, it]))
+            .map(|(it, ..)| it.clone());
+        bench.beyond.extend(self.through.iter().flat_map(|it| beyond(it, &ids, job.visit, false)));
         if is_new {
             self.ids().into_iter().for_each(|id| _ = job.visit.send(&Message::Grab { id }));
         } else if job.now > self.renewed + STALL / 6 && job.visit.standing.connected {
@@ -235,8 +262,11 @@ impl Drag {
                 2.0 * SETTLES_M,
             ),
         };
+        // An open portal is no wall to climb.
+        let open = job.doorways.iter().filter(|it| it.way().is_some()).filter_map(|it| it.root);
+        let ignored: Vec<_> = open.chain(self.ids()).collect();
         let surface =
-            snap.to_surfaces.then(|| job.visit.aim(job.gallery, ray, limit, &self.ids())).flatten();
+            snap.to_surfaces.then(|| job.visit.aim(job.gallery, ray, limit, &ignored)).flatten();
         // A window is hung on walls, and is not stood on floors.
         let is_window = shown.thing.root().kind.is_window();
         let surface = surface.filter(|it| !is_window || is_steep(it.normal));
@@ -260,12 +290,14 @@ impl Drag {
         Some(pose)
     }
 
-    fn end(self, job: &mut Job<'_>) {
-        let is_ours = |id: &ObjectId| {
-            job.visit.company.grips.get(id).is_none_or(|grip| grip.by == job.visit.me)
-        };
+    fn end(self, bench: &mut Bench, visit: &mut Visit) {
+        let is_ours =
+            |id: &ObjectId| visit.company.grips.get(id).is_none_or(|grip| grip.by == visit.me);
         let held: Vec<_> =
             self.ids().into_iter().filter(|id| !self.last.is_empty() && is_ours(id)).collect();
-        held.into_iter().for_each(|id| _ = job.visit.send(&Message::Release { id, throw: None }));
+        held.iter().for_each(|&id| _ = visit.send(&Message::Release { id, throw: None }));
+        self.through
+            .iter()
+            .for_each(|doorway| send_through(doorway, &held, self.gesture, bench, visit));
     }
 }

@@ -91,10 +91,18 @@ impl View {
         let desk = if let Input::Desk(desk) = input { Some(desk) } else { None };
         let modifiers = desk.map(|desk| desk.modifiers).unwrap_or_default();
         let (head, gallery) = (self.head(), &self.gallery);
-        let mut job =
-            Job { visit: &mut self.visits[0], gallery, head, now, modifiers, deeds: Vec::new() };
+        let mut job = Job {
+            visit: &mut self.visits[0],
+            gallery,
+            doorways: &self.portals.doorways,
+            head,
+            now,
+            modifiers,
+            deeds: Vec::new(),
+        };
         self.kit.work(pointers, &mut job);
         job.deeds.into_iter().for_each(|deed| self.perform(deed));
+        self.dispatch_luggage();
 
         let visit = &self.visits[0];
         let is_note = |id| visit.object(id).is_some_and(|it| it.kind.takes_typing());
@@ -166,6 +174,8 @@ impl View {
             }
             _ if self.is_typing_in_world() || repeat => return,
             (Key::Delete | Key::Backspace, ..) if self.kit.has_begun() => Command::Undo,
+            (Key::ArrowLeft, ..) if modifiers.alt => return self.go_back(),
+            (Key::Home, ..) if modifiers.alt => return self.output.requests.push(Request::Home),
             (Key::B, false, _) => return self.show_palette(!self.shell.palette.is_open),
             _ if !self.shell.palette.is_open => return,
             (Key::Delete, ..)

@@ -15,7 +15,7 @@ use crate::place::Standpoint;
 
 const INSIDE: &str =
     "You are inside the model, with the others. To fly or to step out, use the menu, under Files.";
-const WALK: &str = "While you are lined up with the room, you move by walking.";
+pub(super) const WALK: &str = "While you are lined up with the room, you move by walking.";
 /// What is gone to fills this much of the sight: the tangents of half its width and height.
 const FILLS: [f32; 2] = [0.7, 0.42];
 /// A headset stays on the floor unless the eyes would then be off a window's middle by this much.
@@ -25,15 +25,22 @@ const IN_SIGHT: [f32; 2] = [0.2, 0.8];
 
 #[derive(Default)]
 pub(crate) struct Whereabouts {
-    has_arrived: bool,
+    pub(super) has_arrived: bool,
     /// The tour that the person is on, and whether they have been given a place on its floor.
     tour: Option<(Tour, bool)>,
     /// Where they were before it.
-    outside: Option<Body>,
+    outside: Option<(SpaceId, Body)>,
     revealing: Option<ObjectId>,
     /// From the last frame.
     pub(super) stage_from_head: Pose,
     pub(super) is_at_desk: bool,
+}
+
+impl Whereabouts {
+    /// The person has gone elsewhere by themselves.
+    pub(super) fn leave_tour(&mut self) {
+        (self.tour, self.outside, self.revealing) = Default::default();
+    }
 }
 
 /// A place of one's own near `spot`, on the same floor and in the same room.
@@ -57,11 +64,18 @@ impl View {
         Some(Standpoint::of(head, feet_y, visit.space(), visit.ground()?))
     }
 
-    pub(super) fn arrive(&mut self) {
+    /// `was_in` is the space that the person was in during the last frame.
+    pub(super) fn arrive(&mut self, was_in: SpaceId) {
+        if !self.whereabouts.has_arrived {
+            self.visits[0].prepare(SpaceId::HOME, true);
+        }
         let (visit, at) = (&self.visits[0], &mut self.whereabouts);
         let number = visit.person().map_or(0, |person| person.number);
         if let (false, Some(ground)) = (at.has_arrived, visit.grounds.get(&SpaceId::HOME)) {
-            at.outside.as_mut().unwrap_or(&mut self.body).arrive(ground.spawn(number));
+            at.outside
+                .as_mut()
+                .map_or(&mut self.body, |(_, body)| body)
+                .arrive(ground.spawn(number));
             // A viewer never gets a number, and stays where the first person would arrive.
             at.has_arrived = visit.person().is_some() || visit.standing.role == Some(Role::Viewer);
         }
@@ -77,12 +91,16 @@ impl View {
                 return;
             }
             (Some(tour), _) if Some(tour) != was.map(|it| it.0) => {
-                at.outside.get_or_insert(self.body);
+                at.outside.get_or_insert((was_in, self.body));
                 at.tour = Some((tour, false));
                 self.body.teleport(tour.spot, head);
                 self.say(INSIDE.into());
             }
-            (None, Some(_)) => (self.body, at.tour) = (at.outside.take().unwrap_or_default(), None),
+            (None, Some(_)) => {
+                let (space, body) = at.outside.take().unwrap_or((SpaceId::HOME, Body::default()));
+                (self.body, at.tour) = (body, None);
+                self.visits[0].go(space);
+            }
             _ => return,
         }
         self.select(tour.filter(|_| self.whereabouts.is_at_desk).map(|tour| tour.model));

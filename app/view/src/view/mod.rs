@@ -1,16 +1,21 @@
 //! One person's view: a frame's input goes in, and a scene and its sound come out.
 
 mod building;
+mod crossing;
 mod going;
+mod hearing;
+mod linking;
 mod panels;
+mod places;
 mod scripting;
 mod showing;
 mod steering;
 mod stray_keys;
 mod working;
+mod worlds;
 
 use std::path::PathBuf;
-use std::rc::Rc;
+
 use std::time::Duration;
 
 use egui::{CursorIcon, PlatformOutput};
@@ -21,8 +26,8 @@ use tulgey_world::{ObjectId, PersonId};
 use crate::alignment::Alignment;
 use crate::body::Body;
 use crate::desk::{Desk, Seat};
-use crate::gallery::{Gallery, Placed};
-use crate::grab::Grabber;
+use crate::gallery::Gallery;
+use crate::grab::{Grabber, Reach};
 use crate::lettering::{Lettering, Typeface};
 use crate::look::{Bakery, Look};
 use crate::menu::{Lobby, Request};
@@ -30,6 +35,7 @@ use crate::news::Mailbox;
 use crate::notices::Notices;
 use crate::playing::Player;
 use crate::pointer::Pointer;
+use crate::portals::{Openings, Portals};
 use crate::preferences::Preferences;
 use crate::presence::Presence;
 use crate::riding::Ride;
@@ -101,6 +107,8 @@ pub struct View {
     pub(crate) gallery: Gallery,
     pub(crate) work: Work,
     bakery: Bakery,
+    pub(crate) portals: Portals,
+    openings: Openings,
     pub(crate) kit: Kit,
     pub(crate) writer: Option<Writer>,
     player: Player,
@@ -112,7 +120,7 @@ pub struct View {
     is_waiting: bool,
     alignment: Alignment,
     seat: Seat,
-    grabbers: [Grabber; 2],
+    pub(crate) grabbers: [Grabber; 2],
     travels: [Travel; 2],
     /// How dark the edge of sight is, from 0 to 1.
     vignette: f32,
@@ -121,6 +129,8 @@ pub struct View {
     welcomed: bool,
     last_frame: Option<Duration>,
     presented: Option<(Presence, Duration)>,
+    /// As it is in this frame, for mirrors.
+    presence: Option<Presence>,
     pub(crate) output: Output,
 }
 
@@ -150,6 +160,9 @@ impl View {
             gallery,
             work,
             bakery,
+            portals: Portals::default(),
+            openings: Openings::default(),
+            presence: None,
             kit,
             writer,
             player: Player::default(),
@@ -172,20 +185,6 @@ impl View {
         };
         view.enter(me, mailbox, post);
         view
-    }
-
-    /// Goes to another world.
-    pub fn enter(&mut self, me: PersonId, mailbox: Mailbox, post: impl Post + Supply + 'static) {
-        self.visits.iter_mut().for_each(Visit::flush);
-        let mut visit = Visit::new(me, mailbox, Rc::new(post));
-        visit.read_news(0.0, true);
-        self.visits = vec![visit];
-        (self.body, self.whereabouts, self.grabbers, self.notices, self.presented) =
-            Default::default();
-        (self.gallery, self.work, self.kit, self.writer, self.stray_keys) = Default::default();
-        (self.shell.palette, self.player, self.ride) = Default::default();
-        self.talk.manner.is_presenting = false;
-        self.shell.menu.close();
     }
 
     /// What the view knows of the speaker and the microphone. Keep it up to date.
@@ -281,12 +280,8 @@ impl View {
         let dt = now.saturating_sub(self.last_frame.replace(now).unwrap_or(now)).as_secs_f32();
         self.visits.iter_mut().for_each(|visit| visit.read_news(dt, false));
         self.catch_stray_keys(input, now);
-        self.arrive();
-        self.ride.carry(
-            &mut self.body,
-            self.whereabouts.stage_from_head.position,
-            &mut self.visits[0],
-        );
+        self.output.requests.clear();
+        self.keep_place();
         let step = dt.min(LONGEST_FRAME_S);
         self.work_panels(input, lobby, now, step);
         self.talk.update(input, &self.visits[0].standing, &mut self.preferences, now);
@@ -309,13 +304,23 @@ impl View {
             let can_grab = self.work.picking.is_none()
                 && (self.grabbers[side].held().is_some() || !self.is_on_my_note(side));
             let pointer = pointer.map(|it| Pointer { pressed: it.pressed && can_grab, ..it });
-            let taken =
-                self.grabbers[side].update(index, pointer.as_ref(), &mut self.visits[0], now);
+            let reach = Reach { head: head.position, doorways: &self.portals.doorways };
+            let taken = self.grabbers[side].update(
+                index,
+                pointer.as_ref(),
+                reach,
+                &mut self.visits[0],
+                now,
+            );
             taken.into_iter().for_each(|id| self.grabbers[1 - side].hand_over(id));
             if taken.is_some() && self.grabbers[side].tool().is_some() {
                 self.has_taken_up_tool();
             }
         }
+
+        self.portals
+            .luggage
+            .retain_mut(|it| it.follow(&left, &mut self.grabbers, &mut self.visits, now));
         self.work_tools(input, free, now);
         self.work_exhibits(input, left.each_ref().map(Option::as_ref), now);
         self.stray_keys.target = self.typed_into();
@@ -325,7 +330,8 @@ impl View {
             visit.place_things(dt, |id| hands.iter().find_map(|grabber| grabber.leads(id, now)));
         }
         self.play(input, left.each_ref().map(Option::as_ref));
-        self.hang(head.position);
+        self.lend_things(head.position);
+        self.hang(0, None, head.position);
         self.look_for_newcomer(head);
         self.notices.update(&mut self.visits[0], lobby.warning.as_deref(), now);
         self.present(input, head, &pointers, now);
@@ -362,7 +368,9 @@ impl View {
             visit.read_news(1.0, true);
             visit.place_things_exactly();
         }
-        self.hang(viewer.position);
+        self.visits[0].keep_up(false);
+        self.lend_things(viewer.position);
+        self.hang(0, None, viewer.position);
         self.draw_world(Pose::IDENTITY, viewer, false, true);
         &self.output.scene
     }
@@ -370,19 +378,6 @@ impl View {
     /// Whether the last frame or photograph lacked something that is on its way.
     pub fn is_waiting(&self) -> bool {
         self.is_waiting
-    }
-
-    /// Finds where the exhibits are, and what can be walked on.
-    fn hang(&mut self, viewer: Vec3) {
-        let visit = &mut self.visits[0];
-        self.gallery.hang(visit, &*visit.supply, viewer);
-        let (here, places) = (visit.space(), self.gallery.placed.iter().filter(|it| it.is_place()));
-        let built = visit.built_near(viewer);
-        visit.grounds.values_mut().for_each(|ground| ground.reliefs.clear());
-        visit.grounds.entry(here).and_modify(|it| {
-            it.reliefs.extend(places.filter_map(Placed::relief));
-            it.built = built;
-        });
     }
 
     /// Whether a hand, or the mouse, may act on the world.

@@ -13,7 +13,6 @@ use crate::visit::Visit;
 
 impl View {
     pub(super) fn work_panels(&mut self, input: Input<'_>, lobby: &Lobby, now: Duration, dt: f32) {
-        self.output.requests.clear();
         let others = if self.is_menu_open() {
             others(&self.visits[0], &self.talk, &self.alignment)
         } else {
@@ -27,6 +26,8 @@ impl View {
             lobby,
             others,
             visit: &self.visits[0],
+            far: &self.visits[1..],
+            portals: &self.portals,
             gallery: &self.gallery,
             selected: self.work.selected.and_then(|id| self.gallery.get(id)),
             kit: &mut self.kit,

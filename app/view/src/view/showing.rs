@@ -1,19 +1,17 @@
-//! Fills a frame's scene and soundscape.
+//! Draws what only this person sees: their hands, panels and notices.
 
 use std::time::Duration;
 
 use glam::{Affine3A, Vec3};
-use tulgey_scene::{Impact, Panning, Pass, Pose, Timbre, Tracking};
-use tulgey_world::{Remark, Sound};
+use tulgey_scene::{Pose, Scene, Tracking};
+use tulgey_world::Remark;
 
 use super::{Input, View};
 use crate::desk::{self, Desk};
 use crate::draw::{self, OwnHand};
-use crate::gallery::Easel;
-use crate::look::{Highlight, Lamp, Side};
+
+use crate::look::{Lamp, Side};
 use crate::talk::Microphone;
-use crate::window::Zone;
-use crate::writing::Scribe;
 
 const WELCOME: &str = "Point and squeeze or pinch to pick things up. To move, push a stick forward, or hold a pinch on the ground. For the menu, press its button or look at your open palm.";
 const WELCOME_FOR: Duration = Duration::from_secs(15);
@@ -39,79 +37,13 @@ impl View {
         let visit = &self.visits[0];
         let is_seen = |remark: &Remark| {
             let to = visit.figures.get(&remark.by).map(|it| it.shown.head.position - head.position);
-            to.is_some_and(|to| {
+            let is_here =
+                visit.figures.get(&remark.by).is_some_and(|it| it.shown.space == visit.space());
+            to.filter(|_| is_here).is_some_and(|to| {
                 to.length() < BUBBLE_M && to.angle_between(head.forward()) < BUBBLE_RADIANS
             })
         };
         visit.fresh_remarks().find(|it| it.by != visit.me && !is_seen(it)).map(with_name)
-    }
-
-    pub(super) fn draw_world(
-        &mut self,
-        space_from_stage: Pose,
-        head: Pose,
-        see_through: bool,
-        is_hurried: bool,
-    ) {
-        let (scene, visit, viewer) = (&mut self.output.scene, &self.visits[0], head.position);
-        self.look.begin_frame();
-        scene.clear();
-        (scene.time_s, scene.see_through) = (visit.clock.shown_s(), see_through);
-        scene.passes.push(Pass::new(0, space_from_stage));
-        scene.space_mut(0);
-        let (space, Some(ground)) = (&mut scene.spaces[0], visit.ground()) else { return };
-        if see_through {
-            space.light = ground.scenery.light();
-        } else {
-            ground.scenery.draw(space, visit.clock.shown_s(), viewer);
-        }
-        let painter = &mut self.look.painter(space, viewer);
-        // A photograph is hurried, and leaves out what only this person sees.
-        let (own, bench) = (!is_hurried, &self.kit.bench);
-        let highlight = |id| match bench.selection.contains(&id) {
-            _ if is_hurried && self.last_frame.is_some() => None,
-            true => Some(Highlight::HeldByMe),
-            false => draw::highlight(id, visit, &self.grabbers),
-        };
-        draw::things(visit, &highlight, &mut self.bakery, painter);
-        let lamps = draw::scripted(visit, viewer, painter);
-        draw::marks(
-            visit,
-            &[[viewer, head.forward()]]
-                .into_iter()
-                .chain(self.rays.into_iter().flatten())
-                .collect::<Vec<_>>(),
-            &mut self.bakery,
-            painter,
-        );
-        let draws_taken = self.bakery.draw(painter);
-        draw::people(visit, painter);
-        self.work.spots.into_iter().flatten().for_each(|at| painter.dot(at, draw::color_of(visit)));
-        bench.guides.iter().filter(|_| own).for_each(|guide| painter.guide(guide));
-        let scribes = Scribe::all(visit, self.writer.as_ref());
-        let mut easel = Easel {
-            painter,
-            coming: Vec::new(),
-            visit,
-            supply: &*visit.supply,
-            head,
-            is_hurried,
-            highlight: &highlight,
-            scribes: &scribes,
-            draws_taken,
-            selected: self.work.selected,
-            pointed: self.grabbers.each_ref().map(|grabber| match grabber.target.exhibit? {
-                (id, Some(Zone::Button(button))) => Some((id, button)),
-                _ => None,
-            }),
-            closing: self.work.closing.map(|(id, _)| id),
-            is_waiting: false,
-        };
-        self.gallery.draw(&mut easel);
-        self.is_waiting = easel.is_waiting || !easel.coming.is_empty();
-        easel.coming.sort_by_key(|(urgency, _)| std::cmp::Reverse(*urgency));
-        scene.coming.extend(easel.coming.into_iter().map(|(_, model)| model));
-        scene.spaces[0].lamps = lamps;
     }
 
     /// Draws what only this person sees.
@@ -151,9 +83,9 @@ impl View {
         let (head, color) =
             (space_from_stage * tracking.stage_from_head, draw::color_of(&self.visits[0]));
         let (lamp, remark) = (self.lamp("Push to talk"), self.unseen_remark(head));
-        let space = self.output.scene.space_mut(0);
-        self.shell.draw(&mut space.batches, space_from_stage.scaled(Vec3::ONE));
-        let mut painter = self.look.painter(space, head.position);
+        let Scene { own, spaces, .. } = &mut self.output.scene;
+        self.shell.draw(own, space_from_stage.scaled(Vec3::ONE));
+        let mut painter = self.look.painter_on(own, &mut spaces[0].joints, head.position);
         let in_sight = tracking.stage_from_head * Pose::looking(LAMP, LAMP);
         painter.lamp(&lamp, space_from_stage * self.shell.above_menu().unwrap_or(in_sight));
         for (index, side) in [Side::Left, Side::Right].into_iter().enumerate() {
@@ -195,35 +127,5 @@ impl View {
             painter.notice(text, place);
         }
         painter.vignette(head, self.vignette);
-    }
-
-    pub(super) fn listen(&mut self, head: Pose, is_rapping: bool) {
-        let (sound, visit) = (&mut self.output.sound, &self.visits[0]);
-        let outdoors = visit.ground().filter(|_| !self.output.scene.see_through);
-        sound.space_from_head = head;
-        sound.ambience = outdoors.map(|ground| ground.ambience(head.position)).unwrap_or_default();
-        sound.panning =
-            if self.preferences.loudspeakers { Panning::Stereo } else { Panning::Binaural };
-        sound.talkers.clear();
-        sound.talkers.extend(self.talk.talkers(visit, self.alignment.anchor(), &self.preferences));
-        self.gallery.play(visit.clock.shown_s(), &*visit.supply, &mut sound.playing);
-        sound.impacts.clear();
-        let rap = Impact { at: head * Vec3::NEG_Z, timbre: Timbre::Knock, speed: 3.0, size: 0.6 };
-        sound.impacts.extend(is_rapping.then_some(rap));
-        for impact in visit.impacts.iter().filter(|it| it.space == visit.space()) {
-            let timbre = match impact.sound {
-                Sound::Block => Timbre::Knock,
-                Sound::Ball => Timbre::Clack,
-                Sound::Turf => Timbre::Thud,
-                Sound::Water => Timbre::Splash,
-                Sound::Chime(semitones) => Timbre::Chime(semitones),
-            };
-            sound.impacts.push(Impact {
-                at: impact.at,
-                timbre,
-                speed: impact.speed,
-                size: impact.size,
-            });
-        }
     }
 }

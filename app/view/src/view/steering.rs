@@ -4,14 +4,13 @@ use std::time::Duration;
 
 use glam::Vec3;
 use tulgey_scene::{Hand, Pose, Tracking};
-use tulgey_world::SpaceId;
 
 use super::{Input, View};
 use crate::desk;
 use crate::grab::Grabber;
 use crate::motion::approach;
 use crate::pointer::Pointer;
-use crate::presence::{FarHand, Held, Presence, pack_fingers};
+use crate::presence::{FarHand, Presence, pack_fingers};
 use crate::tools::Tool;
 use crate::travel::Journey;
 
@@ -34,10 +33,11 @@ impl View {
                 if let Some(ground) = self.visits[0].ground() {
                     self.body.walk(velocity, Vec3::ZERO, dt, ground);
                 }
-                let eye = self.output.eye.insert(self.seat.eye(desk));
+                let eye = *self.output.eye.insert(self.seat.eye(desk));
+                self.cross_if_due(eye.stage_from_eye);
                 (
                     eye.stage_from_eye,
-                    [None, self.seat.pointer(desk, eye, self.body.space_from_stage())],
+                    [None, self.seat.pointer(desk, &eye, self.body.space_from_stage())],
                 )
             }
             Input::Headset { tracking, recentred, .. } => {
@@ -45,13 +45,18 @@ impl View {
                 if self.travel(input, tracking, dt) | self.line_up(tracking) | recentred {
                     self.grabbers.iter_mut().for_each(Grabber::forget_swing);
                 }
+                self.portals.last_head.take_if(|_| recentred);
+                self.cross_if_due(tracking.stage_from_head);
                 let stage = self.body.space_from_stage();
                 (
                     tracking.stage_from_head,
                     tracking.hands.map(|hand| Some(Pointer::of_hand(&hand?, stage, dt))),
                 )
             }
-            Input::Away => (Pose::IDENTITY, [None; 2]),
+            Input::Away => {
+                self.portals.last_head = None;
+                (Pose::IDENTITY, [None; 2])
+            }
         }
     }
 
@@ -77,6 +82,9 @@ impl View {
         let mut journey = Journey {
             body,
             ground,
+            doorways: &self.portals.doorways,
+            visits: &self.visits,
+            crossing: None,
             preferences,
             stage_from_head,
             dt,
@@ -87,7 +95,14 @@ impl View {
         self.travels[0].update(hands[0], right_can_turn, &mut journey);
         self.travels[1].update(hands[1], false, &mut journey);
         self.vignette += (f32::from(journey.sliding) - self.vignette) * approach(dt, 0.12);
-        journey.jumped
+        let Journey { jumped, crossing, .. } = journey;
+        if let Some((way, doorway, spot)) =
+            crossing.and_then(|(it, spot)| Some((it.way()?, it, spot)))
+        {
+            self.cross(&doorway, way, stage_from_head);
+            self.body.teleport(spot, stage_from_head.position);
+        }
+        jumped
     }
 
     /// Says whether the stage has jumped.
@@ -131,10 +146,14 @@ impl View {
             };
             // Inside a model, a press points at a part of it for the others.
             let is_shown = grabber.target.id.is_some()
-                || (pointer.pressed && self.visits[0].space() != SpaceId::HOME);
+                || (pointer.pressed
+                    && self.visits[0]
+                        .company
+                        .tour
+                        .is_some_and(|it| it.space() == self.visits[0].space()));
             let ray = grabber.target.distance.filter(|_| is_shown).map(|it| pointer.along(it));
             let ray = ray.or(self.kit.point(side).filter(|_| pointer.pressed));
-            let held = grabber.held().map(|(id, pose)| Held { id, pose });
+            let held = grabber.held();
             let fingers = joints.as_ref().map(pack_fingers);
             Some(FarHand { pose, gripping: pointer.pressed, fingers, ray, held })
         });
@@ -145,9 +164,11 @@ impl View {
                 anchor: self.alignment.anchor(),
                 manner: self.talk.manner,
                 writing: self.writer.as_ref().map(|it| (it.note, it.ends)),
+                space: self.visits[0].space(),
             },
             &self.visits[0],
         );
+        self.presence = Some(presence);
         let due = self
             .presented
             .is_none_or(|(last, at)| now >= at + PRESENCE_EVERY[usize::from(last == presence)]);

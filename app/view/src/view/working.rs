@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::Event;
 use glam::{UVec2, Vec3};
-use tulgey_world::{Adjustment, Kind, Message, ObjectId};
+use tulgey_world::{Action, Adjustment, Kind, Message, ObjectId, Property};
 
 use super::{Input, View};
 use crate::gallery::Placed;
@@ -109,6 +109,12 @@ impl View {
             Deed::Travel(spot) => self.travel_to(spot),
             Deed::SeeComment(id) => self.see_comment(id),
             Deed::Photograph => self.ask_for_photo(),
+            Deed::Back => self.go_back(),
+            Deed::GoToSpace(space) => self.go_to_space(space),
+            Deed::StepThrough(portal) => self.step_through(portal),
+            Deed::Depict(portal) => self.portals.studio.asked = Some(portal),
+            Deed::NewSpace(setting) => self.make_space(setting),
+            Deed::PortalTo(space) => self.make_portal(space),
         }
     }
 
@@ -143,6 +149,9 @@ impl View {
 
     fn press(&mut self, side: usize, pointer: &Pointer, is_bare: bool, now: Duration) {
         let target = self.grabbers[side].target;
+        if target.way.is_some() {
+            return self.select(None);
+        }
         let Some((id, zone)) = target.exhibit else {
             let (from, along) = (pointer.aim.position, pointer.aim.forward());
             let is_hit = |placed: &&Placed| {
@@ -166,6 +175,10 @@ impl View {
             Some(Zone::Button(Button::Next)) => self.perform(Deed::TurnPage(id, 1)),
             Some(Zone::Button(Button::Previous)) => self.perform(Deed::TurnPage(id, -1)),
             Some(Zone::Button(Button::Play)) => self.play_or_pause(id),
+            Some(Zone::Button(Button::Shut)) => {
+                let is_closed = self.visits[0].object(id).is_some_and(|it| it.traits().is_closed);
+                self.build(Action::Set { id, properties: vec![Property::Closed(!is_closed)] });
+            }
             // A second press on a note begins writing in it.
             Some(Zone::Surface) if exhibit.kind.takes_typing() => {
                 if was_selected
@@ -289,7 +302,15 @@ impl View {
         {
             let (id, kind, mut pages) = (placed.exhibit.id, placed.exhibit.kind, -notches);
             for event in desk.iter().flat_map(|desk| &desk.events) {
-                let Event::Key { key, pressed: true, .. } = event else { continue };
+                let Event::Key {
+                    key,
+                    pressed: true,
+                    modifiers: egui::Modifiers { alt: false, .. },
+                    ..
+                } = event
+                else {
+                    continue;
+                };
                 match key {
                     egui::Key::Space if kind == Kind::Sound => self.play_or_pause(id),
                     egui::Key::PageDown | egui::Key::Space => pages += 1,

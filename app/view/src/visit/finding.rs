@@ -50,7 +50,15 @@ impl Visit {
     /// What is in the person's space.
     pub(crate) fn here(&self) -> impl Iterator<Item = (ObjectId, &Shown)> {
         let space = self.space();
-        self.things.iter().filter(move |(_, it)| it.thing.space == space).map(|(id, it)| (*id, it))
+        self.things.iter().filter(move |(_, it)| it.space == space).map(|(id, it)| (*id, it))
+    }
+
+    /// The same, with what has been lent there.
+    pub(crate) fn seen(&self) -> impl Iterator<Item = (ObjectId, &Shown)> {
+        let space = self.space();
+        self.here().chain(
+            self.lent.iter().filter(move |(_, it)| it.space == space).map(|(id, it)| (*id, it)),
+        )
     }
 
     /// Carries points that are pinned to a host, or to none, into the person's space. Nothing if
@@ -58,7 +66,7 @@ impl Visit {
     pub(crate) fn space_from_pinned(&self, host: Option<ObjectId>) -> Option<Affine3A> {
         let Some(host) = host else { return Some(Affine3A::IDENTITY) };
         let (shown, part) = self.part(host)?;
-        if shown.thing.space == self.space() {
+        if shown.space == self.space() {
             return Some(
                 (shown.pose * part.thing_from_part).scaled(Vec3::ONE)
                     * part.object.own_from_pinned(),

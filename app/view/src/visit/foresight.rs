@@ -107,6 +107,11 @@ impl Visit {
         true
     }
 
+    /// For edits that can't be foreseen, as they reach into another space.
+    pub(crate) fn build_unseen(&mut self, Gesture(gesture): Gesture, actions: Vec<Action>) {
+        self.send(&Message::Build { gesture, actions });
+    }
+
     /// As a step of its own.
     pub(crate) fn build_once(&mut self, actions: Vec<Action>) -> bool {
         let gesture = self.fresh_gesture();

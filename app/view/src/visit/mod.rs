@@ -2,14 +2,16 @@
 
 mod finding;
 mod foresight;
+mod spaces;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec3;
 use tulgey_scene::Pose;
-use tulgey_teatime::{Role, Sender, Standing, Ticket};
+use tulgey_teatime::{Invite, Role, Sender, Standing, Ticket};
 use tulgey_world::{
     EARTH, Impact, Message, Object, ObjectId, Pace, Person, PersonId, Remark, SpaceId,
 };
@@ -41,6 +43,8 @@ pub trait Post {
     /// Gives the message's ticket, or a sentence that says why it can't be sent.
     fn send(&self, message: &Message) -> Result<Ticket, String>;
     fn present(&self, bytes: Vec<u8>);
+    /// The one that this device came by.
+    fn invite(&self) -> Invite;
 }
 
 pub(crate) struct Figure {
@@ -66,6 +70,8 @@ impl Figure {
 
 pub(crate) struct Visit {
     pub(crate) me: PersonId,
+    pub(crate) invite: Arc<Invite>,
+    stand: spaces::Stand,
     post: Rc<dyn Post>,
     pub(crate) supply: Rc<dyn Supply>,
     mailbox: Mailbox,
@@ -75,6 +81,10 @@ pub(crate) struct Visit {
     /// These two show this person's own edits before the world has them.
     pub(crate) things: HashMap<ObjectId, Shown>,
     pub(crate) marks: HashMap<ObjectId, Object>,
+    /// The parts that are portals or mirrors.
+    pub(crate) openings: BTreeSet<ObjectId>,
+    /// Copies that are drawn in this frame alone, of things that are really elsewhere.
+    lent: Vec<(ObjectId, Shown)>,
     /// The root of each part that is not one itself, and its place among that root's parts.
     homes: HashMap<ObjectId, (ObjectId, usize)>,
     foresight: Foresight,
@@ -87,6 +97,7 @@ pub(crate) struct Visit {
     pub(crate) executed: Ticket,
     /// What is new in this frame.
     pub(crate) impacts: Vec<Impact>,
+    pub(crate) crossed: Vec<ObjectId>,
     pub(crate) refusals: Vec<(Ticket, String)>,
     pub(crate) company_changed: bool,
 }
@@ -102,6 +113,11 @@ impl Visit {
         let (marks, homes, foresight, shelves) = Default::default();
         Self {
             me,
+            invite: Arc::new(post.invite()),
+            stand: spaces::Stand::default(),
+            openings: BTreeSet::new(),
+            lent: Vec::new(),
+            crossed: Vec::new(),
             marks,
             homes,
             foresight,
@@ -129,12 +145,6 @@ impl Visit {
         self.company.people.get(&self.me)
     }
 
-    pub(crate) fn space(&self) -> SpaceId {
-        // Someone who only watches goes along with the group.
-        let group = self.company.tour.map_or(SpaceId::HOME, |tour| tour.space());
-        self.person().map_or(group, |person| person.space)
-    }
-
     /// The gravity and the pace of the person's space.
     pub(crate) fn laws(&self) -> (Vec3, Pace) {
         self.shelves.laws.get(&self.space()).copied().unwrap_or((EARTH, Pace::default()))
@@ -154,11 +164,15 @@ impl Visit {
             }
         }
         if let Some(thing) = thing {
+            self.openings.extend(
+                thing.parts.iter().filter(|it| it.object.kind.is_opening()).map(|it| it.id),
+            );
+            let old =
+                old.as_ref().filter(|old| old.space == thing.space && !self.crossed.contains(&id));
             self.homes.extend(
                 thing.parts.iter().enumerate().skip(1).map(|(index, it)| (it.id, (id, index))),
             );
-            let (pose, blend) =
-                old.as_ref().map_or((thing.track.newest(), None), |it| (it.pose, it.blend));
+            let (pose, blend) = old.map_or((thing.track.newest(), None), |it| (it.pose, it.blend));
             // What someone else is arranging moves in edits, which come less often than frames.
             let is_theirs = self.company.grips.get(&id).is_some_and(|grip| grip.by != self.me);
             let blend = if is_theirs {
@@ -166,7 +180,7 @@ impl Visit {
             } else {
                 blend
             };
-            self.things.insert(id, Shown { thing, pose, blend });
+            self.things.insert(id, Shown { space: thing.space, thing, pose, blend });
         }
         old.map(|old| old.thing)
     }
@@ -189,8 +203,15 @@ impl Visit {
         })
     }
 
-    pub(crate) fn ground(&self) -> Option<&Ground> {
-        self.grounds.get(&self.space())
+    pub(crate) fn lend(&mut self, id: ObjectId, shown: Shown) {
+        self.lent.retain(|(other, it)| (*other, it.space) != (id, shown.space));
+        // Models and drawings are known by their ids, so one space can't show them twice.
+        let is_plain = || {
+            shown.thing.parts.iter().all(|it| it.exhibit.is_none() && !it.object.kind.is_drawn())
+        };
+        if self.things.get(&id).is_none_or(|it| it.space != shown.space) || is_plain() {
+            self.lent.push((id, shown));
+        }
     }
 
     /// The remarks that are still being read, newest first.
@@ -229,6 +250,9 @@ impl Visit {
     /// Takes in what the replica has done since the last frame, `dt` ago.
     pub(crate) fn read_news(&mut self, dt: f32, wait: bool) {
         self.mailbox.collect(&mut self.news, wait);
+        self.lent.clear();
+        self.crossed.clear();
+        self.crossed.extend(self.news.crossed.drain());
         let was_foreseeing = self.look_back();
         if std::mem::take(&mut self.news.is_afresh) {
             self.things.retain(|id, _| self.news.things.contains_key(id));
@@ -238,6 +262,7 @@ impl Visit {
             (std::mem::take(&mut self.news.things), std::mem::take(&mut self.news.marks));
         for (id, mut thing) in things.drain() {
             if let (Some(thing), Some(shown)) = (&mut thing, self.things.get(&id))
+                && !self.crossed.contains(&id)
                 && (self.news.moves.contains_key(&id)
                     || thing.track.newest() == shown.thing.track.newest())
             {
@@ -249,12 +274,7 @@ impl Visit {
         let news = &mut self.news;
         (news.things, news.marks) = (things, marks);
         news.shelves.take().into_iter().for_each(|shelves| self.shelves = shelves);
-        if let Some(Company { spaces, .. }) = &news.company {
-            self.grounds.retain(|id, ground| spaces.contains(&(*id, ground.setting)));
-            for &(id, setting) in spaces {
-                self.grounds.entry(id).or_insert_with(|| Ground::new(setting));
-            }
-        }
+
         for (id, (track, rates)) in news.moves.drain() {
             self.things.entry(id).and_modify(|shown| shown.thing.follow(&track, rates));
         }
@@ -295,14 +315,16 @@ impl Visit {
         if was_foreseeing {
             self.look_ahead();
         }
+        self.openings.retain(|id| self.things.contains_key(id) || self.homes.contains_key(id));
+        self.take_in_grounds();
     }
 
-    /// Works out where each thing is shown. `in_my_hands` gives the pose of what this person holds
+    /// Works out where each thing is shown. `in_my_hands` gives the space and pose of what this person holds
     /// or has just thrown, and how far behind that the world is.
     pub(crate) fn place_things(
         &mut self,
         dt: f32,
-        in_my_hands: impl Fn(ObjectId) -> Option<(Pose, Duration)>,
+        in_my_hands: impl Fn(ObjectId) -> Option<(SpaceId, Pose, Duration)>,
     ) {
         for (id, shown) in &mut self.things {
             let in_theirs = || {
@@ -310,13 +332,15 @@ impl Visit {
                 let mut hands = self.figures.get(&grip.by)?.shown.hands.into_iter().flatten();
                 hands
                     .find_map(|hand| hand.held.filter(|held| held.id == *id))
-                    .map(|held| (held.pose, Duration::ZERO))
+                    .map(|held| (held.space, held.pose, Duration::ZERO))
             };
             let world = shown.thing.track.at(self.clock.shown_s());
-            if let Some((pose, behind)) = in_my_hands(*id).or_else(in_theirs) {
-                (shown.pose, shown.blend) = (pose, Some(Blend::new(pose, world, behind)));
+            if let Some((space, pose, behind)) = in_my_hands(*id).or_else(in_theirs) {
+                let blend = (space == shown.thing.space).then(|| Blend::new(pose, world, behind));
+                (shown.space, shown.pose, shown.blend) = (space, pose, blend);
                 continue;
             }
+            shown.space = shown.thing.space;
             shown.blend = shown.blend.and_then(|blend| blend.fade(dt));
             shown.pose = shown.blend.map_or(world, |blend| blend.apply(world));
         }
@@ -324,6 +348,8 @@ impl Visit {
 
     /// Shows every thing exactly where the world has it now.
     pub(crate) fn place_things_exactly(&mut self) {
-        self.things.values_mut().for_each(|shown| shown.pose = shown.thing.track.newest());
+        self.things
+            .values_mut()
+            .for_each(|it| (it.space, it.pose) = (it.thing.space, it.thing.track.newest()));
     }
 }

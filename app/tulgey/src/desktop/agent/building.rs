@@ -5,13 +5,15 @@ use glam::{Vec2, Vec3};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tulgey_world::{
-    Action, Corner, Joining, Kind, Message, ObjectId, Pace, Pin, Property, Reshaping, Version,
+    Action, Corner, Goal, Joining, Kind, Message, ObjectId, Pace, Pin, Property, Reshaping,
+    SpaceId, Version,
 };
 
 use super::command::Pacing;
 use super::fields::Fields;
 use super::notes::Notes;
 use super::scripting::{Scripting, Watch};
+use super::spaces::{INVITE_IS_SHARED, Look};
 use super::stance::Stance;
 use super::{Reply, success};
 
@@ -86,6 +88,18 @@ pub(super) enum Job {
     Restart {
         id: ObjectId,
     },
+    MakeSpace {
+        look: Look,
+        name: Option<String>,
+    },
+    SetSpace {
+        id: SpaceId,
+        look: Option<Look>,
+        name: Option<String>,
+    },
+    DeleteSpace {
+        id: SpaceId,
+    },
 }
 
 #[derive(Deserialize)]
@@ -130,7 +144,14 @@ impl Builder {
     }
 
     pub(super) fn build(&mut self, gesture: u64, job: Job) -> Result<Reply> {
-        let (action, told) = self.plan(job)?;
+        let (action, mut told) = self.plan(job)?;
+        if let Action::Make { properties, .. } | Action::Set { properties, .. } = &action
+            && properties.iter().any(
+                |it| matches!(it, Property::Link(Some(link)) if matches!(link.to, Goal::World(_))),
+            )
+        {
+            told["warnings"] = json!([INVITE_IS_SHARED]);
+        }
         let visit = &self.stance.visit;
         let ticket =
             visit.client.send(&Message::Build { gesture, actions: vec![action.clone()] })?;
@@ -145,9 +166,27 @@ impl Builder {
         let new = ObjectId::numbered(stance.visit.me(), number);
         let (made, plain) = (|it| (it, json!({ "id": new })), |it| (it, json!({})));
         Ok(match job {
-            Job::Create(fields) => {
+            Job::Create(mut fields) => {
+                let space = fields.space.take().map_or_else(|| stance.space(), Ok)?;
                 let (kind, properties) = fields.for_new(stance)?;
-                made(Action::Make { number, space: stance.space()?, kind, properties })
+                made(Action::Make { number, space, kind, properties })
+            }
+            Job::MakeSpace { look, name } => {
+                let action = Action::MakeSpace {
+                    number,
+                    setting: look.setting(new.to_bits() as u32),
+                    name: name.unwrap_or_default(),
+                };
+                (action, json!({ "id": SpaceId::numbered(stance.visit.me(), number) }))
+            }
+            Job::SetSpace { id, look, name } => plain(Action::SetSpace {
+                space: id,
+                setting: look.map(|it| it.setting(new.to_bits() as u32)),
+                name,
+            }),
+            Job::DeleteSpace { id } => {
+                stance.expect_to_move();
+                plain(Action::DeleteSpace(id))
             }
             Job::Set(fields) => {
                 let (id, properties) = fields.for_old(stance)?;

@@ -11,12 +11,14 @@ use super::building::Job;
 use super::files::Errand;
 use super::query::Query;
 use super::scripting::{Sending, Sensing};
+use super::spaces::Journey;
 
 const VERBS: &str = "create, set, delete, list, grab, release, scale, duplicate, group, ungroup, \
     join, draw, reshape, type, comment, comments, resolve, undo, redo, bin, recover, empty_bin, \
     keep, versions, go_back, forget, gravity, pace, import, replace, save, export, \
     export_comments, adjust, step_inside, step_out, share, allow, unshare, point, keys, say, chat, \
     script, apply, restart, send, sense, watch, shelf, save_component, \
+    spaces, make_space, set_space, delete_space, go, carry, invite, \
     wait, sync, status, hash and shot";
 const ADJUSTMENTS: &str =
     "true_scale, metres_a_unit, z_up, earlier, section, page, playing and seek_ms";
@@ -28,6 +30,7 @@ pub(super) enum Command {
         gesture: u64,
         job: Box<Job>,
     },
+    Journey(Journey),
     Keep(String),
     Sense(Sensing),
     Watch,
@@ -94,12 +97,17 @@ impl Command {
         Ok(match verb.as_str() {
             "create" | "set" | "delete" | "scale" | "duplicate" | "group" | "ungroup" | "join"
             | "draw" | "reshape" | "type" | "comment" | "resolve" | "recover" | "go_back"
-            | "gravity" | "script" | "apply" | "restart" => {
+            | "gravity" | "script" | "apply" | "restart" | "make_space" | "set_space"
+            | "delete_space" => {
                 let is_given = fields.contains_key("gesture");
                 let gesture = if is_given { take(&mut fields, "gesture")? } else { 0 };
                 // Not with "do" as serde's tag, which would lose the place of a mistake.
                 Self::Build { gesture, job: read(Fields::from_iter([(verb, fields.into())]))? }
             }
+            "go" | "carry" | "invite" => {
+                Self::Journey(read(Fields::from_iter([(verb, fields.into())]))?)
+            }
+            "spaces" => ask(fields, Query::Spaces)?,
             "send" => Self::Change(read::<Sending>(fields)?.into()),
             "sense" => Self::Sense(read(fields)?),
             "watch" => read::<Nothing>(fields).map(|_| Self::Watch)?,

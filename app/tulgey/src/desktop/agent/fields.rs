@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Deserializer};
-use tulgey_world::{Color, Dial, Kind, Line, Material, Mesh, ObjectId, Outline, Property, Value};
+use tulgey_world::{
+    Color, Dial, Kind, Line, Link, Material, Mesh, ObjectId, Outline, Property, SpaceId, Value,
+};
 
+use super::spaces::goal;
 use super::stance::Stance;
 
 const USUAL_WIDTH_M: f32 = 0.005;
@@ -75,6 +78,11 @@ pub(super) struct Fields {
     of: Option<ObjectId>,
     /// `null` makes one as its script has it.
     parameters: Option<BTreeMap<String, Option<Value>>>,
+    pub(super) space: Option<SpaceId>,
+    /// Where a portal leads.
+    #[serde(default, deserialize_with = "given")]
+    to: Nullable<String>,
+    closed: Option<bool>,
 }
 
 impl Fields {
@@ -82,7 +90,7 @@ impl Fields {
         ensure!(self.id.is_none(), "A new object is given its \"id\", so leave that out.");
         let kind = self.kind.take().context(
             "\"create\" needs a \"kind\": box, sphere, cylinder, cone, group, note, board, \
-             sketch, stroke, ink, tape, mesh, light, label or script.",
+             sketch, stroke, ink, tape, mesh, light, label, script, portal or mirror.",
         )?;
         require_no_file(kind)?;
         ensure!(!kind.is_joint(), "That kind holds something, so use \"join\".");
@@ -110,7 +118,7 @@ impl Fields {
                 (self.points.take().unwrap_or_default(), self.width.unwrap_or(USUAL_WIDTH_M));
             properties.push(Property::Line(Line { points, width }.into()));
         }
-        properties.extend(self.properties()?);
+        properties.extend(self.properties(stance)?);
         Ok((kind, properties))
     }
 
@@ -131,7 +139,7 @@ impl Fields {
                 Line { points, width: self.width.unwrap_or(old.width) }.into(),
             ));
         }
-        properties.extend(self.properties()?);
+        properties.extend(self.properties(stance)?);
         Ok((id, properties))
     }
 
@@ -142,7 +150,11 @@ impl Fields {
     }
 
     /// All but its line or mesh.
-    fn properties(self) -> Result<impl Iterator<Item = Property>> {
+    fn properties(self, stance: &Stance) -> Result<impl Iterator<Item = Property> + use<>> {
+        let link = self
+            .to
+            .map(|to| to.map(|to| goal(&to, stance).map(Link::to)).transpose())
+            .transpose()?;
         ensure!(self.triangles.is_none(), "Only a mesh has \"triangles\".");
         ensure!(
             self.holes.is_none() || self.outline.is_some(),
@@ -170,6 +182,9 @@ impl Fields {
             self.solid.map(|is_solid| Property::Ghost(!is_solid)),
             self.carries.map(Property::Carries),
             self.of.map(Property::Subject),
+            self.space.map(Property::Space),
+            link.map(Property::Link),
+            self.closed.map(Property::Closed),
         ];
         let dials = [
             (Dial::Mass, self.mass),

@@ -1,6 +1,7 @@
 //! The agent's commands for files and live screens. Each waits for its own slow part.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -11,7 +12,9 @@ use tulgey_view::{Key, Operation};
 use tulgey_world::{Component, Facts, ObjectId, shelf};
 
 use super::{Reply, success};
+use crate::home::Home;
 use crate::import::{self, Destination, Imported};
+use crate::portals::invite_in;
 use crate::visit::Visit;
 use crate::{background, files};
 
@@ -98,17 +101,23 @@ fn operate(
 }
 
 impl Errand {
-    pub(super) fn run(self, visit: &Visit) -> Result<Reply> {
+    pub(super) fn run(self, visit: &Visit, home: &Arc<Home>) -> Result<Reply> {
         visit.client.settle()?;
-        let visit = visit.clone();
-        let done = background::spawn(move || self.run_here(&visit)).join();
+        let (visit, home) = (visit.clone(), home.clone());
+        let done = background::spawn(move || self.run_here(&visit, &home)).join();
         done.unwrap_or_else(|_| Err(anyhow!("That met a fault in the program.")))
     }
 
-    fn run_here(self, visit: &Visit) -> Result<Reply> {
+    fn run_here(self, visit: &Visit, home: &Home) -> Result<Reply> {
         let to = |at: Option<Vec3>| at.map_or(Destination::Arrival, Destination::At);
         match self {
-            Self::Import { path, at } => imported(visit.import(import::read(&path)?, to(at))?),
+            Self::Import { path, at } => {
+                let parcel = import::read(&path)?;
+                imported(match invite_in(&parcel)? {
+                    Some(invite) => visit.make_portal(home, &invite, None, to(at))?,
+                    None => visit.import(parcel, to(at))?,
+                })
+            }
             Self::Shelf { name, at } => {
                 let title = |it: &Component| it.name.clone().unwrap_or_default().to_lowercase();
                 let found = shelf().iter().find(|it| title(it) == name.trim().to_lowercase());

@@ -12,6 +12,7 @@ use tulgey_world::{
 };
 
 use super::files::Told;
+use super::spaces::as_given;
 
 /// Typed, and not a JSON value, so that 0.1 is printed as 0.1 and not as the nearest double.
 #[derive(Serialize)]
@@ -196,6 +197,9 @@ impl Exhibit {
             (Kind::Pdf | Kind::Note, ..) => json!({ "page": u64::from(content.page) + 1 }),
             (Kind::Script, ..) => {
                 json!({ "page": u64::from(content.page) + 1, "of": object.traits().subject })
+            }
+            (Kind::Portal, ..) => {
+                json!({ "to": object.goal().map(as_given), "closed": object.traits().is_closed, "has_picture": object.traits().link.as_ref().is_some_and(|it| !it.picture.is_empty()) })
             }
             (Kind::Screen, ..) => {
                 let share = island.model().shares().get(&id);

@@ -12,6 +12,7 @@ mod notes;
 mod query;
 mod scripting;
 mod shot;
+mod spaces;
 mod stance;
 
 use std::io::{self, BufRead, BufReader, Read};
@@ -24,10 +25,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 use serde_json::json;
-use tulgey_client::{Device, Event, Invite, Options, Ticket};
+use tulgey_client::{Event, Invite, Options, Ticket};
 use tulgey_world::{Message, STALL, Signal};
 
 use crate::desktop::stop::Stop;
+use crate::home::Home;
 use crate::visit::Visit;
 use building::Builder;
 use command::Command;
@@ -68,7 +70,7 @@ fn failure(why: &dyn std::fmt::Display) -> String {
 
 pub(crate) fn run(
     invite: &Invite,
-    device: &Device,
+    home: Home,
     name: String,
     options: Options,
     stop: &Stop,
@@ -79,22 +81,26 @@ pub(crate) fn run(
     let watch = Watch::new();
     let (heard, stir, watching, ending) =
         (heads.clone(), stirred.clone(), watch.clone(), watch.clone());
-    let (visit, mailbox) = Visit::begin(invite, device, name, options, move |event| match event {
-        Event::Outcome(ticket, result) => {
-            if result.is_err() {
-                _ = refusal.send(ticket);
+    let (visit, mailbox) =
+        Visit::begin(invite, &home.device, Some(name), options, move |event| match event {
+            Event::Outcome(ticket, result) => {
+                if result.is_err() {
+                    _ = refusal.send(ticket);
+                }
+                _ = outcome.send((ticket, result));
             }
-            _ = outcome.send((ticket, result));
-        }
-        Event::Loaded | Event::Signal(Signal::People) => stir.store(true, Ordering::Relaxed),
-        Event::Signal(Signal::Notice(notice)) => watching.hear(&notice),
-        Event::Presence { from, bytes, .. } => heard.hear(&from, &bytes),
-        _ => {}
-    })?;
+            Event::Loaded | Event::Signal(Signal::People) => stir.store(true, Ordering::Relaxed),
+            Event::Signal(Signal::Notice(notice)) => watching.hear(&notice),
+            Event::Presence { from, bytes, .. } => heard.hear(&from, &bytes),
+            _ => {}
+        })?;
     stop.defer();
     let (reply, replies) = mpsc::sync_channel(MAX_UNANSWERED);
     let builder = Builder::new(Stance::new(visit.clone(), stirred), Notes::new(refusals), watch);
-    let reader = thread::spawn(move || read(builder, Camera::new(mailbox), &heads, &reply));
+    let home = Arc::new(home);
+    let reader = thread::spawn(move || {
+        read(builder, Camera::new(mailbox, home.clone()), (&heads, &home), &reply)
+    });
     let answering = visit.clone();
     let answerer = thread::spawn(move || -> Result<()> {
         answer(&replies, &outcomes)?;
@@ -133,7 +139,7 @@ fn renew_grips(visit: &Visit) {
 fn read(
     mut builder: Builder,
     mut camera: Camera,
-    heads: &Heads,
+    (heads, home): (&Heads, &Arc<Home>),
     replies: &SyncSender<Reply>,
 ) -> Result<()> {
     let unreadable = |error: io::Error| anyhow!("Standard input can't be read: {error}.");
@@ -154,7 +160,7 @@ fn read(
             continue;
         } else {
             Command::parse(&line)
-                .and_then(|command| obey(command, &mut builder, &mut camera, heads))
+                .and_then(|command| obey(command, &mut builder, &mut camera, heads, home))
         };
         if replies.send(reply.unwrap_or_else(|why| Reply::Ready(failure(&why)))).is_err() {
             return Ok(());
@@ -167,6 +173,7 @@ fn obey(
     builder: &mut Builder,
     camera: &mut Camera,
     heads: &Heads,
+    home: &Arc<Home>,
 ) -> Result<Reply> {
     match command {
         Command::Change(message) => builder.send(&message),
@@ -180,13 +187,14 @@ fn obey(
             builder.watch.is_on.store(true, Ordering::Relaxed);
             Ok(Reply::Watching(builder.watch.answered.clone()))
         }
+        Command::Journey(journey) => journey.make(&mut builder.stance, home),
         Command::Keep(name) => builder.keep(name),
         Command::Pace(pacing) => builder.pace(pacing),
         Command::Errand(errand) => {
             if let Errand::Replace { id, .. } = errand {
                 builder.notes.forget(id);
             }
-            errand.run(&builder.stance.visit)
+            errand.run(&builder.stance.visit, home)
         }
         Command::Query(query) => {
             // It must see what the commands before it did.

@@ -14,12 +14,13 @@ use tulgey_world::{Binned, Person, PersonId, Remark, Version};
 use super::listing::{as_written, list};
 use super::notes::Notes;
 use super::shot::{Camera, Shot};
-use super::success;
+use super::{spaces, success};
 use crate::takeout::{Comment, comments, iso_date};
 use crate::visit::Visit;
 
 pub(super) enum Query {
     List,
+    Spaces,
     Comments,
     Bin,
     Versions,
@@ -66,7 +67,8 @@ impl Query {
                 notes.see_all(letters);
                 success(list)
             }
-            Self::Comments => {
+            Self::Spaces => success(client.read(|island| spaces::list(island.model()))?),
+Self::Comments => {
                 #[derive(Serialize)]
                 struct Body {
                     comments: Vec<Comment>,
@@ -98,7 +100,7 @@ impl Query {
                 let (gravity, pace) = laws.unwrap_or_default();
                 let mut heads = heads.all();
                 heads.retain(|id, _| people.contains_key(id));
-                let person = |(id, it): (_, &Person)| json!({ "id": id, "name": it.name, "head": heads.get(id) });
+                let person = |(id, it): (_, &Person)| json!({ "id": id, "name": it.name, "head": heads.get(id), "space": it.space });
                 let people: Vec<_> = people.iter().map(person).collect();
                 drop(heads);
                 let standing = client.standing();

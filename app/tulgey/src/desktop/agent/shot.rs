@@ -1,6 +1,7 @@
 //! The agent's camera.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -12,6 +13,8 @@ use tulgey_view::{Mailbox, Preferences, View};
 
 use crate::files;
 use crate::fonts::SystemFonts;
+use crate::home::Home;
+use crate::portals::Horizon;
 use crate::visit::Visit;
 
 const VERTICAL_FOV: f32 = 60_f32.to_radians();
@@ -37,12 +40,14 @@ pub(super) struct Camera {
     mailbox: Option<Mailbox>,
     made: Instant,
     fonts: SystemFonts,
+    horizon: Horizon,
     ready: Option<(View, Renderer)>,
 }
 
 impl Camera {
-    pub(super) fn new(mailbox: Mailbox) -> Self {
+    pub(super) fn new(mailbox: Mailbox, home: Arc<Home>) -> Self {
         Self {
+            horizon: Horizon::new(home),
             mailbox: Some(mailbox),
             made: Instant::now(),
             fonts: SystemFonts::default(),
@@ -76,7 +81,16 @@ impl Camera {
         // Looking asks for the files, and shows which letters the names need.
         let began = Instant::now();
         view.photograph(head);
-        while view.is_waiting() && began.elapsed() < FILES_WITHIN && visit.check().is_ok() {
+        let mut heard_by = began;
+        while (view.is_waiting() || Instant::now() < heard_by)
+            && began.elapsed() < FILES_WITHIN
+            && visit.check().is_ok()
+        {
+            self.horizon.attend(view, visit.island(), |far| {
+                if far.client.read(|it| it.model().people().is_empty()) == Ok(false) {
+                    heard_by = Instant::now() + PRESENCE_WITHIN;
+                }
+            });
             std::thread::sleep(Duration::from_millis(15));
             view.photograph(head);
         }
@@ -85,9 +99,12 @@ impl Camera {
         }
         let scene = view.photograph(head);
         let picture = match shot.stereo {
-            true => renderer.stereo_picture(scene, &[eye(-1.0), eye(1.0)], size)?,
-            false => renderer.picture(scene, &eye(0.0), size)?,
+            true => renderer.stereo_picture(scene, &[eye(-1.0), eye(1.0)], size),
+            false => renderer.picture(scene, &eye(0.0), size),
         };
+        // The next picture is of the other worlds as they are then.
+        self.horizon.clear(view);
+        let picture = picture?;
         files::write(&shot.path, &files::png([picture.width, picture.height], &picture.rgba)?)?;
         Ok(picture.stats)
     }

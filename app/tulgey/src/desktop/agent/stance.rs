@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use glam::{Affine3A, Vec3};
-use tulgey_world::{Message, Object, ObjectId, SpaceId, World};
+use tulgey_client::Ticket;
+use tulgey_world::{Message, Object, ObjectId, Plan, Setting, SpaceId, World};
 
 use crate::visit::Visit;
 
@@ -16,11 +17,13 @@ pub(super) struct Stance {
     space: Option<SpaceId>,
     /// Set whenever anyone may have gone to another space.
     stirred: Arc<AtomicBool>,
+    /// Where it last went. After a lost link, the world has it where people arrive.
+    gone_to: SpaceId,
 }
 
 impl Stance {
     pub(super) fn new(visit: Visit, stirred: Arc<AtomicBool>) -> Self {
-        Self { visit, space: None, stirred }
+        Self { visit, space: None, stirred, gone_to: SpaceId::HOME }
     }
 
     pub(super) fn look<T: Send + 'static>(
@@ -29,6 +32,16 @@ impl Stance {
     ) -> Result<T> {
         self.visit.client.settle()?;
         Ok(self.visit.client.read(|island| at(island.model()))?)
+    }
+
+    pub(super) fn go(&mut self, space: SpaceId) -> Result<Ticket> {
+        self.catch_up();
+        let is_there = |plan: &Plan| !matches!(plan.setting, Setting::Inside { .. });
+        if self.look(move |world| world.plan(space).is_some_and(is_there))? {
+            self.gone_to = space;
+        }
+        self.expect_to_move();
+        Ok(self.visit.client.send(&Message::Go { space })?)
     }
 
     pub(super) fn expect_to_move(&mut self) {
@@ -42,7 +55,15 @@ impl Stance {
             self.visit.client.settle()?;
         }
         if self.stirred.swap(false, Ordering::Relaxed) || !is_home {
-            self.space = Some(self.visit.space()?);
+            let (mut space, gone_to) = (self.visit.space()?, self.gone_to);
+            if space == SpaceId::HOME
+                && gone_to != space
+                && self.look(move |world| world.plan(gone_to).is_some())?
+            {
+                self.go(gone_to)?;
+                space = gone_to;
+            }
+            self.space = Some(space);
         }
         Ok(self.space.unwrap_or(SpaceId::HOME))
     }

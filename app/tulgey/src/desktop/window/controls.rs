@@ -101,6 +101,8 @@ impl Controls {
                     PhysicalKey::Code(KeyCode::KeyH | KeyCode::F1) => {
                         self.help_hidden ^= event.state.is_pressed()
                     }
+                    // With Alt, a key goes back or home, and must not turn the person too.
+                    _ if self.typing.egui_input().modifiers.alt && event.state.is_pressed() => {}
                     // Ctrl with V pastes, and must not open the microphone.
                     _ if is_command && event.state.is_pressed() => {
                         let is_v = match event.logical_key.to_text().filter(|it| it.is_ascii()) {

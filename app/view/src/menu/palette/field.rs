@@ -2,7 +2,7 @@
 
 use glam::{EulerRot, Quat, Vec3};
 use tulgey_world::{
-    Action, Dial, Message, Object, ObjectId, Parameter, Pin, Placement, Property, Value,
+    Action, Dial, Message, Object, ObjectId, Parameter, Pin, Placement, Property, SpaceId, Value,
 };
 
 use crate::measures::{number, read_number};
@@ -57,6 +57,7 @@ pub(crate) enum Field {
         pin: Pin,
     },
     Version,
+    SpaceName(SpaceId),
 }
 
 impl Field {
@@ -78,6 +79,7 @@ impl Field {
             Self::Gravity => "Gravity downward, in m/s²".into(),
             Self::Comment { .. } => "Your comment".into(),
             Self::Version => "A name for this version".into(),
+            Self::SpaceName(_) => "The space's name".into(),
         }
     }
 
@@ -95,6 +97,7 @@ impl Field {
             Self::Parameter(id, index) => {
                 parameter(id, index, visit).map(|(_, value)| as_typed(&value))
             }
+            Self::SpaceName(space) => Some(visit.company.plans.get(&space)?.title().into()),
             Self::Gravity => Some(number(-visit.laws().0.y)),
             _ => None,
         }
@@ -132,6 +135,11 @@ impl Field {
                 pin,
                 text: text.into(),
                 date_ms,
+            }),
+            Self::SpaceName(space) => super::lists::at_once(Action::SetSpace {
+                space,
+                setting: None,
+                name: Some(text.into()),
             }),
             Self::Version => Deed::Send(Message::Keep { name: text.into(), date_ms }),
         };

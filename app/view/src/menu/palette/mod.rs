@@ -7,12 +7,13 @@ mod lists;
 mod physics;
 mod plan;
 mod scripts;
+mod spaces;
 mod tiles;
 mod tools;
 
 use egui::{Sides, Ui, vec2};
 use glam::Vec2;
-use tulgey_world::ObjectId;
+use tulgey_world::{ObjectId, SpaceId};
 
 use super::widgets::choice;
 use super::{Deed, Form};
@@ -37,6 +38,7 @@ enum Tab {
     Shelf,
     Tiles,
     Script,
+    Spaces,
 }
 
 const TABS: [&[(Tab, &str)]; 3] = [
@@ -54,7 +56,12 @@ const TABS: [&[(Tab, &str)]; 3] = [
         (Tab::Bin, "Bin"),
         (Tab::Export, "Export"),
     ],
-    &[(Tab::Shelf, "Shelf"), (Tab::Tiles, "Tiles"), (Tab::Script, "Script")],
+    &[
+        (Tab::Shelf, "Shelf"),
+        (Tab::Tiles, "Tiles"),
+        (Tab::Script, "Script"),
+        (Tab::Spaces, "Spaces"),
+    ],
 ];
 
 #[derive(Default)]
@@ -75,6 +82,8 @@ struct Page {
     reading: Option<ObjectId>,
     /// What one more press would throw away for good.
     doomed: Option<u64>,
+    /// The space whose other buttons are shown.
+    space: Option<SpaceId>,
     tiling: tiles::Tiling,
 }
 
@@ -113,6 +122,7 @@ impl Palette {
             Tab::Versions => lists::versions(ui, form, &mut self.page),
             Tab::Bin => lists::bin(ui, form, &mut self.page),
             Tab::Export => lists::export(ui, form),
+            Tab::Spaces => spaces::show(ui, form, &mut self.page),
             Tab::Shelf => scripts::components(ui, form),
             Tab::Tiles => self.page.tiling.show(ui, form, &mut self.page.sheet),
             Tab::Script => scripts::scripts(ui, form, &mut self.page.sheet),

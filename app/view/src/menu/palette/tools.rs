@@ -29,6 +29,7 @@ const TOOLS: [&[(Tool, &str)]; 3] = [
     &[
         (Tool::Make(Kind::Note), "Note"),
         (Tool::Make(Kind::Board), "Whiteboard"),
+        (Tool::Make(Kind::Mirror), "Mirror"),
         (Tool::Comment, "Comment"),
     ],
 ];

@@ -1,22 +1,28 @@
 //! The tool that hovers, picks up, carries and throws. What it holds follows the hand in the same
 //! frame, and the world confirms that later.
 
+mod crossing;
+mod target;
+
 use std::time::Duration;
 
 use glam::{Quat, Vec3};
 use tulgey_scene::Pose;
 use tulgey_teatime::Ticket;
-use tulgey_world::{Kind, Message, ObjectId, Property, STALL, STEP, Sense, Throw};
+use tulgey_world::{Kind, Message, ObjectId, Property, STALL, STEP, SpaceId, Throw};
 
 use crate::handling::Handling;
 use crate::motion::Swing;
 use crate::pointer::Pointer;
-use crate::thing::{Shown, placement};
+use crate::portals::{Doorway, Way};
+use crate::presence::Held;
+use crate::thing::placement;
 use crate::visit::Visit;
-use crate::window::Zone;
+pub(crate) use crossing::{Grasp, Outbound};
+pub(crate) use target::Target;
+use target::may_move;
 
 pub(crate) const RAY_M: f32 = 40.0;
-const TOUCH_M: f32 = 0.06;
 pub(crate) const NEAREST_HELD_M: f32 = 0.35;
 /// A ray that only sweeps across something is not worth a message.
 const HOVER_AFTER: Duration = Duration::from_millis(120);
@@ -24,79 +30,16 @@ const HOVER_AFTER: Duration = Duration::from_millis(120);
 const LONGEST_GUESS: Duration = Duration::from_millis(400);
 const AIM_EVERY: Duration = Duration::from_millis(50);
 const TOOL_RAY_M: f32 = 1.5;
+/// A portal whose sill is carried this near to the floor stands on it.
+const SETTLES_M: f32 = 0.3;
 /// Less than this is a tremble, and what is let go just drops.
 const SLOWEST_THROW: f32 = 0.25;
 
-/// What a pointer is on.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Target {
-    pub(crate) id: Option<ObjectId>,
-    /// How far along the ray the thing or the scenery is. Absent when the hand itself touches.
-    pub(crate) distance: Option<f32>,
-    /// The model or window that it is on, and which part of a window.
-    pub(crate) exhibit: Option<(ObjectId, Option<Zone>)>,
-    /// The part of a scripted thing that it is on, and where.
-    pub(crate) part: Option<(ObjectId, Vec3)>,
-}
-
-impl Target {
-    pub(crate) fn of(pointer: &Pointer, visit: &Visit) -> Self {
-        let on = |id, distance: Option<f32>, point| {
-            let exhibit = visit.things[&id].exhibit_at(point).map(|(exhibit, window)| {
-                // From behind, all of a window is something to carry it by.
-                let zone =
-                    |it| pointer.on(&it, distance.is_none()).map_or(Zone::Bar, |at| it.zone(at));
-                (exhibit.id, window.map(zone))
-            });
-            let scripted = Some(&visit.things[&id]).filter(|it| it.thing.is_scripted);
-            let part = scripted.and_then(|it| it.part_at(point)).map(|part| (part.id, point));
-            Self { id: Some(id), distance, exhibit, part }
-        };
-        if let Some(reach) = pointer.touch.map(|touch| touch.reach)
-            && let Some(id) = visit.touch(reach, TOUCH_M)
-        {
-            return on(id, None, reach);
-        }
-        let (origin, direction) = (pointer.aim.position, pointer.aim.forward());
-        let scenery = visit.ground().and_then(|ground| ground.cast(origin, direction, RAY_M));
-        match visit.cast(origin, direction, scenery.unwrap_or(RAY_M)) {
-            Some((id, distance)) => on(id, Some(distance), pointer.along(distance)),
-            None => Self { distance: scenery.or(Some(RAY_M)), ..Self::default() },
-        }
-    }
-
-    /// Whether a press there goes to a script.
-    pub(crate) fn is_for_script(&self, visit: &Visit) -> bool {
-        let is_felt =
-            |sense| self.part.is_some_and(|(part, _)| visit.listener(part, &sense).is_some());
-        [Sense::Press, Sense::Key(String::new())].into_iter().any(is_felt)
-    }
-
-    /// What a press does with the thing, unless it is for a button, a script or a live screen.
-    fn handling(&self, pointer: &Pointer, visit: &Visit) -> Option<Handling> {
-        let (shown, distance) = (visit.things.get(&self.id?)?, self.distance);
-        let point = distance.map(|it| pointer.along(it)).or(pointer.touch.map(|it| it.reach))?;
-
-        if shown.thing.root().is_tool() {
-            return Some(Handling::Wield);
-        } else if !pointer.is_squeezed && self.is_for_script(visit) {
-            return None;
-        }
-        let carry = Handling::swing(self.id?, point, visit).unwrap_or_else(|| {
-            Handling::carry(shown.pose, self.exhibit.is_some(), pointer, distance)
-        });
-        let Some((id, zone)) = self.exhibit else { return Some(carry) };
-        let (exhibit, window) = shown.exhibit_at(point)?;
-        match (zone, window.filter(|_| Some(id) == self.id)) {
-            (Some(Zone::Button(_)), _) => None,
-            (Some(Zone::Surface), _) if matches!(exhibit.kind, Kind::Screen | Kind::Sound) => None,
-            // It is pressed to select it, by people who needn't be told that they can't move it.
-            (None | Some(Zone::Surface), _) if !may_move(shown, visit) => None,
-            (Some(Zone::Side), Some(window)) => Some(Handling::turn(window, pointer, distance)),
-            (Some(Zone::Corner), Some(window)) => Handling::resize(window, pointer, distance),
-            _ => Some(carry),
-        }
-    }
+/// The doorways that a person can reach through, and where their head is.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach<'a> {
+    pub(crate) head: Vec3,
+    pub(crate) doorways: &'a [Doorway],
 }
 
 struct Hold {
@@ -104,7 +47,15 @@ struct Hold {
     asked: Ticket,
     distance: Option<f32>,
     handling: Handling,
+    /// Where it is, which may be through a portal.
+    space: SpaceId,
     pose: Pose,
+    /// The way there from the person, if so.
+    way: Option<Way>,
+    /// The doorway through which it is held out into another world.
+    abroad: Option<Doorway>,
+    /// The person has gone elsewhere since the last frame.
+    has_jumped: bool,
     /// What the world was last told, and when.
     told: (Pose, Duration),
     wielding: Option<Wielding>,
@@ -123,6 +74,7 @@ struct Wielding {
 struct Flight {
     id: ObjectId,
     released: Ticket,
+    space: SpaceId,
     from: Pose,
     since: Duration,
     /// When the world's own motion comes to be shown, once it has heard of the release.
@@ -143,21 +95,23 @@ pub(crate) struct Grabber {
     stretch: Option<(ObjectId, Vec3, Option<Ticket>)>,
     /// When the target last changed, and what the world has been told that it is.
     hover: (Duration, Option<ObjectId>),
+    /// What it has just given over to another world.
+    pub(crate) outbound: Option<Outbound>,
     /// How hard the hand should buzz in this frame, from 0 to 1.
     pub(crate) pulse: f32,
+}
+
+fn far_from_near(way: Option<Way>) -> Pose {
+    way.map_or(Pose::IDENTITY, |way| way.far_from_near)
 }
 
 fn has_moved(from: Pose, to: Pose) -> bool {
     from.position.distance(to.position) > 0.001 || from.rotation.angle_between(to.rotation) > 0.004
 }
 
-fn may_move(shown: &Shown, visit: &Visit) -> bool {
-    visit.is_loose(shown) || (visit.can_edit() && !shown.thing.root().traits().is_locked)
-}
-
 impl Grabber {
-    pub(crate) fn held(&self) -> Option<(ObjectId, Pose)> {
-        self.hold.as_ref().map(|hold| (hold.id, hold.pose))
+    pub(crate) fn held(&self) -> Option<Held> {
+        self.hold.as_ref().map(|hold| Held { id: hold.id, pose: hold.pose, space: hold.space })
     }
 
     /// The scripted tool that it holds, and whether that one's trigger is pulled.
@@ -195,9 +149,9 @@ impl Grabber {
     }
 
     /// Where this hand has `id`, ahead of the world, and by how much.
-    pub(crate) fn leads(&self, id: ObjectId, now: Duration) -> Option<(Pose, Duration)> {
+    pub(crate) fn leads(&self, id: ObjectId, now: Duration) -> Option<(SpaceId, Pose, Duration)> {
         if let Some(hold) = self.hold.as_ref().filter(|hold| hold.id == id) {
-            return Some((hold.pose, Duration::ZERO));
+            return Some((hold.space, hold.pose, Duration::ZERO));
         }
         let flight = self.flight.as_ref().filter(|flight| flight.id == id)?;
         let flown = now.saturating_sub(flight.since).min(LONGEST_GUESS);
@@ -206,6 +160,7 @@ impl Grabber {
         let fall = if flight.velocity != Vec3::ZERO { t * t / 2.0 } else { 0.0 };
         let position = flight.from.position + flight.velocity * t + flight.gravity * fall;
         Some((
+            flight.space,
             Pose::new(position, Quat::from_scaled_axis(flight.spin * t) * flight.from.rotation),
             flown,
         ))
@@ -226,6 +181,7 @@ impl Grabber {
         &mut self,
         index: u8,
         pointer: Option<&Pointer>,
+        reach: Reach<'_>,
         visit: &mut Visit,
         now: Duration,
     ) -> Option<ObjectId> {
@@ -233,7 +189,9 @@ impl Grabber {
         self.flight.take_if(|flight| {
             // The world moves it in its next step, what is shown is two steps behind that,
             // and the blend starts from the frame before.
-            visit.executed >= flight.released && now >= *flight.ends.get_or_insert(now + STEP * 4)
+            visit.executed >= flight.released
+                && (visit.crossed.contains(&flight.id)
+                    || now >= *flight.ends.get_or_insert(now + STEP * 4))
         });
         self.hold.take_if(|hold| match visit.company.grips.get(&hold.id) {
             Some(grip) => grip.by != visit.me,
@@ -243,17 +201,33 @@ impl Grabber {
         let began = pressed && !self.was_pressed;
         self.was_pressed = pressed;
 
-        if let Some(pointer) = pointer {
-            self.carry(pointer, visit, now);
+        if self
+            .hold
+            .as_ref()
+            .is_some_and(|it| it.has_jumped && (pointer.is_none() || !it.can_cross(visit)))
+        {
+            self.release(false, visit, now);
         }
-        self.wield(pointer, visit, now);
+        if let Some(pointer) = pointer {
+            self.carry(pointer, reach, visit, now);
+        }
+        let way = self.hold.as_ref().and_then(|hold| hold.way);
+        self.wield(pointer.map(|it| it.moved(far_from_near(way))).as_ref(), visit, now);
         let is_kept = |hold: &Hold| match hold.handling {
             Handling::Wield => hold.wielding.is_some(),
             _ => pressed,
         };
         let began = began && self.hold.is_none();
         if !self.hold.as_ref().is_some_and(is_kept) {
-            self.release(pointer.is_some(), visit, now);
+            match self
+                .hold
+                .as_ref()
+                .and_then(|hold| hold.abroad.clone())
+                .filter(|_| pointer.is_some())
+            {
+                Some(doorway) => self.send_abroad(&doorway, false, visit, now),
+                None => self.release(pointer.is_some(), visit, now),
+            }
         }
         self.stretch
             .take_if(|(.., set)| set.map_or(self.hold.is_none(), |set| visit.executed >= set));
@@ -262,7 +236,7 @@ impl Grabber {
         }
         let target = match &self.hold {
             Some(hold) => Target { id: Some(hold.id), distance: hold.distance, ..self.target },
-            None => pointer.map(|pointer| Target::of(pointer, visit)).unwrap_or_default(),
+            None => pointer.map(|pointer| Target::find(pointer, reach, visit)).unwrap_or_default(),
         };
         self.point_at(index, target, visit, now);
         self.grab(pointer.filter(|_| began)?, visit, now)
@@ -286,8 +260,10 @@ impl Grabber {
     }
 
     fn grab(&mut self, pointer: &Pointer, visit: &mut Visit, now: Duration) -> Option<ObjectId> {
-        let (Target { id, distance, .. }, handling) =
-            (self.target, self.target.handling(pointer, visit)?);
+        let Target { id, distance, way, .. } = self.target;
+        let space = way.map_or(visit.space(), |way| way.to.space);
+        let handling = visit
+            .in_space(space, |it| self.target.handling(&pointer.moved(far_from_near(way)), it))?;
         let (id, shown) = (id?, visit.things.get(&id?)?);
         let (pose, allowed) = (shown.pose, may_move(shown, visit));
         let taken = visit.company.grips.get(&id).is_some_and(|grip| grip.by != visit.me);
@@ -299,15 +275,27 @@ impl Grabber {
             aimed: (pose, now),
         });
         let distance = if wielding.is_some() { Some(TOOL_RAY_M) } else { distance };
-        self.hold = Some(Hold { id, asked, distance, handling, pose, told: (pose, now), wielding });
+        self.hold = Some(Hold {
+            id,
+            asked,
+            distance,
+            handling,
+            space,
+            pose,
+            way,
+            abroad: None,
+            has_jumped: false,
+            told: (pose, now),
+            wielding,
+        });
         self.flight = None;
         self.swing.clear();
-        self.swing.push(now, pose);
+        self.swing.push(now, far_from_near(way).inverse() * pose);
         self.pulse = 0.6;
         Some(id)
     }
 
-    fn carry(&mut self, pointer: &Pointer, visit: &mut Visit, now: Duration) {
+    fn carry(&mut self, pointer: &Pointer, reach: Reach<'_>, visit: &mut Visit, now: Duration) {
         let Some(hold) = &mut self.hold else { return };
         if pointer.push != 0.0 {
             hold.distance =
@@ -315,27 +303,49 @@ impl Grabber {
             // Reeling a thing in is not throwing it.
             self.swing.clear();
         }
-        let mut pose = hold.handling.pose(pointer, hold.distance).unwrap_or(hold.pose);
-        if let Some(size) = hold.handling.size(pointer, hold.distance) {
+        let (mut pose, has_crossed) = hold.follow(pointer, reach, visit);
+        if has_crossed {
+            hold.pose = pose;
+        }
+        if let Some(size) =
+            hold.handling.size(&pointer.moved(far_from_near(hold.way)), hold.distance)
+        {
             self.stretch = Some((hold.id, size, None));
         }
-        if let (Some(ground), Some(shown)) = (visit.ground(), visit.things.get(&hold.id)) {
+        if let (Some(ground), Some(shown)) =
+            (visit.grounds.get(&hold.space), visit.things.get(&hold.id))
+        {
             let floor =
                 ground.floor(pose.position.with_y(pose.position.y.max(hold.pose.position.y)));
             let (bottom, is_carried) =
                 (-shown.reach(pose, Vec3::NEG_Y), matches!(hold.handling, Handling::Carry { .. }));
+            let sill = pose * (Vec3::NEG_Y * shown.thing.root().size.y / 2.0);
+            if is_carried
+                && pose != hold.pose
+                && shown.thing.root().kind == Kind::Portal
+                && (sill.y - floor).abs() < SETTLES_M
+            {
+                pose.position.y += floor - sill.y;
+            }
             // A fixed thing may be sunk on purpose, as a hoop is.
             pose.position.y +=
                 if shown.thing.loose && is_carried { (floor - bottom).max(0.0) } else { 0.0 };
         }
         hold.pose = pose;
-        self.swing.push(now, pose);
+        self.swing.push(now, far_from_near(hold.way).inverse() * pose);
 
         let (told, at) = hold.told;
         let moved = has_moved(told, pose);
         // Slightly under a step, so that a display at 60 Hz sends in every frame.
         let due = at + if moved { STEP * 3 / 4 } else { STALL / 6 };
-        if now >= due && visit.standing.connected {
+        if has_crossed {
+            hold.told = (pose, now);
+            visit.send(&Message::Carry {
+                id: hold.id,
+                space: hold.space,
+                placement: placement(pose),
+            });
+        } else if now >= due && visit.standing.connected {
             hold.told = (pose, now);
             visit.send(&Message::Hold { id: hold.id, placement: placement(pose) });
         }
@@ -343,11 +353,12 @@ impl Grabber {
 
     /// A hand that is no longer `tracked` drops what it held.
     fn release(&mut self, tracked: bool, visit: &mut Visit, now: Duration) {
-        let Some(Hold { id, pose, handling, .. }) = self.hold.take() else { return };
+        let Some(Hold { id, space, pose, way, handling, .. }) = self.hold.take() else { return };
         let loose = visit.things.get(&id).is_some_and(|shown| visit.is_loose(shown));
         let rates =
             Some(self.swing.rates()).filter(|(velocity, _)| velocity.length() > SLOWEST_THROW);
         let (velocity, spin) = rates.filter(|_| tracked && loose).unwrap_or_default();
+        let [velocity, spin] = [velocity, spin].map(|rate| far_from_near(way).rotation * rate);
         if let Some((id, size, set @ None)) = &mut self.stretch {
             *set = visit.send(&Message::Set { id: *id, properties: vec![Property::Size(*size)] });
         }
@@ -355,11 +366,12 @@ impl Grabber {
         let released = visit.send(&Message::Release { id, throw });
         // What is on a hinge doesn't fly, so it waits for the world.
         let ((gravity, pace), is_hinged) =
-            (visit.laws(), matches!(handling, Handling::Swing { .. }));
+            (visit.in_space(space, Visit::laws), matches!(handling, Handling::Swing { .. }));
         let rate = if is_hinged { 0.0 } else { pace.rate };
         self.flight = released.map(|released| Flight {
             id,
             released,
+            space,
             from: pose,
             since: now,
             ends: None,
