@@ -8,7 +8,7 @@ use tulgey_client::{Context, Device, Invite, Island, Model, Origin, found};
 use tulgey_scene::Pose;
 
 use crate::agent::{Agent, assert_equal_hashes};
-use crate::programs::{Home, Running, address_of};
+use crate::programs::{Home, Running, address_of, printed_by};
 use crate::scripting::COUNTER;
 use crate::support::{Picture, wait_for};
 
@@ -357,4 +357,20 @@ fn whoever_is_killed_in_mid_crossing_a_thing_is_never_lost_and_arrives_once() {
         }
         assert_eq!([carrier.count_of(name), far.count_of(name)], [0, 1]);
     }
+}
+
+#[test]
+fn of_four_worlds_in_sight_the_three_that_look_largest_are_live() {
+    let homes = [Home::new(), Home::new()];
+    let (_reflector, link) = Running::with_link(&mut homes[0].reflector("127.0.0.1:0"));
+    let mut worlds = (0..5).map(|_| printed_by(&mut homes[1].new_world(&link)));
+    // Its own reflector is one that it knows.
+    let mut agent = Agent::join(&worlds.next().unwrap(), "Ann");
+    for (invite, at) in
+        worlds.zip([[-2.4, 1.1, -5.0], [-0.8, 1.1, -5.0], [0.8, 1.1, -5.0], [3.6, 1.1, -7.0]])
+    {
+        agent.portal(&invite, at);
+    }
+    let [eye, _] = agent.look_ahead().eyes();
+    assert!(eye.centre_of(is_veil).unwrap().x > 255.0);
 }

@@ -167,7 +167,7 @@ fn replicas(app: &Running) -> usize {
 
 #[test]
 fn an_invite_that_is_brought_in_lets_voices_through_until_its_portal_is_closed() {
-    Rig { audio: true, validate: false, scale: 10 }.run(|| {
+    Rig { audio: true, validate: false, scale: 25 }.run(|| {
 let (homes, mut script) = ([Home::new(), Home::new(), Home::new()], Script::connect());
 script.left.holding = Holding::Untracked;
 script.send();

@@ -1,5 +1,6 @@
 //! Keeps a replica of each world that is being looked into, and lets go of it afterwards.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
@@ -116,54 +117,77 @@ impl Horizon {
         let now = Instant::now();
         let wanted: Vec<_> = view.wanted_worlds().filter(|it| it.island != here).cloned().collect();
         let mut closed = Vec::new();
-        for invite in wanted {
-            self.want(invite, now);
-        }
+        wanted.iter().for_each(|invite| self.want(invite, now));
         for index in 0..self.worlds.len() {
             closed.extend(self.follow(index, view, here, &mut opened));
         }
-        // Those that are most wanted come first, and one that is out of sight makes room.
-        let waiting = self.worlds.iter().filter(|far| {
-            far.wanted == now && matches!(far.state, State::Waiting(until) if until <= now)
-        });
-        for invite in waiting.map(|far| far.invite.clone()).collect::<Vec<_>>() {
-            let open = || self.worlds.iter().filter(|far| far.is_open());
-            let spare = open()
-                .filter(|far| far.wanted < now)
-                .min_by_key(|far| far.wanted)
-                .map(|far| far.invite.clone());
-            match (open().count() < MOST_WORLDS, spare) {
-                (true, _) => {}
-                (false, Some(spare)) => closed.extend(self.close(view, |far| far.invite == spare)),
-                (false, None) if open().any(|far| matches!(far.state, State::Dialling(_))) => {
-                    continue;
-                }
-                (false, None) => {
-                    view.report(&invite, Some(Absence::Crowded));
-                    continue;
-                }
+        for invite in &wanted {
+            let is_due = |far: &Far| {
+                far.invite == *invite
+                    && far.wanted == now
+                    && matches!(far.state, State::Waiting(until) if until <= now)
+            };
+            if self.worlds.iter().any(is_due) && self.make_room(invite, &wanted, view, &mut closed)
+            {
+                let (home, (answer, answered), its) =
+                    (self.home.clone(), mpsc::channel(), invite.clone());
+                std::thread::spawn(move || _ = answer.send(dial(&home, &its)));
+                self.worlds.retain(|far| !is_due(far));
+                self.worlds.push(Far {
+                    invite: invite.clone(),
+                    wanted: now,
+                    state: State::Dialling(answered),
+                });
             }
-            let (home, (answer, answered), its) =
-                (self.home.clone(), mpsc::channel(), invite.clone());
-            std::thread::spawn(move || _ = answer.send(dial(&home, &its)));
-            self.worlds
-                .iter_mut()
-                .find(|far| far.invite == invite)
-                .into_iter()
-                .zip([answered])
-                .for_each(|(far, it)| far.state = State::Dialling(it));
         }
         closed.extend(self.close(view, |far| far.wanted + KEPT_FOR < now));
         closed
     }
 
-    fn want(&mut self, invite: Invite, now: Instant) {
+    /// A world that is out of sight gives way to any, and one that is in sight only to the most wanted.
+    fn make_room(
+        &mut self,
+        invite: &Invite,
+        wanted: &[Invite],
+        view: &mut View,
+        closed: &mut Vec<Visit>,
+    ) -> bool {
+        let open = || self.worlds.iter().filter(|far| far.is_open());
+        if open().count() < MOST_WORLDS {
+            return true;
+        }
+        let rank = |far: &Far| {
+            wanted.iter().position(|it| it.island == far.invite.island).unwrap_or(usize::MAX)
+        };
+        // One that is being dialled can't be stopped, and may yet fail and make room.
+        let live = open().filter(|far| matches!(far.state, State::Live(..)));
+        let spare = live.clone().max_by_key(|far| (rank(far), Reverse(far.wanted)));
+        match spare
+            .filter(|far| rank(far) == usize::MAX || *invite == wanted[0])
+            .map(|far| far.invite.clone())
+        {
+            Some(spare) => closed.extend(self.close(view, |far| far.invite == spare)),
+            None => {
+                if live.count() == MOST_WORLDS {
+                    view.report(invite, Some(Absence::Crowded));
+                }
+                return false;
+            }
+        }
+        true
+    }
+
+    fn want(&mut self, invite: &Invite, now: Instant) {
         let live = self.worlds.iter().position(|far| {
             far.invite.island == invite.island && matches!(far.state, State::Live(..))
         });
-        match live.or_else(|| self.worlds.iter().position(|far| far.invite == invite)) {
+        match live.or_else(|| self.worlds.iter().position(|far| far.invite == *invite)) {
             Some(index) => self.worlds[index].wanted = now,
-            None => self.worlds.push(Far { invite, wanted: now, state: State::Waiting(now) }),
+            None => self.worlds.push(Far {
+                invite: invite.clone(),
+                wanted: now,
+                state: State::Waiting(now),
+            }),
         }
     }
 
