@@ -138,6 +138,8 @@ impl Relay {
         loop {
             let inputs = tokio::select! {
                 changed = allowed.changed() => match changed {
+                    // Input may be taken before the news that it is allowed.
+                    Ok(()) if *allowed.borrow() => continue,
                     Ok(()) => self.controls.release(|who, _| who != Who::Sharer),
                     Err(_) => return Ok(()),
                 },
