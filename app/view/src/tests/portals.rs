@@ -447,3 +447,53 @@ fn with_ctrl_a_mouse_picks_up_what_would_be_pressed() {
         assert_eq!(bench.island.model().grips().len(), grips);
     }
 }
+
+#[test]
+fn a_vehicle_takes_its_rider_through() {
+    let (mut bench, space) = Bench::with_portal(Setting::Empty, 20);
+    // The rider stands behind its middle, so it goes through first.
+    let properties = vec![
+        Property::At(Vec3::new(0.0, 0.05, -0.3)),
+        Property::Size(Vec3::new(1.0, 0.1, 1.2)),
+        Property::Physics(true),
+        Property::Carries(true),
+    ];
+    let id =
+        bench.other_sends(Message::Create { space: SpaceId::HOME, kind: Kind::Box, properties });
+    bench.hands(30, [None; 2]);
+    for _ in 0..60 {
+        bench.other_sends(Message::Set {
+            id,
+            properties: vec![Property::Velocity(Vec3::NEG_Z * 2.0)],
+        });
+        bench.hands(2, [None; 2]);
+    }
+    bench.hands(100, [None; 2]);
+    assert_eq!([bench.object(id).space, bench.own_space(), bench.told_space()], [space; 3]);
+    let behind = bench.head().position.z - bench.object(id).placement.at.z;
+    assert!((behind - 0.3).abs() < 0.1, "{behind}");
+}
+
+#[test]
+fn what_the_move_tool_drags_into_another_world_waits_in_front_of_the_portal() {
+    let mut person = Person::with_palette(WAYS[0], 0);
+    let invite = Outgoing(Rc::default(), Rc::default(), 1).invite();
+    person.bench.opening(
+        SpaceId::HOME,
+        AHEAD.with_z(-4.0),
+        0.0,
+        Some(Goal::World(invite.to_string())),
+    );
+    let _far = look_into(&mut person.bench, Role::Editor);
+    let properties = vec![Property::At(Vec3::new(0.0, 0.25, -3.0))];
+    let id = person.bench.other_sends(Message::Create {
+        space: SpaceId::HOME,
+        kind: Kind::Box,
+        properties,
+    });
+    person.press(&["Move"]);
+    person.drag([0.0, 0.1, -2.75], [0.0, 0.1, -5.0]);
+    assert!((-3.8..-3.5).contains(&person.one(Kind::Box).1.placement.at.z));
+    let is_sent = |it: &Request| matches!(it, Request::Carry { id: sent, placement, .. } if *sent == id && placement.at.z < 2.2);
+    assert!(person.bench.requests.iter().any(is_sent), "{:?}", person.bench.requests);
+}
