@@ -379,6 +379,19 @@ fn a_thing_is_in_the_hand_all_the_way_to_another_world() {
     assert_eq!(bench.view.output.requests, [Request::Return(near)]);
 }
 
+/// Drags a new box with the Move tool, from a metre before an opening at z = -4 to a metre behind.
+fn drag_box_through(person: &mut Person) -> ObjectId {
+    let properties = vec![Property::At(Vec3::new(0.0, 0.25, -3.0))];
+    let id = person.bench.other_sends(Message::Create {
+        space: SpaceId::HOME,
+        kind: Kind::Box,
+        properties,
+    });
+    person.press(&["Move"]);
+    person.drag([0.0, 0.1, -2.75], [0.0, 0.1, -5.0]);
+    id
+}
+
 #[test]
 fn the_move_tool_drags_a_thing_through_as_one_step() {
     for way in WAYS {
@@ -394,14 +407,7 @@ fn the_move_tool_drags_a_thing_through_as_one_step() {
             id: portal,
             properties: vec![Property::Size(Vec3::new(3.0, 2.2, 0.06))],
         });
-        let properties = vec![Property::At(Vec3::new(0.0, 0.25, -3.0))];
-        let id = person.bench.other_sends(Message::Create {
-            space: SpaceId::HOME,
-            kind: Kind::Box,
-            properties,
-        });
-        person.press(&["Move"]);
-        person.drag([0.0, 0.1, -2.75], [0.0, 0.1, -5.0]);
+        let id = drag_box_through(&mut person);
         let (_, moved) = person.one(Kind::Box);
         assert!(
             moved.space == space && moved.placement.at.z < 2.2 && moved.placement.at.y < 0.35,
@@ -485,14 +491,7 @@ fn what_the_move_tool_drags_into_another_world_waits_in_front_of_the_portal() {
         Some(Goal::World(invite.to_string())),
     );
     let _far = look_into(&mut person.bench, Role::Editor);
-    let properties = vec![Property::At(Vec3::new(0.0, 0.25, -3.0))];
-    let id = person.bench.other_sends(Message::Create {
-        space: SpaceId::HOME,
-        kind: Kind::Box,
-        properties,
-    });
-    person.press(&["Move"]);
-    person.drag([0.0, 0.1, -2.75], [0.0, 0.1, -5.0]);
+    let id = drag_box_through(&mut person);
     assert!((-3.8..-3.5).contains(&person.one(Kind::Box).1.placement.at.z));
     let is_sent = |it: &Request| matches!(it, Request::Carry { id: sent, placement, .. } if *sent == id && placement.at.z < 2.2);
     assert!(person.bench.requests.iter().any(is_sent), "{:?}", person.bench.requests);
