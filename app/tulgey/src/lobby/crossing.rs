@@ -67,6 +67,7 @@ impl Steward {
 
     /// It ends once all that was done in it is saved, and all that was carried out of it has gone.
     pub(super) fn retire(&mut self, left: Visit) {
+        left.turn_deaf();
         let (home, is_left) =
             (self.home.clone(), left.island() != self.here.id() && !left.is_watching);
         self.leaving.push(left.clone());
@@ -107,7 +108,6 @@ impl Steward {
                 view.look_into(visit.me(), mailbox, visit.clone());
 
                 let watcher = std::mem::replace(&mut self.visit, visit);
-                watcher.turn_deaf();
                 (self.here, self.crossing.joining, self.crossing.has_moved) = (known, None, true);
                 self.retire(watcher);
             }
@@ -128,7 +128,6 @@ impl Steward {
         for visit in
             self.horizon.attend(view, self.here.id(), |visit| visit.listen_through(equipment))
         {
-            visit.turn_deaf();
             self.retire(visit);
         }
         self.crossing.shipments.retain(|(id, shipment)| {

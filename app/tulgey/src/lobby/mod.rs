@@ -285,7 +285,6 @@ impl Steward {
         let left = std::mem::replace(&mut self.visit, visit);
         self.here = known;
         for visit in self.horizon.clear(view).into_iter().chain([left]) {
-            visit.turn_deaf();
             self.retire(visit);
         }
     }

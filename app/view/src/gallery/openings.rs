@@ -1,6 +1,6 @@
 //! Draws what is round and behind the opening of a portal or a mirror.
 
-use tulgey_world::Kind;
+use tulgey_world::{Kind, PORTAL_SIZE};
 
 use super::{Easel, Placed};
 use crate::look::{FrameLook, Painter};
@@ -33,8 +33,9 @@ pub(super) fn draw_bare(placed: &Placed, window: &Window, easel: &mut Easel<'_, 
 }
 
 pub(crate) fn draw_way_back(doorway: &Doorway, veil: &Veil, painter: &mut Painter<'_>) {
-    let window = Window::new(doorway.middle, doorway.size.extend(0.06), Kind::Portal, false)
-        .without_buttons();
+    let window =
+        Window::new(doorway.middle, doorway.size.extend(PORTAL_SIZE.z), Kind::Portal, false)
+            .without_buttons();
     painter.frame(&window, &untitled(Some("Your way back")));
     if let Veil::Says(words) = veil {
         painter.veil(&window.veil(), WAY_BACK);

@@ -80,7 +80,7 @@ impl Look {
 
     /// `viewer` is where the viewer's head is in the space.
     pub(crate) fn painter<'a>(&'a self, space: &'a mut Space, viewer: Vec3) -> Painter<'a> {
-        Painter { look: self, batches: &mut space.batches, joints: &mut space.joints, viewer }
+        self.painter_on(&mut space.batches, &mut space.joints, viewer)
     }
 
     /// For what is in a space and not among its batches.

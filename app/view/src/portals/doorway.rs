@@ -146,8 +146,8 @@ impl Doorway {
     }
 
     /// Whether a point of its own is straight before or behind it, or within `margin` of that.
-    pub(crate) fn spans(&self, own: Vec3, margin: f32) -> bool {
-        own.truncate().abs().cmple(self.size / 2.0 + margin).all()
+    pub(crate) fn spans(&self, own: Vec3) -> bool {
+        own.truncate().abs().cmple(self.size / 2.0).all()
     }
 
     /// The point of the opening that is nearest to one of its space.
@@ -170,7 +170,7 @@ impl Doorway {
     pub(crate) fn entered(&self, path: [Vec3; 2]) -> Option<f32> {
         let [from, to] = path.map(|end| self.own(end) + Vec3::Z * THRESHOLD_M);
         let share = from.z / (from.z - to.z);
-        (from.z >= 0.0 && to.z < 0.0 && self.spans(from.lerp(to, share), 0.0)).then_some(share)
+        (from.z >= 0.0 && to.z < 0.0 && self.spans(from.lerp(to, share))).then_some(share)
     }
 }
 

@@ -24,9 +24,7 @@ fn astride<'a>(
         let is_held = || visit.company.grips.contains_key(id);
         shown.space == space && Some(**id) != doorway.root && (shown.thing.loose || is_held()) && {
             let own = own(shown.pose.position);
-            own.z.abs() < shown.thing.radius
-                && doorway.spans(own, 0.0)
-                && (own.z >= 0.0 || is_held())
+            own.z.abs() < shown.thing.radius && doorway.spans(own) && (own.z >= 0.0 || is_held())
         }
     })
 }

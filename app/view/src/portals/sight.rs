@@ -96,6 +96,7 @@ fn bounds_behind(doorway: &Doorway, eye: Vec3) -> [Vec4; 5] {
 }
 
 impl Survey {
+    /// The doorways of the viewer's own place must have been found for this frame.
     pub(crate) fn of(head: Pose, portals: &Portals, visits: &[Visit], is_camera: bool) -> Self {
         let place = visits[0].place();
         let own = Sight {
@@ -107,7 +108,7 @@ impl Survey {
             looks: f32::MAX,
             bounds: [Vec4::W; 5],
         };
-        let places = vec![(place, portals.doorways_of(place, visits))];
+        let places = vec![(place, portals.doorways.clone())];
         let mut survey = Self {
             sights: vec![own],
             places,
@@ -127,12 +128,11 @@ impl Survey {
             }
             from = from.end..survey.sights.len();
         }
-        let doorways = std::mem::take(&mut survey.places[0].1);
-        doorways
+        portals
+            .doorways
             .iter()
             .filter(|it| it.distance(head.position) < WANTED_M[1])
             .for_each(|it| survey.want(it));
-        survey.places[0].1 = doorways;
         survey
     }
 
@@ -154,7 +154,7 @@ impl Survey {
         outer == 0
             && doorway.way().is_some()
             && (-behind..AT_HAND_M).contains(&own.z)
-            && doorway.spans(own, 0.0)
+            && doorway.spans(own)
     }
 
     /// The doorways whose fronts a sight may show, each with how large it looks.

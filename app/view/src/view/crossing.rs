@@ -7,7 +7,6 @@ use tulgey_scene::Pose;
 use tulgey_world::{ObjectId, SpaceId};
 
 use super::View;
-use super::going::WALK;
 use crate::grab::{Grabber, Outbound};
 use crate::ground::STRIDE_M;
 use crate::menu::Request;
@@ -140,22 +139,6 @@ impl View {
             self.stand(beyond, doorway.middle.forward());
             self.cross(&doorway, way, self.whereabouts.stage_from_head);
         }
-    }
-
-    fn may_jump(&mut self) -> bool {
-        let is_lined_up = self.alignment.anchor().is_some();
-        if is_lined_up {
-            self.say(WALK.into());
-        }
-        !is_lined_up
-    }
-
-    fn stand(&mut self, feet: Vec3, facing: Vec3) {
-        let head = self.whereabouts.stage_from_head;
-        self.body.face(facing, head.forward());
-        self.body.teleport(feet, head.position);
-        self.seat.look_along(facing);
-        self.grabbers.iter_mut().for_each(Grabber::forget_swing);
     }
 
     fn stand_at_arrival(&mut self) {

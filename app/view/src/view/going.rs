@@ -15,7 +15,7 @@ use crate::place::Standpoint;
 
 const INSIDE: &str =
     "You are inside the model, with the others. To fly or to step out, use the menu, under Files.";
-pub(super) const WALK: &str = "While you are lined up with the room, you move by walking.";
+const WALK: &str = "While you are lined up with the room, you move by walking.";
 /// What is gone to fills this much of the sight: the tangents of half its width and height.
 const FILLS: [f32; 2] = [0.7, 0.42];
 /// A headset stays on the floor unless the eyes would then be off a window's middle by this much.
@@ -152,6 +152,22 @@ impl View {
         self.grabbers.iter_mut().for_each(Grabber::forget_swing);
     }
 
+    pub(super) fn may_jump(&mut self) -> bool {
+        let is_lined_up = self.alignment.anchor().is_some();
+        if is_lined_up {
+            self.say(WALK.into());
+        }
+        !is_lined_up
+    }
+
+    pub(super) fn stand(&mut self, feet: Vec3, facing: Vec3) {
+        let head = self.whereabouts.stage_from_head;
+        self.body.face(facing, head.forward());
+        self.body.teleport(feet, head.position);
+        self.seat.look_along(facing);
+        self.grabbers.iter_mut().for_each(Grabber::forget_swing);
+    }
+
     /// A headset stays on the floor if that leaves its eyes near there.
     pub(super) fn stand_at(&mut self, eye: Vec3, looking_at: Vec3) {
         let (Some(ground), head) = (self.visits[0].ground(), self.whereabouts.stage_from_head)
@@ -167,10 +183,7 @@ impl View {
             feet.y < floor || (feet.y - floor < OFF_LEVEL_M && !self.whereabouts.is_at_desk);
         let feet = if is_standing { feet.with_y(floor) } else { feet };
         let sight = looking_at - (feet + Vec3::Y * head.position.y);
-        self.body.face(sight, head.forward());
-        self.body.teleport(feet, head.position);
-        self.seat.look_along(sight);
-        self.grabbers.iter_mut().for_each(Grabber::forget_swing);
+        self.stand(feet, sight);
     }
 
     pub(super) fn fly(&mut self, on: bool) {
@@ -206,9 +219,6 @@ impl View {
         });
         let feet = standing.unwrap_or(eye - Vec3::Y * (head.position.y + self.body.lift));
         let sight = middle - (feet + Vec3::Y * head.position.y);
-        self.body.face(sight, head.forward());
-        self.body.teleport(feet, head.position);
-        self.seat.look_along(sight);
-        self.grabbers.iter_mut().for_each(Grabber::forget_swing);
+        self.stand(feet, sight);
     }
 }
