@@ -34,6 +34,7 @@ mod script;
 mod share;
 mod space;
 mod step;
+mod table;
 mod template;
 #[cfg(test)]
 mod tests;

@@ -1,11 +1,12 @@
 //! All of a world's objects, as trees.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use crate::portal::MAX_PORTALS;
 use crate::script::{Activity, Concern, Entry, Index};
+use crate::table::Table;
 use crate::{Joint, Kind, Object, ObjectId, Placement};
 
 const MAX_OBJECTS: usize = 100_000;
@@ -19,7 +20,7 @@ const MAX_JOINTS: usize = 1000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Tree {
-    objects: BTreeMap<ObjectId, Object>,
+    objects: Table,
     /// (parent, child).
     links: BTreeSet<(ObjectId, ObjectId)>,
     /// How many have physics.
@@ -37,7 +38,7 @@ fn bulk(object: &Object) -> [u64; 3] {
 
 impl Tree {
     pub(crate) fn get(&self, id: ObjectId) -> Option<&Object> {
-        self.objects.get(&id)
+        self.objects.get(id)
     }
 
     pub(crate) fn find(&self, id: ObjectId) -> Result<&Object, String> {
@@ -46,11 +47,11 @@ impl Tree {
 
     /// For changing how an object moves. Its parent and `physics` change through [`Tree::put`].
     pub(crate) fn moving(&mut self, id: ObjectId) -> Option<&mut Object> {
-        self.objects.get_mut(&id)
+        self.objects.get_mut(id)
     }
 
     pub(crate) fn with_activity(&mut self, id: ObjectId, how: impl FnOnce(&mut Activity)) {
-        if let Some(object) = self.objects.get_mut(&id) {
+        if let Some(object) = self.objects.get_mut(id) {
             let was = Entry::of(object);
             object.with_activity(how);
             self.index.update(id, was, Entry::of(object));
@@ -68,7 +69,7 @@ impl Tree {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
-        self.objects.iter().map(|(id, object)| (*id, object))
+        self.objects.iter()
     }
 
     /// `id`, then its parent, and so on up.
@@ -175,7 +176,7 @@ impl Tree {
 
     /// Takes out one object, and leaves its children to the caller.
     pub(crate) fn take(&mut self, id: ObjectId) {
-        if let Some(object) = self.objects.remove(&id) {
+        if let Some(object) = self.objects.remove(id) {
             object.parent.map(|parent| self.links.remove(&(parent, id)));
             self.loose = self.loose.saturating_sub(u32::from(object.physics));
             self.bulk

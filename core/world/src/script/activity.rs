@@ -67,8 +67,9 @@ pub(crate) struct Load {
 
 impl Load {
     pub(super) fn owed(self, now: Time, a_step: u64) -> u64 {
-        let paid = now.since(self.at_us).as_micros() * u128::from(a_step) / STEP.as_micros();
-        u128::from(self.owed).saturating_sub(paid) as u64
+        // A product that overflows has paid off more than can be owed.
+        let earned = now.as_micros().saturating_sub(self.at_us.as_micros()).saturating_mul(a_step);
+        self.owed.saturating_sub(earned / STEP.as_micros() as u64)
     }
 
     pub(super) fn add(&mut self, operations: u64, now: Time, a_step: u64) -> u64 {

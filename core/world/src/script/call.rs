@@ -42,7 +42,7 @@ pub(super) struct Callee {
 impl Callee {
     pub(super) fn of(id: ObjectId, object: &Object) -> Option<Self> {
         let (life, head) = (object.life()?, object.maker().map_or(id, |maker| maker.head));
-        let (traits, state) = (object.traits().clone(), life.state.clone());
+        let (traits, state) = (object.traits().clone(), life.state.working_copy());
         Some(Self { id, head, traits, state, waiting: life.waiting.len() })
     }
 }
@@ -79,8 +79,8 @@ pub(super) struct Effects {
 
 thread_local! {
     static CURRENT: RefCell<Option<Box<Call>>> = const { RefCell::new(None) };
-/// The last call, with an empty world in it. Making one anew takes as long as a short script.
-static SPARE: Cell<Option<Box<Call>>> = const { Cell::new(None) };
+    /// The last call, with an empty world in it. Making one anew takes as long as a short script.
+    static SPARE: Cell<Option<Box<Call>>> = const { Cell::new(None) };
 }
 
 /// Nothing while constants are being worked out.

@@ -46,7 +46,10 @@ fn exchange<T: Ord>(set: &mut BTreeSet<(T, ObjectId)>, id: ObjectId, [was, is]: 
 }
 
 fn under<T: Ord + Copy>(set: &BTreeSet<(T, ObjectId)>, key: T) -> impl Iterator<Item = ObjectId> {
-    set.range((key, ObjectId(0))..=(key, ObjectId(u64::MAX))).map(|(_, id)| *id)
+    // Each call of a script asks twice, and mostly there is nothing to find.
+    let may_have = set.first().zip(set.last()).is_some_and(|(a, b)| (a.0..=b.0).contains(&key));
+    let found = may_have.then(|| set.range((key, ObjectId(0))..=(key, ObjectId(u64::MAX))));
+    found.unwrap_or_default().map(|(_, id)| *id)
 }
 
 impl Index {

@@ -172,7 +172,7 @@ impl World {
             outcome.as_ref().err().into_iter().for_each(|why| life.write(now, why));
             match state {
                 Ok(state) => {
-                    life.state = state;
+                    std::mem::replace(&mut life.state, state).recycle();
                     // So that `on_edit` can start a loop again without doubling it.
                     if call.function == "on_edit" {
                         effects

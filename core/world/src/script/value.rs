@@ -1,5 +1,7 @@
 //! Plain data: what a script's state, messages and parameters are made of.
 
+use std::cell::Cell;
+
 use glam::{DVec3, Vec3};
 use rhai::{Array, Dynamic, Map};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -41,7 +43,19 @@ impl From<Unfit> for String {
     }
 }
 
+/// Most of any state is numbers, which are spared the call.
+#[inline]
 fn count(
+    data: &Dynamic,
+    depth: usize,
+    leaf: &impl Fn(&Dynamic) -> Result<(), Unfit>,
+) -> Result<usize, Unfit> {
+    let is_number = data.is_int() || data.as_float().is_ok_and(f64::is_finite);
+    if is_number && depth <= MAX_DEPTH { Ok(1) } else { count_within(data, depth, leaf) }
+}
+
+#[inline(never)]
+fn count_within(
     data: &Dynamic,
     depth: usize,
     leaf: &impl Fn(&Dynamic) -> Result<(), Unfit>,
@@ -208,7 +222,34 @@ fn from_json(json: &Json) -> serde_json::Result<Dynamic> {
     })
 }
 
+thread_local! {
+    /// The state that a script last left behind. The next mostly has the same fields.
+    static SPARE: Cell<Dynamic> = const { Cell::new(Dynamic::UNIT) };
+}
+
 impl Value {
+    /// A clone, in the room of what was last [recycled](Self::recycle) if that has the same fields.
+    /// Making a map anew takes as long as a short script.
+    pub(super) fn working_copy(&self) -> Self {
+        let mut spare = SPARE.take();
+        let is_refilled = match (spare.as_map_mut(), self.data.as_map_ref()) {
+            (Ok(mut room), Ok(fields)) if room.len() == fields.len() => {
+                room.iter_mut().zip(fields.iter()).all(|((key, room), (name, field))| {
+                    *room = field.clone();
+                    key == name
+                })
+            }
+            _ => false,
+        };
+        if is_refilled { Self { data: spare, items: self.items } } else { self.clone() }
+    }
+
+    pub(super) fn recycle(self) {
+        if !self.data.is_read_only() {
+            SPARE.set(self.data);
+        }
+    }
+
     pub(super) fn new(data: Dynamic) -> Result<Self, Unfit> {
         match count(&data, 0, &require_plain)? {
             items @ ..=MAX_ITEMS => Ok(Self { data, items }),
