@@ -34,6 +34,11 @@ impl Agent {
         Self::join_by(invite, name, |command| command)
     }
 
+    /// On a device that has been used before.
+    pub(crate) fn join_from(home: &Home, invite: &str, name: &str) -> Self {
+        Self::join_by(invite, name, |_| home.tulgey(&["agent", invite, "--name", name]))
+    }
+
     /// `adapt` may change the command, or put it inside another.
     pub(crate) fn join_by(
         invite: &str,

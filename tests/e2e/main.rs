@@ -13,6 +13,7 @@ mod programs;
 mod released;
 mod rig;
 mod scripting;
+mod security;
 mod sharing;
 mod specimens;
 mod support;

@@ -102,8 +102,15 @@ fn read_lines(
 
 impl Running {
     pub(crate) fn start(command: &mut Command) -> Self {
-        let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.env("RUST_LOG", "panels=trace").spawn().unwrap();
+        Self::spawn(command.stderr(Stdio::piped()).env("RUST_LOG", "panels=trace"))
+    }
+
+    pub(crate) fn logging_to(command: &mut Command, file: &Path) -> Self {
+        Self::spawn(command.stderr(std::fs::File::create(file).unwrap()))
+    }
+
+    fn spawn(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let ((sender, lines), log) = (mpsc::channel(), Arc::<Mutex<String>>::default());
         let panels = Arc::<Mutex<String>>::default();
         let (kept, shown) = (log.clone(), panels.clone());
@@ -115,15 +122,16 @@ impl Running {
                 println!("{line}");
             }
         });
-        let errors = read_lines(child.stderr.take().unwrap(), move |line| {
+        let keep = move |line: String| {
             if let Some((_, words)) = line.split_once("] Panels:") {
                 *shown.lock().unwrap() = words.into();
                 return;
             }
             eprintln!("{line}");
             *kept.lock().unwrap() += &(line + "\n");
-        });
-        Self { child, lines, log, panels, readers: vec![output, errors] }
+        };
+        let errors = child.stderr.take().map(|errors| read_lines(errors, keep));
+        Self { child, lines, log, panels, readers: errors.into_iter().chain([output]).collect() }
     }
 
     /// Returns once the program has printed its link.

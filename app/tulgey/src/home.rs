@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
 use tulgey_client::{Client, Device, Error, Event, Invite, IslandId, Options, ReflectorLink, Role};
-use tulgey_reflector::Reflector;
+use tulgey_reflector::{Limits, Reflector};
 use tulgey_view::Mailbox;
 use tulgey_world::World;
 
@@ -27,6 +27,7 @@ pub(crate) struct Home {
     pub(crate) visited: Shelf,
     pub(crate) acquaintance: Acquaintance,
     listen: SocketAddr,
+    pub(crate) limits: Limits,
     /// Started when a world of one's own is first wanted, and then kept for whoever is in those.
     reflector: Mutex<Option<Reflector>>,
 }
@@ -54,6 +55,7 @@ impl Home {
             visited,
             acquaintance: Acquaintance::default(),
             listen,
+            limits: Limits::default(),
             reflector,
         })
     }
@@ -67,7 +69,7 @@ impl Home {
         // A world is listed when its host enters it, and not for having been so last time.
         let start = || {
             let mine: Vec<_> = self.mine.survey().0.iter().map(Known::id).collect();
-            Reflector::start_unlisting(&self.data, self.listen, &mine)
+            Reflector::start_with(&self.data, self.listen, self.limits, &mine)
         };
         let running = reflector.take().map_or_else(start, Ok)?;
         Ok(work(reflector.insert(running)))
@@ -212,6 +214,10 @@ impl Home {
         let standing = visit.client.standing();
         if known.hosted {
             visit.client.list_as((!known.unlisted).then(|| title(&known, name)).as_deref())?;
+            // The one that it was made with may have been revoked.
+            if let Some(shared) = &mut known.shared {
+                shared.secret = visit.client.invite_for(Role::Editor)?.secret;
+            }
         } else if let Ok(Some(mine)) = self.mine.get(known.id()) {
             // An owner's invite is not for passing on, so the editor's is offered at the same address.
             known.shared =

@@ -24,5 +24,5 @@ mod visit;
 mod worlds;
 
 #[cfg(not(target_os = "android"))]
-pub use desktop::main;
+pub use desktop::{is_agent_command, main};
 pub use standalone::{Launch, Wish, wear};

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
 use tulgey_scene::Pose;
-use tulgey_teatime::{Event, Island, Sender, Standing, Ticket, Time};
+use tulgey_teatime::{Event, Island, PublicKey, Sender, Standing, Ticket, Time};
 use tulgey_world::{
-    Grip, Impact, Object, ObjectId, Person, PersonId, Plan, Remark, Share, Signal, SpaceId, Tour,
-    World,
+    Conduct, Grip, Impact, Object, ObjectId, Person, PersonId, Plan, Remark, Share, Signal,
+    SpaceId, Summons, Tour, World,
 };
 
 use crate::motion::Track;
@@ -27,13 +27,25 @@ pub(crate) struct Company {
     pub(crate) shares: BTreeMap<ObjectId, Share>,
     pub(crate) tour: Option<Tour>,
     pub(crate) plans: BTreeMap<SpaceId, Plan>,
+    pub(crate) devices: BTreeMap<PersonId, PublicKey>,
+    pub(crate) conduct: Conduct,
 }
 
 impl Company {
-    fn of(world: &World) -> Self {
+    fn of(island: &Island<World>) -> Self {
+        let world = island.model();
+        let devices = island.senders().map(|it| (PersonId::of(&it), it.device())).collect();
         let (people, tour) = (world.people().clone(), world.tour());
         let plans = world.plans().map(|(id, plan)| (id, plan.clone())).collect();
-        Self { people, grips: world.grips().clone(), shares: world.shares().clone(), tour, plans }
+        Self {
+            people,
+            grips: world.grips().clone(),
+            shares: world.shares().clone(),
+            tour,
+            plans,
+            devices,
+            conduct: world.conduct().clone(),
+        }
     }
 }
 
@@ -59,6 +71,7 @@ pub(crate) struct News {
     /// The last of this sender's messages that the world has executed.
     pub(crate) executed: Ticket,
     pub(crate) standing: Option<Standing>,
+    pub(crate) summons: Option<Summons>,
 }
 
 /// Listens to a replica, on its thread.
@@ -141,6 +154,7 @@ impl Courier {
             Event::Signal(Signal::Marked(id)) => _ = self.marked.insert(*id),
             Event::Signal(Signal::Shelves) => self.shelves_changed = true,
             Event::Signal(Signal::People) => self.company_changed = true,
+            Event::Signal(Signal::Summoned(it)) => lock(&self.shared).summons = Some(*it),
             Event::Signal(Signal::Chat) => self.chat_changed = true,
             Event::Signal(Signal::Impact(impact)) => self.impacts.push((island.now(), *impact)),
             Event::Outcome(ticket, outcome) => {
@@ -176,7 +190,7 @@ impl Courier {
         let marks: Vec<_> = self.marked.drain().map(|id| (id, world.object(id).cloned())).collect();
         let shelves = (std::mem::take(&mut self.shelves_changed) || self.company_changed)
             .then(|| Shelves::of(world));
-        let company = std::mem::take(&mut self.company_changed).then(|| Company::of(world));
+        let company = std::mem::take(&mut self.company_changed).then(|| Company::of(island));
         let chat = std::mem::take(&mut self.chat_changed).then(|| world.chat().to_vec());
 
         let news = &mut *lock(&self.shared);

@@ -1,8 +1,9 @@
 //! What a person has chosen on this device.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use tulgey_teatime::PublicKey;
 
 /// This type is stored, so it only gains fields and variants.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,8 +26,35 @@ pub struct Preferences {
     pub(crate) speaker: Option<String>,
     /// Directions are given by loudness alone.
     pub(crate) loudspeakers: bool,
-    /// In percent, by the start of the other person's device key.
-    volumes: BTreeMap<String, u8>,
+    /// In percent.
+    volumes: BTreeMap<Mark, u8>,
+    pub(crate) blocked: BTreeSet<Mark>,
+}
+
+/// The start of someone's device key. It is the same at each visit, and is stored in hexadecimal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Mark(u64);
+
+impl Mark {
+    pub(crate) fn of(device: &PublicKey) -> Self {
+        let bytes = device.to_bytes();
+        Self(u64::from_be_bytes(std::array::from_fn(|index| bytes[index])))
+    }
+}
+
+impl From<Mark> for String {
+    fn from(mark: Mark) -> Self {
+        format!("{:016x}", mark.0)
+    }
+}
+
+impl TryFrom<String> for Mark {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self)
+    }
 }
 
 pub(crate) const MOST_LIFT_M: f32 = 1.0;
@@ -62,12 +90,12 @@ impl Preferences {
         self.seated_lift_m.map_or(0.0, |lift| lift.clamp(0.0, MOST_LIFT_M))
     }
 
-    pub(crate) fn volume(&self, device: &str) -> u8 {
-        self.volumes.get(device).copied().unwrap_or(100)
+    pub(crate) fn volume(&self, device: &PublicKey) -> u8 {
+        self.volumes.get(&Mark::of(device)).copied().unwrap_or(100)
     }
 
-    pub(crate) fn set_volume(&mut self, device: &str, percent: u8) {
-        self.volumes.insert(device.into(), percent);
+    pub(crate) fn set_volume(&mut self, device: &PublicKey, percent: u8) {
+        self.volumes.insert(Mark::of(device), percent);
         self.volumes.retain(|_, percent| *percent != 100);
     }
 

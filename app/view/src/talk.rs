@@ -5,7 +5,7 @@ use std::time::Duration;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use tulgey_scene::{DeviceState, DeviceWish, EquipmentReport, EquipmentWish, Talker, Tracking};
-use tulgey_teatime::{Role, Standing};
+use tulgey_teatime::Role;
 
 use crate::alignment::Anchor;
 use crate::presence::{Presence, talker_of};
@@ -42,6 +42,8 @@ pub(crate) enum Microphone {
     Failed,
     /// The link is down, or the person is only a viewer.
     Unheard,
+    /// By an owner.
+    Silenced,
 }
 
 #[derive(Default)]
@@ -65,7 +67,7 @@ impl Talk {
     pub(crate) fn update(
         &mut self,
         input: Input<'_>,
-        standing: &Standing,
+        visit: &Visit,
         chosen: &mut Preferences,
         now: Duration,
     ) {
@@ -78,6 +80,7 @@ impl Talk {
             }
             Input::Away => (false, false),
         };
+        let standing = &visit.standing;
         chosen.microphone_on ^= toggled;
         if held {
             self.held_until = now + HELD_ON_FOR;
@@ -85,11 +88,15 @@ impl Talk {
         self.microphone = match &self.report.microphone.state {
             _ if !chosen.microphone_on || !input.is_attended() => Microphone::Muted,
             DeviceState::Failed(_) => Microphone::Failed,
+            _ if visit.is_muted() => Microphone::Silenced,
             _ if !standing.connected || standing.role == Some(Role::Viewer) => Microphone::Unheard,
             _ if chosen.push_to_talk && now >= self.held_until => Microphone::Ready,
             _ => Microphone::Live,
         };
-        self.manner.is_muted = matches!(self.microphone, Microphone::Muted | Microphone::Failed);
+        self.manner.is_muted = matches!(
+            self.microphone,
+            Microphone::Muted | Microphone::Failed | Microphone::Silenced
+        );
         self.manner.is_losing_packets = self.report.is_losing_packets;
         let trouble = match (&self.report.microphone.state, &chosen.microphone) {
             _ if self.microphone == Microphone::Muted => None,
@@ -140,6 +147,7 @@ impl Talk {
             Microphone::Live => "Mic on",
             Microphone::Failed => "No mic",
             Microphone::Unheard => "Not heard",
+            Microphone::Silenced => "Muted by an owner",
         };
         format!("{state}{}", if self.manner.is_presenting { " · presenting" } else { "" })
     }
@@ -164,11 +172,15 @@ impl Talk {
         visit.figures.iter().filter_map(move |(id, figure)| {
             let is_presenting = figure.shown.manner.is_presenting && !is_beyond;
             let is_in_reach = is_presenting || figure.shown.space == visit.space();
-            (is_in_reach && !self.is_in_room_with(anchor, &figure.shown)).then(|| Talker {
-                id: talker_of(*id),
-                at: figure.shown.head.position,
-                gain: f32::from(chosen.volume(&figure.device)) / 100.0,
-                is_presenting,
+            // Whatever their own program sends.
+            let is_muted = visit.company.conduct.is_muted(&figure.device);
+            (is_in_reach && !is_muted && !self.is_in_room_with(anchor, &figure.shown)).then(|| {
+                Talker {
+                    id: talker_of(*id),
+                    at: figure.shown.head.position,
+                    gain: f32::from(chosen.volume(&figure.device)) / 100.0,
+                    is_presenting,
+                }
             })
         })
     }

@@ -4,12 +4,10 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use tulgey_teatime::protocol::{Attitude, Entropy, Replica, encode};
-use tulgey_teatime::{
-    Event, Invite, Island, Model, Role, SendError, Sender, Standing, Ticket, Time,
-};
+use tulgey_teatime::{Event, Invite, Island, Model, SendError, Sender, Standing, Ticket, Time};
 
 use crate::driver::{self, Driver};
-use crate::shared::{Command, Reader, Shared};
+use crate::shared::{Command, Reader, Shared, State};
 use crate::side::{Caller, Side};
 use crate::{Assets, Casts, Device, Error, random};
 
@@ -17,8 +15,6 @@ use crate::{Assets, Casts, Device, Error, random};
 const PATIENCE_ON_DROP: Duration = Duration::from_secs(3);
 /// An invite that is kept again after every move grows no longer than this.
 const MAX_KEPT_ADDRESSES: usize = 4;
-const INVITE_WITHIN: Duration = Duration::from_secs(5);
-const ASK_EVERY: Duration = Duration::from_millis(100);
 
 /// How to join. The default takes part.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,8 +45,9 @@ pub struct Client<M: Model> {
     sender: Sender,
     assets: Assets,
     casts: Casts,
-    /// Keeps an ephemeral device's cache.
-    _device: Device,
+    pub(crate) side: Arc<Side>,
+    /// It also keeps an ephemeral device's cache.
+    pub(crate) device: Device,
 }
 
 impl<M: Model> Client<M> {
@@ -82,8 +79,8 @@ impl<M: Model> Client<M> {
         let driver = Driver::new(replica, reach, shared.clone(), side.clone(), Box::new(on_event));
         driver::spawn(driver, queued, assets.clone())?;
         shared.wait_for(|state| state.joined)?;
-        let (invite, casts) = (invite.clone(), Casts::new(side));
-        let client = Self { shared, invite, sender, assets, casts, _device: device.clone() };
+        let (invite, casts) = (invite.clone(), Casts::new(side.clone()));
+        let client = Self { shared, invite, sender, assets, casts, side, device: device.clone() };
         client.assets.resume(|| client.read(|island| island.model().assets()))?;
         Ok(client)
     }
@@ -115,24 +112,6 @@ impl<M: Model> Client<M> {
                 .truncate(MAX_KEPT_ADDRESSES.max(self.invite.reach.addresses.len()));
         }
         invite
-    }
-
-    /// An invite that grants `role`, for passing on. It is the same each time that this device asks.
-    /// The first time, it waits up to five seconds for the reflector to take it.
-    pub fn invite_for(&self, role: Role) -> Result<Invite, Error> {
-        if self.standing().role < Some(role.max(Role::Visitor)) {
-            return Err(Error::AboveOwnRole);
-        }
-        for _ in 0..INVITE_WITHIN.as_millis() / ASK_EVERY.as_millis() {
-            let (answer, answered) = mpsc::channel();
-            _ = self.shared.commands.send(Command::Invite(role, answer));
-            match answered.recv() {
-                Ok(Some(secret)) => return Ok(Invite { secret, ..self.invite() }),
-                Ok(None) => std::thread::sleep(ASK_EVERY),
-                Err(_) => break,
-            }
-        }
-        Err(self.ended().unwrap_or(Error::NoInvite))
     }
 
     /// Queues a message, to be executed exactly once by every replica. Its [`Event::Outcome`]
@@ -201,17 +180,22 @@ impl<M: Model> Client<M> {
         }
     }
 
-    /// Waits until all that was sent has been executed here.
+    /// Waits until all that was sent has been executed here. What this device had on its way as it
+    /// was made a viewer is not waited for: that stays queued until it may send again.
     pub fn settle(&self) -> Result<(), Error> {
         let sent = self.shared.state().sent;
-        self.shared.wait_for(|state| state.executed >= sent)
+        self.shared.wait_for(|state| state.executed >= sent || state.watching)
     }
 
     /// Waits until all that was sent has been executed here and is on the reflector's disk, as
     /// are the assets that were added.
     pub fn sync(&self) -> Result<(), Error> {
         let sent = self.shared.state().sent;
-        self.shared.wait_for(|state| state.executed >= sent && state.standing.saved >= sent)?;
+        let is_done = |state: &State| state.executed >= sent && state.standing.saved >= sent;
+        self.shared.wait_for(|state| is_done(state) || state.watching)?;
+        if !is_done(&self.shared.state()) {
+            return Err(Error::Send(SendError::Watching));
+        }
         self.assets.saved().map_err(|error| self.ended().unwrap_or(error))
     }
 

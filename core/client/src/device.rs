@@ -59,7 +59,8 @@ impl Device {
     }
 
     /// The invite for `role` to the island that `any` leads to, which this device must have
-    /// founded. It is the same every time.
+    /// founded. It is the same every time, even once it has been revoked: see
+    /// [`Client::invite_for`](crate::Client::invite_for).
     pub fn invite(&self, any: &Invite, role: Role) -> Invite {
         Invite { secret: standing_invite(&self.key, any.island, role), ..any.clone() }
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, MissedTickBehavior};
-use tulgey_teatime::protocol::{Reach, Replica, Seq};
+use tulgey_teatime::protocol::{Farewell, Reach, Replica, Seq};
 use tulgey_teatime::{Event, Failure, Island, Model, Time};
 
 use crate::dial::{FIRST_CONTACT, Line, dial};
@@ -209,7 +209,11 @@ impl<M: Model> Driver<M> {
                     }
                 }
                 if ended {
-                    let farewell = session.socket.farewell();
+                    // Room may come, and work that is not saved must not be given up for the lack of it.
+                    let is_in = !matches!(self.course, Course::Joining);
+                    let may_pass =
+                        |it: &Farewell| matches!(it, Farewell::Full | Farewell::Limit(_));
+                    let farewell = session.socket.farewell().filter(|it| !(is_in && may_pass(it)));
                     if let Some(refusal) =
                         farewell.and_then(|it| Failure::of(&it, M::NAME, M::VERSION))
                     {
@@ -227,7 +231,7 @@ impl<M: Model> Driver<M> {
     fn obey(&mut self, command: Command<M>) {
         match command {
             // The handle has made the replica's checks already.
-            Command::Send(message) => _ = self.replica.send(&message),
+            Command::Send(message) => _ = self.replica.queue(&message),
             Command::Present(bytes) => self.replica.present(&bytes),
             Command::Read(reader) => reader(self.replica.island()),
             Command::ReadAt(time, reader) if self.replica.mark(time) => {
@@ -237,7 +241,10 @@ impl<M: Model> Driver<M> {
             Command::List(name) => self.replica.list_as(name),
             Command::Admit(id, role) => self.replica.admit(id, role),
             Command::Decline(id) => self.replica.decline(id),
-            Command::Invite(role, answer) => _ = answer.send(self.replica.standing_invite(role)),
+            Command::Wish(wish, answer) => {
+                let is_granted = self.replica.pursue(wish, crate::people::date_ms());
+                _ = answer.send(is_granted.map(|it| (it, self.replica.secret_for(wish))));
+            }
             Command::Uploads => {
                 let trouble = self.shared.state().uploads.trouble.clone();
                 self.replica.set_asset_trouble(trouble);
@@ -253,6 +260,11 @@ impl<M: Model> Driver<M> {
     fn work(&mut self) -> Result<bool, Error> {
         self.side.follow(&self.replica, self.route);
         let Self { replica, shared, listener, readers, .. } = self;
+        // Before any event, as a viewer who has been given a seat greets in that.
+        let grants = replica.access().map_or(0, |(roster, _)| roster.grants().len());
+        if shared.state().grants != grants {
+            shared.update(|state| (state.grants, state.watching) = (grants, replica.is_watching()));
+        }
         let mut executed = None;
         let busy = replica.work(&mut |island, event| {
             match &event {
@@ -302,7 +314,8 @@ impl<M: Model> Driver<M> {
         match self.course {
             Course::Joining | Course::Staying => false,
             Course::Saving { until }
-                if is_saving(&self.shared.state()) || self.replica.is_listing() =>
+                if (is_saving(&self.shared.state()) && !self.replica.is_watching())
+                    || self.replica.is_listing() =>
             {
                 Instant::now() >= until
             }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use tulgey_teatime::protocol::{MAX_ASSET_BYTES, MAX_ISLAND_ASSET_BYTES, MAX_ISLAND_ASSETS};
-use tulgey_teatime::{Failure, SendError};
+use tulgey_teatime::protocol::{MAX_ASSET_BYTES, MAX_ISLAND_ASSETS};
+use tulgey_teatime::{Failure, Objection, SendError};
 
 /// Why a client could not start, or can't go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -75,8 +75,7 @@ pub enum Error {
     AssetTooLarge,
     /// The island's assets would be over the limit.
     #[error(
-        "This world's files would be over the limit of {} GiB or {MAX_ISLAND_ASSETS} files, so remove some or use another world.",
-        MAX_ISLAND_ASSET_BYTES >> 30
+        "This world's files would be over the limit of its reflector's disk or of {MAX_ISLAND_ASSETS} files, so remove some or use another world."
     )]
     AssetsFull,
     /// What the reflector has is not the asset that its name stands for.
@@ -108,6 +107,14 @@ pub enum Error {
     /// The reflector has not taken a new invite.
     #[error("The reflector has not taken the new invite, so try again when it is in reach.")]
     NoInvite,
+    /// This device may not make that change to who may do what.
+    #[error(transparent)]
+    Objection(#[from] Objection),
+    /// The reflector has not taken a role, a removal or the end of an invite.
+    #[error(
+        "The reflector has not taken that change, so try again when it is in reach, up to date and able to save."
+    )]
+    NotGranted,
 }
 
 impl From<std::io::Error> for Error {

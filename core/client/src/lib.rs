@@ -25,6 +25,7 @@ mod knock;
 mod look;
 mod mdns;
 mod nearby;
+mod people;
 mod session;
 mod shared;
 mod side;
@@ -45,6 +46,7 @@ pub use look::{NearbyWorld, look_at};
 pub use nearby::Nearby;
 pub use tulgey_teatime::{AssetHash, AssetHashError, IslandId, KnockEnd, KnockId, Knocker};
 pub use tulgey_teatime::{Context, Event, Invite, Island, Model, Origin, ReflectorLink, Role};
+pub use tulgey_teatime::{Guests, Invitation, Member, Objection, PublicKey, Validity};
 pub use tulgey_teatime::{SendError, Sender, Standing, Ticket, Time};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -5,10 +5,11 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::mpsc;
-use tulgey_teatime::protocol::{Counter, MAX_MESSAGE_BYTES};
+use tulgey_teatime::protocol::{Counter, MAX_MESSAGE_BYTES, Wish};
 use tulgey_teatime::{Island, KnockId, Knocker, Model, Role, SendError, Standing, Ticket, Time};
 
 use crate::assets::Uploads;
+use crate::people::Answer;
 use crate::{Error, lock};
 
 /// Messages wait in memory until they are saved, up to these limits.
@@ -26,7 +27,7 @@ pub(crate) enum Command<M: Model> {
     List(Option<String>),
     Admit(KnockId, Role),
     Decline(KnockId),
-    Invite(Role, std::sync::mpsc::Sender<Option<tulgey_teatime::protocol::Secret>>),
+    Wish(Wish, std::sync::mpsc::Sender<Answer>),
     /// The state's uploads have changed.
     Uploads,
     Leave(Duration),
@@ -36,6 +37,8 @@ pub(crate) enum Command<M: Model> {
 pub(crate) struct State {
     pub(crate) standing: Standing,
     pub(crate) watching: bool,
+    /// How many the journal is known to have.
+    pub(crate) grants: usize,
     /// Whether the island has been live.
     pub(crate) joined: bool,
     pub(crate) ended: Option<Error>,
@@ -86,6 +89,10 @@ impl<M: Model> Shared<M> {
         let state =
             self.changed.wait_while(self.state(), waiting).unwrap_or_else(PoisonError::into_inner);
         state.ended.clone().filter(|_| !done(&state)).map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn wait_at_most(&self, patience: Duration, done: impl Fn(&State) -> bool) {
+        drop(self.changed.wait_timeout_while(self.state(), patience, |state| !done(state)));
     }
 
     /// Numbers a message and queues it under one lock, so that the replica gives it that number.

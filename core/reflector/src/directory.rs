@@ -33,14 +33,14 @@ impl Directory {
     }
 
     /// Counts a knock, or refuses it. One that is refused uses up nobody's allowance, so a single
-    /// address can't keep others from an island.
+    /// address can't keep others from an island. A viewer who `is_inside` needs no listing.
     pub(crate) fn knock(
         &mut self,
         island: IslandId,
-        from: IpAddr,
+        (from, is_inside): (IpAddr, bool),
         now: Duration,
     ) -> Result<(), Farewell> {
-        if !self.names.contains_key(&island) {
+        if !is_inside && !self.names.contains_key(&island) {
             return Err(Farewell::Unlisted);
         }
         self.addresses.retain(|_, allowance| !allowance.is_whole(now));
@@ -77,7 +77,7 @@ mod tests {
         second: u64,
     ) -> usize {
         let now = Duration::from_secs(second);
-        hosts.filter(|host| it.knock(at, [192, 0, 2, *host].into(), now).is_ok()).count()
+        hosts.filter(|host| it.knock(at, ([192, 0, 2, *host].into(), false), now).is_ok()).count()
     }
 
     #[test]

@@ -6,6 +6,7 @@
 mod background;
 mod directory;
 mod history;
+mod limits;
 mod sequencer;
 mod server;
 mod store;
@@ -13,6 +14,7 @@ mod store;
 mod udp;
 mod vault;
 
+pub use limits::Limits;
 pub use server::{DEFAULT_LISTEN, Reflector, StartError};
 
 /// The parts that do no I/O of their own, for the simulator.

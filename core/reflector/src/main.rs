@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use tulgey_reflector::{DEFAULT_LISTEN, Reflector};
+use tulgey_reflector::{DEFAULT_LISTEN, Limits, Reflector};
 
 /// Keeps Tulgey worlds and orders their messages, without being able to read them.
 /// Prints a link that lets its holder create worlds here.
@@ -20,6 +20,8 @@ struct Arguments {
     /// The UDP address to listen on. Port 0 picks a free one
     #[arg(long, value_name = "ADDR:PORT", default_value_t = DEFAULT_LISTEN)]
     listen: SocketAddr,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 fn main() -> ExitCode {
@@ -39,7 +41,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     let data = data.ok_or("This user has no data folder, so name one with --data.")?;
     let (stop, stopped) = std::sync::mpsc::channel();
     ctrlc::set_handler(move || _ = stop.send(()))?;
-    let reflector = Reflector::start(&data, arguments.listen)?;
+    let reflector = Reflector::start_with(&data, arguments.listen, arguments.limits, &[])?;
     writeln!(std::io::stdout(), "{}", reflector.link())?;
     log::info!("Create a world here with: tulgey new WORLD --reflector LINK");
     stopped.recv()?;

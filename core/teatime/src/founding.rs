@@ -13,6 +13,19 @@ pub fn standing_invite(founder: &KeyPair, island: IslandId, role: Role) -> Secre
     founder.derive_secret("tulgey 1 standing invite", &encode(&(island, role)))
 }
 
+/// The one that takes its place when so many have been revoked.
+pub(crate) fn standing_invite_after(
+    maker: &KeyPair,
+    island: IslandId,
+    role: Role,
+    ended: u32,
+) -> Secret {
+    match ended {
+        0 => standing_invite(maker, island, role),
+        _ => maker.derive_secret("tulgey 1 later invite", &encode(&(island, role, ended))),
+    }
+}
+
 pub(crate) fn charter(founder: &KeyPair, entropy: &mut Entropy) -> Roster {
     let (salt, key) = (entropy.bytes(), WorldKey(entropy.bytes()));
     let wrapped = key.wrap(&founder.public(), entropy).expect(OWN_KEY);
@@ -32,7 +45,7 @@ pub fn found<M: Model>(
     let roster = charter(founder, entropy);
     let keys = Keyring::unlock(&roster, founder).expect(OWN_KEY);
     let mut grants = roster.grants().to_vec();
-    for role in [Role::Viewer, Role::Visitor, Role::Editor, Role::Owner] {
+    for role in Role::ALL {
         let invite = standing_invite(founder, roster.island(), role).key_pair().public();
         let (key, wrapped) = keys.wrap_for(&invite, entropy).expect(OWN_KEY);
         let terms = Terms::Invite { invite, role, key, wrapped };

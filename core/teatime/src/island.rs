@@ -91,6 +91,16 @@ impl<M: Model> Island<M> {
         self.guarded(|model, cx| model.departed(sender, cx));
     }
 
+    /// Tells the model that an owner has changed a device's role, or with none has removed it.
+    pub fn change_role(&mut self, device: &PublicKey, role: Option<Role>) {
+        self.guarded(|model, cx| model.role_changed(device, role, cx));
+    }
+
+    /// Those who have a seat: all who are connected, other than those who only watch.
+    pub fn senders(&self) -> impl Iterator<Item = Sender> {
+        self.ledger.seats.values().copied()
+    }
+
     /// Takes the signals given since the last call.
     pub fn take_signals(&mut self) -> Vec<M::Signal> {
         std::mem::take(&mut self.context.signals)

@@ -29,8 +29,8 @@ pub use island::Island;
 pub use knock::{KnockEnd, KnockId, Knocker};
 pub use link::{Invite, LinkError, ReflectorLink};
 pub use model::{Context, Model, Origin};
-pub use replica::{Event, Failure, SendError, Standing};
-pub use trust::{PublicKey, Role};
+pub use replica::{Event, Failure, Objection, SendError, Standing};
+pub use trust::{Guests, Invitation, Member, PublicKey, Role, Validity};
 
 /// What the reflector, the client and the simulator share. It changes with the protocol version
 /// and is not part of the stable API.
@@ -41,9 +41,9 @@ pub mod protocol {
     pub use crate::journal::{Entry, Happening, Ledger};
     pub use crate::knock::*;
     pub use crate::link::{Fingerprint, Reach};
-    pub use crate::replica::{Attitude, Lane, Replica};
+    pub use crate::replica::{Attitude, Lane, Replica, Wish};
     pub use crate::side::*;
-    pub use crate::trust::{Blob, Entropy, Grant, GrantError, KeyNumber, KeyPair, Keyring};
+    pub use crate::trust::{Blob, Entropy, Grant, GrantError, KeyNumber, KeyPair, Keyring, Lapse};
     pub use crate::trust::{CastPlace, ChunkPlace, Roster, Sealed, Secret, Terms};
     pub use crate::wire::*;
 }

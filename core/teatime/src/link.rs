@@ -86,6 +86,13 @@ pub struct Invite {
     pub secret: Secret,
 }
 
+impl Invite {
+    /// Its public key, which names it and lets nobody in.
+    pub fn id(&self) -> crate::PublicKey {
+        self.secret.key_pair().public()
+    }
+}
+
 /// A link that lets its holder create islands on a reflector.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReflectorLink {

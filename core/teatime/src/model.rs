@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{AssetHash, Role, Sender, Ticket, Time};
+use crate::{AssetHash, PublicKey, Role, Sender, Ticket, Time};
 
 /// The state that people share, and the rules that change it.
 ///
@@ -40,6 +40,9 @@ pub trait Model: Serialize + DeserializeOwned + Send + 'static {
 
     /// A sender has left, lost its link or gone quiet. It may come back.
     fn departed(&mut self, _sender: &Sender, _cx: &mut Context<Self>) {}
+
+    /// An owner has given a device another role, or with none has removed it.
+    fn role_changed(&mut self, _device: &PublicKey, _role: Option<Role>, _cx: &mut Context<Self>) {}
 
     /// The part of the state that replicas compare every second: by default, all of it.
     /// The rest is compared at each checkpoint.

@@ -10,7 +10,7 @@ use crate::ids::{Counter, EpochId, Seat, Seq};
 use crate::journal::Entry;
 use crate::knock::{DoorDown, DoorUp, Ring};
 use crate::side::{AssetName, SideHello};
-use crate::trust::{Blob, Grant, KeyPair, Sealed, Signature};
+use crate::trust::{Blob, Grant, KeyPair, Lapse, Sealed, Signature};
 use crate::{IslandId, Model, PublicKey, Sender, Time};
 
 pub const ALPN: &[u8] = b"tulgey";
@@ -35,6 +35,8 @@ pub const MAX_DATAGRAM_BYTES: usize = 1100;
 pub const MAX_FRAME_BYTES: usize = MAX_MESSAGE_BYTES + 1024;
 /// The largest frame that holds a checkpoint, compressed and sealed.
 pub const MAX_BULK_BYTES: usize = 128 << 20;
+/// The largest frame that holds a removal: a key for each of 20,000 devices and invites.
+pub const MAX_REMOVAL_BYTES: usize = 2 << 20;
 pub const FASTEST_BEAT: Duration = Duration::from_micros(16_667);
 pub const SLOWEST_BEAT: Duration = Duration::from_millis(250);
 
@@ -179,6 +181,12 @@ pub enum Up {
     },
     /// A [`Terms::Invite`](crate::trust::Terms::Invite) that this device has signed.
     Invite(Box<Grant>),
+    /// Any other that it has signed. A removal hands out a key, so it holds only if the journal still
+    /// has as many grants as it was made `after`. It may be large, and travels on a stream of its own.
+    Grant {
+        grant: Box<Grant>,
+        after: u32,
+    },
 }
 
 /// From the reflector, on the client's stream.
@@ -272,6 +280,10 @@ pub enum Farewell {
     TooManyKnocks,
     /// The knock was declined, or has lasted as long as it may.
     NotAdmitted,
+    /// The device has been removed, or it is new and its invite no longer works.
+    Ended(Lapse),
+    /// One of the reflector's limits, by the name of its flag.
+    Limit(String),
 }
 
 pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {

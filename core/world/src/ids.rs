@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use tulgey_teatime::{Sender, Ticket};
+use tulgey_teatime::{PublicKey, Sender, Ticket};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $visibility:vis $name:ident;)*) => {$(
@@ -119,6 +119,10 @@ impl PersonId {
 
 impl DeviceId {
     pub(crate) fn of(sender: &Sender) -> Self {
-        Self(first_word(&sender.device().to_bytes()))
+        Self::of_key(&sender.device())
+    }
+
+    pub(crate) fn of_key(device: &PublicKey) -> Self {
+        Self(first_word(&device.to_bytes()))
     }
 }

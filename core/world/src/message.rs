@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use tulgey_teatime::PublicKey;
 
 use crate::{
-    Action, Adjustment, Kind, Notice, ObjectId, Pace, Placement, Property, Sense, SpaceId, Value,
+    Action, Adjustment, Kind, Notice, ObjectId, Pace, Placement, Property, Sense, SpaceId, Summons,
+    Value,
 };
 
 /// Journals keep these, and newer code replays them: variants are only ever added, at the end.
@@ -136,6 +138,16 @@ pub enum Message {
     SeeOff {
         id: ObjectId,
     },
+    /// Keeps a device from being heard, or lets it be. With none, it is everyone but the sender.
+    Mute {
+        device: Option<PublicKey>,
+        is_muted: bool,
+    },
+    /// Calls everyone to where the sender stands.
+    Gather {
+        feet: Vec3,
+        facing: Vec3,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -164,6 +176,7 @@ pub enum Signal {
     Notice(Arc<Notice>),
     /// This root has gone through a portal, so its motion does not follow on from what it was.
     Crossed(ObjectId),
+    Summoned(Summons),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

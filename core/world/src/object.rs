@@ -4,8 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Affine3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
+use tulgey_teatime::PublicKey;
 
 use crate::fit::longest;
+use crate::ids::DeviceId;
 use crate::placement::{SIZES_M, bounds};
 use crate::record::{Maker, Record};
 use crate::script::Activity;
@@ -111,6 +113,10 @@ impl Object {
     /// The tree's index follows it, so an object in a tree changes through that.
     pub(crate) fn with_activity(&mut self, how: impl FnOnce(&mut Activity)) {
         change(&mut self.activity, how);
+    }
+
+    pub fn is_made_by(&self, device: &PublicKey) -> bool {
+        self.record().made.1 == DeviceId::of_key(device)
     }
 
     pub(crate) fn maker(&self) -> Option<Maker> {

@@ -1,7 +1,7 @@
 //! Who is in a world. Their heads and hands travel as presence, and are no part of it.
 
 use serde::{Deserialize, Serialize};
-use tulgey_teatime::Context;
+use tulgey_teatime::{Context, Origin};
 
 use crate::{ObjectId, PersonId, Setting, Signal, SpaceId, World};
 
@@ -65,13 +65,14 @@ impl World {
 
     pub(crate) fn enter(
         &mut self,
-        me: PersonId,
+        from: &Origin,
         space: SpaceId,
         name: &str,
         cx: &mut Context<Self>,
     ) -> Result<(), String> {
         self.require_open(space)?;
-        let name = Person::check_name(name)?;
+        let (me, name) = (PersonId::of(&from.sender), Person::check_name(name)?);
+        self.conduct.meet(from, &name);
         let taken =
             |number| self.people.iter().any(|(id, other)| *id != me && other.number == number);
         let present = self.people.get(&me);

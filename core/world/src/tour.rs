@@ -88,7 +88,7 @@ impl World {
         cx.signal(Signal::People);
     }
 
-    fn take_everyone(&mut self, space: SpaceId, cx: &mut Context<Self>) {
+    pub(crate) fn take_everyone(&mut self, space: SpaceId, cx: &mut Context<Self>) {
         let everyone: Vec<_> = self.people.keys().copied().collect();
         everyone.into_iter().for_each(|person| _ = self.go(person, space, cx));
         cx.signal(Signal::People);

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use tulgey_teatime::{AssetHash, Context, Model, Origin, Sender, Time};
+use tulgey_teatime::{AssetHash, Context, Model, Origin, PublicKey, Role, Sender, Time};
 
+use crate::conduct::Conduct;
 use crate::document::Document;
 use crate::editing::{Bin, Direction, History, Versions, require_editor};
 use crate::script::Load;
@@ -13,8 +14,8 @@ use crate::space::Space;
 use crate::step::Future;
 use crate::tree::Tree;
 use crate::{
-    Files, Grip, Message, Object, ObjectId, Pace, Person, PersonId, Placement, Plan, Remark, Sense,
-    Setting, Share, Signal, SpaceId, Tour,
+    Action, Files, Grip, Message, Object, ObjectId, Pace, Person, PersonId, Placement, Plan,
+    Remark, Sense, Setting, Share, Signal, SpaceId, Tour,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -36,6 +37,7 @@ pub struct World {
     pub(crate) alarms: BTreeSet<Time>,
     /// Of all scripts.
     pub(crate) load: Load,
+    pub(crate) conduct: Conduct,
 }
 
 impl World {
@@ -147,7 +149,7 @@ fn no_space(id: SpaceId) -> String {
 
 impl Model for World {
     const NAME: &'static str = "tulgey";
-    const VERSION: u32 = 4;
+    const VERSION: u32 = 5;
     type Message = Message;
     type Future = Future;
     type Signal = Signal;
@@ -160,13 +162,19 @@ impl Model for World {
     ) -> Result<(), String> {
         let me = PersonId::of(&from.sender);
         let outcome = match message {
-            Message::Enter { space, name } => self.enter(me, space, &name, cx),
+            Message::Enter { space, name } => self.enter(from, space, &name, cx),
             Message::Create { space, kind, properties } => {
                 let id = ObjectId::made_by(&from.sender, from.ticket);
                 self.work(from, 0, cx, |work| work.make(id, space, kind, properties))
             }
             Message::Set { id, properties } => {
                 self.work(from, 0, cx, |work| work.set(id, properties))
+            }
+            Message::Delete { id } if from.role < Role::Editor => {
+                self.work_as_visitor(from, vec![Action::Delete(id)], cx)
+            }
+            Message::Build { actions, .. } if from.role < Role::Editor => {
+                self.work_as_visitor(from, actions, cx)
             }
             Message::Delete { id } => self.work(from, 0, cx, |work| work.delete(id)),
             Message::Hover { pointer, id } => self.hover(me, pointer, id, cx),
@@ -215,6 +223,8 @@ impl Model for World {
             Message::Carry { id, space, placement } => self.carry(me, id, (space, placement), cx),
             Message::Depict { id, picture } => self.depict(from, id, picture, cx),
             Message::SeeOff { id } => self.see_off(from, id, cx),
+            Message::Mute { device, is_muted } => self.mute(from, device, is_muted, cx),
+            Message::Gather { feet, facing } => self.gather(from, [feet, facing], cx),
         };
         self.leave_deleted_spaces(cx);
         self.tidy_tour(cx);
@@ -235,6 +245,11 @@ impl Model for World {
         self.leave(PersonId::of(sender), cx);
         self.tidy_tour(cx);
         self.tidy_shares(Some(sender), cx);
+        self.carry_on(cx);
+    }
+
+    fn role_changed(&mut self, device: &PublicKey, role: Option<Role>, cx: &mut Context<Self>) {
+        self.take_role(device, role, cx);
         self.carry_on(cx);
     }
 
@@ -265,6 +280,7 @@ impl Model for World {
             shelves,
             &self.alarms,
             self.load,
+            self.conduct.digest(),
         )
     }
 

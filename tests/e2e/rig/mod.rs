@@ -5,6 +5,7 @@ mod building;
 mod disks;
 mod lifecycle;
 mod lobby;
+mod managing;
 mod meeting;
 mod menus;
 mod namespace;

@@ -99,6 +99,11 @@ impl Play {
         outcome.map(|()| ObjectId::made_by(&from.sender, from.ticket))
     }
 
+    pub(crate) fn change_role(&mut self, (person, old): Who, role: Option<Role>) {
+        let device = Origin::pretend(person, old, 0).sender.device();
+        self.islands().for_each(|island| island.change_role(&device, role));
+    }
+
     /// Sends a message that the world must accept.
     #[track_caller]
     pub(crate) fn send(&mut self, who: Who, message: Message) {

@@ -30,10 +30,12 @@ pub(crate) enum Fault {
     SlowDisk,
     Disk(Health),
     DamageCheckpoint,
+    /// An owner changes the world's key, as a removal does.
+    NewKey,
 }
 
 /// Those that seldom bite are here twice.
-pub(crate) const FAULTS: [Fault; 20] = [
+pub(crate) const FAULTS: [Fault; 22] = [
     Fault::Join,
     Fault::Leave,
     Fault::ReplicaCrash,
@@ -54,6 +56,8 @@ pub(crate) const FAULTS: [Fault; 20] = [
     Fault::Disk(Health::Full),
     Fault::Disk(Health::Failing),
     Fault::DamageCheckpoint,
+    Fault::NewKey,
+    Fault::NewKey,
 ];
 
 const MOST_RUNNING: usize = 6;
@@ -96,6 +100,13 @@ impl Sim {
             }
             (Fault::Disk(health), _) => self.host.disk.drive().health = health,
             (Fault::DamageCheckpoint, _) => self.damage_checkpoint(),
+            (Fault::NewKey, _) => {
+                for author in running {
+                    if self.parties[author].ask_for_new_key() {
+                        self.net.tally.note(Seen::NewKey);
+                    }
+                }
+            }
             (_, Some(victim)) => self.afflict(victim, fault),
             (_, None) => self.start_anyone(),
         }

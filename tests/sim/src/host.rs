@@ -160,8 +160,8 @@ impl Host {
                 let mut frames = Deframer::default();
                 frames.push(&bytes);
                 let mut next = || frames.pop(MAX_BULK_BYTES).ok().flatten();
-                let checkpoint = next().ok_or(Farewell::Malformed)?;
-                for up in next().into_iter().chain([checkpoint]) {
+                let first = next().ok_or(Farewell::Malformed)?;
+                for up in next().into_iter().chain([first]) {
                     open.sequencer.receive(id, up, net.now);
                 }
             }

@@ -125,6 +125,19 @@ impl Party {
         Ok(())
     }
 
+    /// An owner makes an invite, or revokes the one that it has made. Says whether it has revoked.
+    pub(crate) fn ask_for_new_key(&mut self) -> bool {
+        let is_owner = self.standing().role == Some(tulgey_teatime::Role::Owner);
+        either!(&mut self.program, replica => {
+            let Some((roster, _)) = replica.access().filter(|_| is_owner) else { return false };
+            let (role, salt) = (tulgey_teatime::Role::Viewer, [roster.newest_key().0 as u8; 16]);
+            let pass = Wish::Pass { role, validity: Default::default(), salt };
+            let invite = replica.secret_for(pass).map(|secret| secret.key_pair().public());
+            replica.pursue(pass, 0) == Ok(true)
+                && invite.is_some_and(|invite| replica.pursue(Wish::Revoke(invite), 0).is_ok())
+        })
+    }
+
     pub(crate) fn present(&mut self) {
         either!(&mut self.program, replica => replica.present(b"here"));
     }

@@ -24,7 +24,7 @@ seen! {
     // Who came,
     Owner Editor Visitor Viewer Watcher Departure
     // and what the system did.
-    Message Refusal OutcomeChanged Resume Checkpoint Compaction Jump Repair SetAside Upgrade
+    Message Refusal OutcomeChanged Resume Checkpoint Compaction Jump Repair SetAside Upgrade NewKey
 }
 
 /// How often each kind of fault, and of answer to one, has happened.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use tulgey_reflector::DEFAULT_LISTEN;
+use tulgey_reflector::{DEFAULT_LISTEN, Limits};
 use tulgey_view::Preferences;
 
 use super::screen::Mode;
@@ -105,6 +105,8 @@ pub(crate) struct Hosting {
     pub(crate) listen: SocketAddr,
     #[command(flatten)]
     pub(crate) start: Start,
+    #[command(flatten)]
+    pub(crate) limits: Limits,
 }
 
 #[derive(Args)]

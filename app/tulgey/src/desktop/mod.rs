@@ -22,6 +22,7 @@ use crate::home::Home;
 use crate::portals::Acquaintance;
 use crate::settings;
 use crate::worlds::Known;
+pub use agent::is_agent_command;
 use cli::{Arguments, Command};
 use screen::Screen;
 use stop::Stop;
@@ -49,7 +50,8 @@ fn run() -> Result<()> {
         Command::Host { world, hosting } => {
             let preferences = hosting.presence.preferences(&data)?;
             let screen = Screen::open(&hosting.presence, true)?;
-            let home = home(hosting.listen)?;
+            let mut home = home(hosting.listen)?;
+            home.limits = hosting.limits;
             let known = home.hosted(world.as_deref(), || hosting.start.seed())?;
             if let (Some(file), false) = (&hosting.start.from, known.is_new) {
                 log::warn!(

@@ -19,6 +19,8 @@ use crate::{background, export, files};
 const MOST_WARNINGS_SHOWN: usize = 2;
 
 pub(super) enum News {
+    /// The menu shows that it is done.
+    Nothing,
     Doing(String),
     Said(String),
     /// It is selected, and its warnings are shown.
@@ -32,6 +34,7 @@ type Job = Box<dyn FnOnce(Tell<'_>) + Send>;
 
 pub(super) struct Bringer {
     jobs: Sender<Job>,
+    tell: Sender<Result<News>>,
     news: Receiver<Result<News>>,
     /// A failure among several dropped files must not be hidden by the next one's news.
     faults: Vec<String>,
@@ -40,8 +43,9 @@ pub(super) struct Bringer {
 impl Bringer {
     pub(super) fn start() -> Self {
         let ((jobs, queue), (tell, news)) = (mpsc::channel::<Job>(), mpsc::channel());
-        background::spawn(move || queue.iter().for_each(|job| job(&|news| _ = tell.send(news))));
-        Self { jobs, news, faults: Vec::new() }
+        let told = tell.clone();
+        background::spawn(move || queue.iter().for_each(|job| job(&|news| _ = told.send(news))));
+        Self { jobs, tell, news, faults: Vec::new() }
     }
 
     pub(super) fn begin(&mut self, job: impl FnOnce(Tell<'_>) + Send + 'static) {
@@ -49,12 +53,19 @@ impl Bringer {
         _ = self.jobs.send(Box::new(job));
     }
 
+    /// It doesn't wait its turn.
+    pub(super) fn begin_beside(&mut self, job: impl FnOnce() -> Result<News> + Send + 'static) {
+        self.faults.clear();
+        let tell = self.tell.clone();
+        std::thread::spawn(move || _ = tell.send(job()));
+    }
+
     /// Gives a world that has been dropped.
     pub(super) fn attend(&mut self, view: &mut View) -> Option<PathBuf> {
         for news in self.news.try_iter() {
             match news {
                 Ok(News::Doing(text)) if self.faults.is_empty() => view.mention(text),
-                Ok(News::Doing(_)) => {}
+                Ok(News::Doing(_) | News::Nothing) => {}
                 Ok(News::Said(text)) => view.say(text),
                 Ok(News::Made(id, warnings)) => {
                     view.reveal(id);

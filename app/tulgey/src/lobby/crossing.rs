@@ -62,6 +62,7 @@ impl Steward {
     pub(super) fn turn_from_here(&mut self) {
         self.visit.turn_away();
         self.followers.clear();
+        (self.listed, self.lobby.passes) = Default::default();
         (self.crossing.joining, self.has_told_of_end) = (None, false);
     }
 

@@ -6,6 +6,7 @@ mod browsing;
 mod crossing;
 mod errands;
 mod following;
+mod people;
 mod requests;
 mod survey;
 
@@ -16,7 +17,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use tulgey_audio::Equipment;
-use tulgey_client::{Knock, KnockState, Nearby, NearbyWorld, Role};
+use tulgey_client::{Invitation, Knock, KnockState, Nearby, NearbyWorld, Role};
 use tulgey_view::{Caller, Entry, Here, Lobby, Preferences, Request, Task, View};
 
 use crate::home::{Entered, Home};
@@ -54,6 +55,8 @@ pub(crate) struct Steward {
     bringer: Bringer,
     browser: Browser,
     followers: Vec<Follower>,
+    /// What the lobby's invites were worked out from, and whether that was for an owner.
+    listed: (Vec<Invitation>, bool),
     nearby: Option<Nearby>,
     found: Vec<NearbyWorld>,
     offer_until: Option<Instant>,
@@ -87,6 +90,7 @@ impl Steward {
             bringer: Bringer::start(),
             browser: Browser::new(home.files.clone()),
             followers: Vec::new(),
+            listed: Default::default(),
             horizon: Horizon::new(home.clone()),
             crossing: Crossing::default(),
             home,
@@ -217,6 +221,7 @@ impl Steward {
             detail: format!("At {}", it.address()),
         };
         self.lobby.nearby = others.map(entry).collect();
+        self.list_people();
         self.describe_here();
     }
 
@@ -227,7 +232,9 @@ impl Steward {
         {
             shared.reach.clone_from(&link.reach);
         }
+        let own = self.survey.own_link().filter(|_| self.here.hosted).map(|link| &link.reach);
         self.lobby.here = Here {
+            address: own.unwrap_or(&self.here.invite.reach).addresses.first().cloned(),
             id: Some(self.here.id()).filter(|_| !self.has_told_of_end),
             name: self.here.name.clone(),
             invite: self.here.shared.as_ref().map(ToString::to_string),
@@ -251,6 +258,13 @@ impl Steward {
                 KnockState::Ringing => return,
                 KnockState::Code(code) => {
                     return self.lobby.task.iter_mut().for_each(|it| it.code = Some(code.clone()));
+                }
+                // The role is this visit's at once, and the view says so.
+                KnockState::Admitted(invite)
+                    if invite.island == self.here.id() && !self.has_told_of_end =>
+                {
+                    view.close_menu();
+                    Ok(Done::Nothing)
                 }
                 KnockState::Admitted(invite) => {
                     return self.enter(Known::by_admission(world.clone(), invite));

@@ -13,7 +13,9 @@ use crate::import::Destination;
 use crate::settings;
 use crate::worlds::Known;
 
-const WEAKENED: &str = "It has a visitor's invite now. The old one is still in this world's undo and versions, where anyone here can find it.";
+const WEAKENED: &str = "It has a visitor's invite now. The old one is still in this world's undo and versions, where anyone here can find it, so revoke it in the world that it leads to.";
+const REMOVED: &str =
+    "They are removed, and the world has a new key. The invites that they came by no longer work.";
 
 impl Steward {
     pub(crate) fn obey(&mut self, request: Request, view: &mut View) {
@@ -28,6 +30,9 @@ impl Steward {
         let is_quick = matches!(
             request,
             Request::Answer(..)
+                | Request::SetRole(..)
+                | Request::Remove(..)
+                | Request::Revoke(_)
                 | Request::Remember(_)
                 | Request::Allow(..)
                 | Request::Unshare(_)
@@ -99,13 +104,20 @@ impl Steward {
             Request::Knock(id) => {
                 let world =
                     self.found.iter().find(|it| it.island == id).context("That world has gone.")?;
-                let knock = Knock::start(world, &self.home.device, &me);
-                self.lobby.task = Some(Task {
-                    doing: format!("Knocking at {}", world.name),
-                    code: None,
-                    can_cancel: true,
-                });
-                self.work = Some(Work::Knocking(knock, world.name.clone()));
+                self.await_answer(Knock::start(world, &self.home.device, &me), world.name.clone());
+            }
+            Request::AskForMore => {
+                self.await_answer(visit.client.knock(&me), self.here.name.clone())
+            }
+            Request::Invite(role, validity) => {
+                self.manage(News::Nothing, move |it| it.make_invite(role, validity).map(drop));
+            }
+            Request::Revoke(id) => self.manage(News::Nothing, move |it| it.revoke(id)),
+            Request::SetRole(device, role) => {
+                self.manage(News::Nothing, move |it| it.set_role(device, role));
+            }
+            Request::Remove(device, guests) => {
+                self.manage(News::Said(REMOVED.into()), move |it| it.remove(device, guests))
             }
             Request::Open(link) if link.contains('/') => self.enter(Known::by_link(link.parse()?)),
             Request::Open(address) => {
@@ -177,6 +189,12 @@ impl Steward {
             }
         }
         Ok(())
+    }
+
+    fn await_answer(&mut self, knock: Knock, world: String) {
+        let doing = format!("Knocking at {world}");
+        self.lobby.task = Some(Task { doing, code: None, can_cancel: true });
+        self.work = Some(Work::Knocking(knock, world));
     }
 
     fn follow(&mut self, follower: Follower) {

@@ -39,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>, draft: &mut String) -> bool
         ui.scroll_with_delta(vec2(0.0, turn));
         // With a mouse, a link can be selected and copied.
         ui.style_mut().interaction.selectable_labels = form.worn.is_none();
-        remarks(ui, &form.visit.chat);
+        remarks(ui, &form.visit.remarks().collect::<Vec<_>>());
         if text.is_some() {
             ui.scroll_to_cursor(Some(Align::BOTTOM));
         }
@@ -50,7 +50,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>, draft: &mut String) -> bool
 }
 
 /// A name has a line and a colour of its own, so that no text can pass for somebody else's.
-fn remarks(ui: &mut Ui, chat: &[Remark]) {
+fn remarks(ui: &mut Ui, chat: &[&Remark]) {
     if chat.is_empty() {
         hint(ui, "Nothing has been written here yet.");
     }

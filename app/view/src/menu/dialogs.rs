@@ -1,20 +1,20 @@
 //! Pages that take the whole menu until they are answered.
 
-use egui::{Button, Id, Key, RichText, Spinner, TextEdit, Ui};
-use tulgey_teatime::IslandId;
+use egui::{Id, Key, RichText, Spinner, TextEdit, Ui};
+use tulgey_teatime::{Guests, IslandId, PublicKey};
 use tulgey_world::{ObjectId, Person, Template};
 
 use super::widgets::{
-    MOST_TYPED_CHARS, actions, choice, cut_short, hint, list, main_button, quoted, scrolled,
+    MOST_TYPED_CHARS, actions, choice, cut_short, danger_button, hint, list, main_button, quoted,
+    scrolled,
 };
-use super::{Deed, Entry, Field, Form, Request, Task, files, sound};
+use super::{Deed, Entry, Field, Form, Request, Task, files, invites, people, person, sound};
 use crate::look::palette::AMBER;
 use crate::panel::color;
 
 const SHARING: &str = "Like localhost:1, or 192.168.1.20:5900. Only this device connects to it, without \
     encryption. Everyone here sees the screen, and only you can use it until you let them.";
 const A_LINE: usize = 45;
-const DANGER: u32 = 0xb0_3a2e;
 
 pub(super) enum Dialog {
     Text(Purpose, String),
@@ -25,6 +25,11 @@ pub(super) enum Dialog {
     Browse { replacing: Option<ObjectId>, sheet: usize },
     Choose { device: sound::Device, sheet: usize },
     Quit,
+    Admit { callers: Vec<u64>, sheet: usize },
+    Person(PublicKey),
+    Remove(PublicKey, Guests),
+    Invites { sheet: usize, doomed: Option<PublicKey> },
+    Invite(invites::Draft),
 }
 
 /// What typed text is for.
@@ -45,6 +50,10 @@ impl Dialog {
         Self::Text(Purpose::Share(window), String::new())
     }
 
+    pub(super) fn invites() -> Self {
+        Self::Invites { sheet: 0, doomed: None }
+    }
+
     /// Gives the dialog to show next.
     pub(super) fn show(mut self, ui: &mut Ui, form: &mut Form<'_>) -> Option<Self> {
         let is_over = match &mut self {
@@ -63,6 +72,11 @@ impl Dialog {
             Self::Browse { replacing, sheet } => files::browse(ui, form, *replacing, sheet),
             Self::Choose { device, sheet } => sound::choose(ui, form, *device, sheet),
             Self::Quit => quit(ui, form),
+            Self::Admit { callers, sheet } => people::admit(ui, form, callers, sheet),
+            Self::Person(device) => return person::show(ui, form, *device),
+            Self::Remove(device, guests) => person::remove(ui, form, *device, guests),
+            Self::Invites { sheet, doomed } => return invites::show(ui, form, *sheet, *doomed),
+            Self::Invite(draft) => return invites::make(ui, form, *draft),
         };
         (!is_over).then_some(self)
     }
@@ -201,7 +215,7 @@ fn confirm(
     ui.label(RichText::new(warning).line_height(Some(28.0)));
     actions(ui, |ui| {
         let kept = main_button(ui, "Keep it");
-        let confirmed = ui.add(Button::new(format!("{verb} it")).fill(color(DANGER))).clicked();
+        let confirmed = danger_button(ui, &format!("{verb} it"));
         form.requests.extend(confirmed.then_some(request));
         kept || confirmed
     })
@@ -219,9 +233,7 @@ fn quit(ui: &mut Ui, form: &mut Form<'_>) -> bool {
     actions(ui, |ui| {
         // It is wide, so that a second press where "Quit Tulgey" was does no harm.
         let stays = main_button(ui, "Stay in Tulgey");
-        form.requests.extend(
-            ui.add(Button::new("Quit").fill(color(DANGER))).clicked().then_some(Request::Quit),
-        );
+        form.requests.extend(danger_button(ui, "Quit").then_some(Request::Quit));
         stays
     })
 }

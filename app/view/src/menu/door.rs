@@ -8,9 +8,9 @@ use tulgey_teatime::Role;
 
 use super::dialogs::code;
 use super::widgets::{actions, cut_short, hint, main_button, quoted};
-use super::{Caller, Request};
+use super::{Caller, Deed, Form, Request};
 
-pub(crate) const SIZE: Vec2 = Vec2::new(500.0, 216.0);
+pub(crate) const SIZE: Vec2 = Vec2::new(500.0, 236.0);
 
 /// When each rap follows the start of a knock.
 const RAPS: [Duration; 3] =
@@ -37,14 +37,16 @@ impl Rapping {
     }
 }
 
-/// Shows the first of the `callers`.
-pub(crate) fn show(ui: &mut Ui, callers: &[Caller], requests: &mut Vec<Request>) {
-    let Some((caller, others)) = callers.split_first() else { return };
+/// Shows the first of those who are knocking.
+pub(crate) fn show(ui: &mut Ui, form: &mut Form<'_>) {
+    let Some((caller, others)) = form.lobby.callers.split_first() else { return };
     let waiting =
-        |ui: &mut Ui| (!others.is_empty()).then(|| hint(ui, &format!("+{} more", others.len())));
+        |ui: &mut Ui| !others.is_empty() && ui.button(format!("+{} more", others.len())).clicked();
     let name = if caller.name.is_empty() { "Someone" } else { &caller.name };
     let who = |ui: &mut Ui| cut_short(ui, quoted(&format!("{name} is knocking")).heading());
-    Sides::new().height(28.0).shrink_left().show(ui, who, waiting);
+    if Sides::new().height(48.0).shrink_left().show(ui, who, waiting).1 {
+        form.deeds.push(Deed::SeeCallers);
+    }
     ui.label(code(caller.code.as_deref().unwrap_or("······"), 42.0));
     let (now, shown) = (ui.input(|input| input.time), (caller.id, caller.code.is_some()));
     let since = ui.data_mut(|data| {
@@ -66,7 +68,7 @@ pub(crate) fn show(ui: &mut Ui, callers: &[Caller], requests: &mut Vec<Request>)
                 (ui.button("Decline").clicked(), None),
             ];
             let given = answers.into_iter().filter(|(pressed, _)| *pressed);
-            requests.extend(given.map(|(_, role)| Request::Answer(caller.id, role)));
+            form.requests.extend(given.map(|(_, role)| Request::Answer(caller.id, role)));
         });
     });
 }

@@ -2,18 +2,19 @@
 
 use egui::{Align, Layout, Ui};
 
-use super::dialogs::{Dialog, Purpose};
-use super::widgets::{actions, choice, cut_short, footer, hint, quoted, setting};
-use super::{Deed, Form, Request};
+use tulgey_teatime::Role;
 
-const COPIED_FOR_S: f64 = 4.0;
+use super::dialogs::{Dialog, Purpose};
+use super::widgets::{actions, choice, copy_button, cut_short, footer, quoted, setting};
+use super::{Deed, Form, Request};
 
 pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
     let here = &form.lobby.here;
     cut_short(ui, quoted(&here.name).heading());
-    let address = here.invite.as_ref().and_then(|invite| invite.split('/').nth(2));
-    let place = address.map(|address| format!(" · {address}")).unwrap_or_default();
-    cut_short(ui, quoted(&format!("{} inside{place}", form.others.len() + 1)).small());
+    let inside = form.others.len() + usize::from(form.visit.person().is_some());
+    let role = form.visit.standing.role.map(|role| format!("your role: {role}"));
+    let facts = [Some(format!("{inside} inside")), here.address.clone(), role];
+    cut_short(ui, quoted(&Vec::from_iter(facts.into_iter().flatten()).join(" · ")).small());
 
     let renaming = setting(ui, "Your name", |ui| {
         let pressed = ui.button("Change").clicked();
@@ -27,6 +28,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
     {
         form.requests.push(Request::List(listed));
     }
+    let mut is_inviting = false;
     match (form.worn, &here.invite) {
         (Some(worn), _) => {
             if worn.offers_passthrough {
@@ -41,8 +43,11 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
                 form.line_up = Some(!worn.is_lined_up);
             }
         }
-        (None, Some(invite)) => setting(ui, "Bring others", |ui| copy(ui, invite)),
-        (None, None) => {}
+        (None, invite) => setting(ui, "Bring others", |ui| {
+            let may_invite = form.visit.standing.role > Some(Role::Viewer);
+            is_inviting = may_invite && ui.button("Invites").clicked();
+            invite.iter().for_each(|invite| copy_button(ui, "Copy invite", invite));
+        }),
     }
     footer(ui, Layout::right_to_left(Align::Center), |ui| {
         form.requests.extend(ui.button("Go home").clicked().then_some(Request::Home));
@@ -50,17 +55,8 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
     });
     if actions(ui, |ui| ui.button("Quit Tulgey").clicked()) {
         return Some(Dialog::Quit);
+    } else if is_inviting {
+        return Some(Dialog::invites());
     }
     renaming.then(|| Dialog::Text(Purpose::MyName, form.preferences.name.clone()))
-}
-
-fn copy(ui: &mut Ui, invite: &str) {
-    let (button, now) = (ui.button("Copy invite"), ui.input(|input| input.time));
-    if button.clicked() {
-        ui.ctx().copy_text(invite.to_owned());
-        ui.data_mut(|data| data.insert_temp(button.id, now));
-    }
-    if ui.data(|data| data.get_temp::<f64>(button.id)).is_some_and(|at| now < at + COPIED_FOR_S) {
-        hint(ui, "Copied");
-    }
 }

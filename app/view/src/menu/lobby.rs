@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tulgey_teatime::{Invite, IslandId, Role};
+use tulgey_teatime::{Guests, Invite, IslandId, PublicKey, Role, Validity};
 use tulgey_world::{ObjectId, Placement, SpaceId, Template};
 
 use crate::Preferences;
@@ -31,6 +31,29 @@ pub struct Lobby {
     pub callers: Vec<Caller>,
     /// The objects whose scripts follow files on this device.
     pub followed: Vec<ObjectId>,
+    /// All who may enter this world.
+    pub members: Vec<Member>,
+    /// The invites to it that this person can revoke, newest first.
+    pub passes: Vec<Pass>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    pub device: PublicKey,
+    pub role: Role,
+    /// Who let them in. The founder has nobody.
+    pub sponsor: Option<PublicKey>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pass {
+    pub id: PublicKey,
+    pub role: Role,
+    pub maker: PublicKey,
+    pub validity: Validity,
+    pub uses: usize,
+    /// If this device has made it.
+    pub link: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -58,6 +81,8 @@ pub struct Here {
     pub name: String,
     pub is_hosted: bool,
     pub can_edit: bool,
+    /// Where others find it.
+    pub address: Option<String>,
     /// One that may be passed on.
     pub invite: Option<String>,
     /// Whether it is seen nearby, if that is for this person to choose.
@@ -108,6 +133,12 @@ pub enum Request {
     List(bool),
     /// Lets a caller in with a role, or declines.
     Answer(u64, Option<Role>),
+    /// Knocks from inside, for a higher role.
+    AskForMore,
+    Invite(Role, Validity),
+    Revoke(PublicKey),
+    SetRole(PublicKey, Role),
+    Remove(PublicKey, Guests),
     Browse(PathBuf),
     /// Imports files into this world, or what is on the clipboard, whose text may be known.
     Bring(Vec<PathBuf>),

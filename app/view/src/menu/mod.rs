@@ -7,10 +7,12 @@ mod dialogs;
 pub(crate) mod door;
 mod files;
 mod here;
+mod invites;
 pub(crate) mod keyboard;
 mod lobby;
 pub(crate) mod palette;
 pub(crate) mod people;
+mod person;
 mod portal;
 mod sound;
 mod widgets;
@@ -19,7 +21,7 @@ mod worlds;
 use egui::{Sides, Ui};
 use glam::{Vec2, Vec3};
 use tulgey_scene::{EquipmentReport, Pose};
-use tulgey_world::{Action, Message, ObjectId, Property, Setting, SpaceId};
+use tulgey_world::{Action, Message, ObjectId, PersonId, Property, Setting, SpaceId};
 
 use crate::Preferences;
 use crate::gallery::{Gallery, Placed};
@@ -28,7 +30,7 @@ use crate::talk::Manner;
 use crate::tools::{Command, Kit, Tool};
 use crate::visit::Visit;
 use dialogs::Dialog;
-pub use lobby::{Caller, Entry, Folder, Here, Listed, Lobby, Request, Task};
+pub use lobby::{Caller, Entry, Folder, Here, Listed, Lobby, Member, Pass, Request, Task};
 pub(crate) use palette::Field;
 
 pub(crate) const SIZE: Vec2 = Vec2::new(690.0, 534.0);
@@ -114,6 +116,10 @@ pub(crate) enum Deed {
     Depict(ObjectId),
     NewSpace(Setting),
     PortalTo(SpaceId),
+    GoToPerson(PersonId),
+    Gather,
+    /// Lists all who are knocking.
+    SeeCallers,
 }
 
 /// All that the pages read and change.
@@ -171,6 +177,16 @@ impl Menu {
     pub(crate) fn open_for_screen(&mut self, window: ObjectId) {
         (self.is_open, self.tab) = (true, Tab::Files);
         self.dialog = Some(Dialog::share(Some(window)));
+    }
+
+    pub(crate) fn open_for_callers(&mut self) {
+        self.close();
+        (self.is_open, self.tab) = (true, Tab::People);
+        self.dialog = Some(Dialog::Admit { callers: Vec::new(), sheet: 0 });
+    }
+
+    pub(crate) fn is_on_callers(&self) -> bool {
+        matches!(self.dialog, Some(Dialog::Admit { .. }))
     }
 
     pub(crate) fn open_for_field(&mut self, field: Field) {
@@ -255,10 +271,7 @@ impl Menu {
                     }
                     None
                 }
-                Tab::People => {
-                    people::show(ui, form, &mut self.sheet);
-                    None
-                }
+                Tab::People => people::show(ui, form, &mut self.sheet),
                 Tab::Sound => sound::show(ui, form),
                 Tab::Comfort => comfort::show(ui, form),
             };

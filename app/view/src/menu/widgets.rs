@@ -10,12 +10,30 @@ use crate::panel::color;
 const ROWS_A_SHEET: usize = 5;
 const ROW_HEIGHT: f32 = 54.0;
 const CAPTION_WIDTH: f32 = 170.0;
+const DANGER: u32 = 0xb0_3a2e;
+const COPIED_FOR_S: f64 = 4.0;
 /// Room for an invite with several addresses.
 pub(super) const MOST_TYPED_CHARS: usize = 2000;
 
 /// The button for what a person most likely wants.
 pub(super) fn main_button(ui: &mut Ui, text: &str) -> bool {
     ui.add(Button::new(text).fill(color(DEEP_TEAL))).clicked()
+}
+
+pub(super) fn danger_button(ui: &mut Ui, text: &str) -> bool {
+    ui.add(Button::new(text).fill(color(DANGER))).clicked()
+}
+
+/// Puts `text` on the clipboard, and says so for a while.
+pub(super) fn copy_button(ui: &mut Ui, word: &str, text: &str) {
+    let (button, now) = (ui.button(word), ui.input(|input| input.time));
+    if button.clicked() {
+        ui.ctx().copy_text(text.to_owned());
+        ui.data_mut(|data| data.insert_temp(button.id, now));
+    }
+    if ui.data(|data| data.get_temp::<f64>(button.id)).is_some_and(|at| now < at + COPIED_FOR_S) {
+        hint(ui, "Copied");
+    }
 }
 
 /// A line that has somebody's own words in it.

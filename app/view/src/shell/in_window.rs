@@ -61,8 +61,8 @@ impl Shell {
         {
             events.retain(|it| !matches!(it, Event::Key { .. } | Event::Text(_)));
         }
-        // But it doesn't take the keys from under someone who is typing.
-        if self.menu.is_asking_for_text(form.lobby) {
+        // But it doesn't take the keys from under someone who is typing, or cover the list of knocks.
+        if self.menu.is_asking_for_text(form.lobby) || self.menu.is_on_callers() {
             self.knock_put_behind = newest;
         }
         for _ in events.iter().filter(|event| is_press(event, Key::Escape)) {

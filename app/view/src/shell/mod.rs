@@ -141,7 +141,7 @@ impl Shell {
                 ),
                 PALETTE => self.palette.show(ui, form),
                 BAR => form.selected.into_iter().for_each(|placed| self.bar.show(ui, form, placed)),
-                _ => door::show(ui, &form.lobby.callers, form.requests),
+                _ => door::show(ui, form),
             });
             changed |= differs;
             if index == MENU {

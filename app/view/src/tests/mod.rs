@@ -6,6 +6,7 @@ mod grabbing;
 mod menus;
 mod models;
 mod palette;
+mod people;
 mod portals;
 mod room;
 mod scripting;

@@ -131,12 +131,17 @@ fn each_persons_volume_is_set_in_every_way_and_remembered() {
     for way in WAYS {
         let mut person = Person::with_menu_open(way);
         person.bench.other_is(Manner::default(), None);
-        for (word, gain) in
-            [("People", 1.0), ("Quieter", 0.75), ("Silence", 0.0), ("Hear", 1.0), ("Louder", 1.4)]
-        {
+        for (word, gain) in [
+            ("People", 1.0),
+            ("More", 1.0),
+            ("Quieter", 0.75),
+            ("Silence", 0.0),
+            ("Hear", 1.0),
+            ("Louder", 1.4),
+        ] {
             let asked = person.press(&[word]);
             assert_eq!(person.bench.talkers()[0].gain, gain, "{way:?}");
-            assert_eq!(asked.len(), usize::from(word != "People"));
+            assert_eq!(asked.len(), usize::from(!matches!(word, "People" | "More")));
         }
         assert!(person.sees("140%"));
     }

@@ -44,7 +44,7 @@ impl Whereabouts {
 }
 
 /// A place of one's own near `spot`, on the same floor and in the same room.
-fn place_near(spot: Vec3, number: u32, ground: &Ground) -> Vec3 {
+pub(super) fn place_near(spot: Vec3, number: u32, ground: &Ground) -> Vec3 {
     let ring = (0..24).map(|place| {
         Quat::from_rotation_y(place as f32 * TAU * 0.382) * Vec3::X * (place as f32).sqrt() * 1.15
     });

@@ -6,6 +6,7 @@ mod going;
 mod hearing;
 mod linking;
 mod panels;
+mod people;
 mod places;
 mod scripting;
 mod showing;
@@ -101,6 +102,7 @@ pub struct View {
     pub(crate) preferences: Preferences,
     /// As they were last asked to be remembered.
     remembered: Preferences,
+    told: people::Told,
     pub(crate) shell: Shell,
     body: Body,
     whereabouts: Whereabouts,
@@ -154,6 +156,7 @@ impl View {
             visits,
             preferences,
             remembered,
+            told: people::Told::default(),
             shell,
             body,
             whereabouts,
@@ -199,6 +202,10 @@ impl View {
     /// The last frame's.
     pub fn scene(&self) -> &Scene {
         &self.output.scene
+    }
+
+    pub fn close_menu(&mut self) {
+        self.shell.menu.close();
     }
 
     pub fn is_menu_open(&self) -> bool {
@@ -282,9 +289,10 @@ impl View {
         self.catch_stray_keys(input, now);
         self.output.requests.clear();
         self.keep_place();
+        self.follow_company();
         let step = dt.min(LONGEST_FRAME_S);
         self.work_panels(input, lobby, now, step);
-        self.talk.update(input, &self.visits[0].standing, &mut self.preferences, now);
+        self.talk.update(input, &self.visits[0], &mut self.preferences, now);
         let is_watched = self.shell.menu.is_on_sound() && input.is_attended();
         self.output.equipment = self.talk.wish(&self.visits[0], &self.preferences, is_watched);
         let (stage_from_head, pointers) = self.steer(input, step);

@@ -91,12 +91,11 @@ fn others<'a>(visit: &'a Visit, talk: &Talk, alignment: &Alignment) -> Vec<Other
     let people = visit.company.people.iter().filter(|(id, _)| **id != visit.me);
     let others = people.map(|(id, person)| {
         let voice = visit.figures.get(id).map(|figure| Voice {
-            device: &figure.device,
             manner: figure.shown.manner,
             is_speaking: figure.is_speaking(),
             is_in_my_room: talk.is_in_room_with(alignment.anchor(), &figure.shown),
         });
-        Other { name: &person.name, voice }
+        Other { id: *id, name: &person.name, device: visit.device_of(*id), voice }
     });
     let mut others: Vec<_> = others.collect();
     others.sort_by_key(|other| other.name);

@@ -115,6 +115,9 @@ impl View {
             Deed::Depict(portal) => self.portals.studio.asked = Some(portal),
             Deed::NewSpace(setting) => self.make_space(setting),
             Deed::PortalTo(space) => self.make_portal(space),
+            Deed::GoToPerson(id) => self.go_to_person(id),
+            Deed::Gather => self.gather(),
+            Deed::SeeCallers => self.shell.menu.open_for_callers(),
         }
     }
 

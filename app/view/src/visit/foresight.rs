@@ -84,7 +84,8 @@ impl Visit {
 
     /// Shows these now and sends them soon, or else says why not. Gives whether it has.
     pub(crate) fn build(&mut self, gesture: Gesture, actions: Vec<Action>) -> bool {
-        let played = if self.can_edit() { self.play(&actions) } else { Err(ONLY_EDITORS.into()) };
+        let may = self.can_edit() || matches!(actions[..], [Action::Comment { .. }]);
+        let played = if may { self.play(&actions) } else { Err(ONLY_EDITORS.into()) };
         if let Err(why) = played {
             self.refuse(why);
             return false;

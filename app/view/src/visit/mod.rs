@@ -11,14 +11,15 @@ use std::time::Duration;
 
 use glam::Vec3;
 use tulgey_scene::Pose;
-use tulgey_teatime::{Invite, Role, Sender, Standing, Ticket};
+use tulgey_teatime::{Invite, PublicKey, Role, Sender, Standing, Ticket};
 use tulgey_world::{
-    EARTH, Impact, Message, Object, ObjectId, Pace, Person, PersonId, Remark, SpaceId,
+    EARTH, Impact, Message, Object, ObjectId, Pace, Person, PersonId, Remark, SpaceId, Summons,
 };
 
 use crate::ground::Ground;
 use crate::motion::{Blend, Clock, approach, seconds};
 use crate::news::{Company, Mailbox, News};
+use crate::preferences::Mark;
 use crate::presence::Presence;
 use crate::shelves::Shelves;
 use crate::supply::Supply;
@@ -52,14 +53,13 @@ pub(crate) struct Figure {
     latest: Presence,
     pub(crate) shown: Presence,
     silent_s: f32,
-    /// The start of their device's key. It is the same at each visit.
-    pub(crate) device: String,
+    pub(crate) device: PublicKey,
     speaking_for_s: f32,
 }
 
 impl Figure {
     fn new(number: u64, sender: Sender, latest: Presence) -> Self {
-        let device = sender.device().to_string()[..16].to_owned();
+        let device = sender.device();
         Self { number, latest, shown: latest, silent_s: 0.0, device, speaking_for_s: 0.0 }
     }
 
@@ -100,6 +100,9 @@ pub(crate) struct Visit {
     pub(crate) crossed: Vec<ObjectId>,
     pub(crate) refusals: Vec<(Ticket, String)>,
     pub(crate) company_changed: bool,
+    pub(crate) summons: Option<Summons>,
+    /// The devices that this person has blocked: they have no figure, voice or remarks here.
+    blocked: BTreeSet<Mark>,
 }
 
 impl Visit {
@@ -118,6 +121,8 @@ impl Visit {
             openings: BTreeSet::new(),
             lent: Vec::new(),
             crossed: Vec::new(),
+            summons: None,
+            blocked: BTreeSet::new(),
             marks,
             homes,
             foresight,
@@ -214,9 +219,32 @@ impl Visit {
         }
     }
 
+    pub(crate) fn device_of(&self, person: PersonId) -> Option<PublicKey> {
+        let seated = self.company.devices.get(&person).copied();
+        seated.or_else(|| Some(self.figures.get(&person)?.device))
+    }
+
+    /// Whether an owner has muted this person.
+    pub(crate) fn is_muted(&self) -> bool {
+        self.device_of(self.me).is_some_and(|it| self.company.conduct.is_muted(&it))
+    }
+
+    pub(crate) fn block(&mut self, devices: &BTreeSet<Mark>) {
+        if self.blocked != *devices {
+            self.blocked.clone_from(devices);
+            self.figures.retain(|_, it| !devices.contains(&Mark::of(&it.device)));
+        }
+    }
+
+    /// Without those of people who are here and blocked.
+    pub(crate) fn remarks(&self) -> impl DoubleEndedIterator<Item = &Remark> {
+        let is_blocked = |device: PublicKey| self.blocked.contains(&Mark::of(&device));
+        self.chat.iter().filter(move |remark| !self.device_of(remark.by).is_some_and(is_blocked))
+    }
+
     /// The remarks that are still being read, newest first.
     pub(crate) fn fresh_remarks(&self) -> impl Iterator<Item = &Remark> {
-        self.chat.iter().rev().filter(|remark| {
+        self.remarks().rev().filter(|remark| {
             let age_s = self.clock.shown_s() - seconds(remark.at);
             age_s < READING_S[0] + READING_S[1] * remark.text.len().min(300) as f64
         })
@@ -283,6 +311,7 @@ impl Visit {
         self.company_changed = news.company.take().map(|company| self.company = company).is_some();
         self.standing = news.standing.take().unwrap_or_else(|| std::mem::take(&mut self.standing));
         news.chat.take().into_iter().for_each(|chat| self.chat = chat);
+        self.summons = news.summons.take();
         self.refusals.clear();
         self.refusals.append(&mut news.refusals);
         let fresh = news
@@ -297,7 +326,9 @@ impl Visit {
             figure.speaking_for_s -= dt;
             figure.silent_s < FADED_S && self.company.people.contains_key(id)
         });
-        for (id, (number, sender, latest)) in news.presence.drain() {
+        let is_welcome = |sender: &Sender| !self.blocked.contains(&Mark::of(&sender.device()));
+        for (id, (number, sender, latest)) in news.presence.drain().filter(|it| is_welcome(&it.1.1))
+        {
             let figure =
                 self.figures.entry(id).or_insert_with(|| Figure::new(number, sender, latest));
             if number > figure.number {
@@ -305,9 +336,10 @@ impl Visit {
             }
         }
         for id in news.speaking.drain() {
-            self.figures
-                .entry(id)
-                .and_modify(|it| (it.speaking_for_s, it.silent_s) = (SPEAKING_S, 0.0));
+            let is_heard = |it: &&mut Figure| !self.company.conduct.is_muted(&it.device);
+            if let Some(figure) = self.figures.get_mut(&id).filter(is_heard) {
+                (figure.speaking_for_s, figure.silent_s) = (SPEAKING_S, 0.0);
+            }
         }
         self.figures
             .values_mut()

@@ -6,10 +6,17 @@ mod caching;
 mod casting;
 mod clearing;
 mod deleting;
+mod forgery;
 mod knocking;
+mod limits;
 mod listing;
+mod powers;
+mod quic;
 mod raw;
+mod removal;
 #[cfg(target_os = "linux")]
 mod rig;
+mod rogue;
 mod secrecy;
 mod support;
+mod table;

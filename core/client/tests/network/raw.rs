@@ -1,42 +1,14 @@
 //! Speaks the protocol by hand, to do what the client wouldn't or to stop halfway.
 
-use std::sync::Arc;
-
 use data_encoding::HEXLOWER;
-use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{ClientConfig, Connection, ConnectionId, Endpoint, RecvStream, SendStream};
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{DigitallySignedStruct, SignatureScheme};
-use serde::de::DeserializeOwned;
+use quinn::Connection;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use tulgey_client::{AssetHash, Device, Options, Role};
 use tulgey_teatime::protocol::*;
 
+use crate::quic::{Errand, connect};
 use crate::support::{Person, World};
-
-pub(crate) async fn connect(address: &str, is_side: bool) -> (Connection, Binding) {
-    #[allow(deprecated, reason = "it is the provider that the client has")]
-    let provider = rustls::crypto::ring::default_provider();
-    let anyone = Arc::new(Anyone(provider.signature_verification_algorithms.supported_schemes()));
-    let tls = rustls::ClientConfig::builder_with_provider(provider.into());
-    let tls = tls.with_protocol_versions(&[&rustls::version::TLS13]).unwrap().dangerous();
-    let mut tls = tls.with_custom_certificate_verifier(anyone).with_no_client_auth();
-    tls.alpn_protocols = vec![ALPN.to_vec()];
-    let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).unwrap()));
-    if is_side {
-        let mut id = [0; 12];
-        getrandom::fill(&mut id).unwrap();
-        let id = ConnectionId::new(&[SIDE_MARK, &id].concat());
-        config.initial_dst_cid_provider(Arc::new(move || id));
-    }
-    let endpoint = Endpoint::client(([127, 0, 0, 1], 0).into()).unwrap();
-    let connecting = endpoint.connect_with(config, address.parse().unwrap(), "tulgey");
-    let (connection, mut binding) = (connecting.unwrap().await.unwrap(), Binding::default());
-    connection.export_keying_material(&mut binding, BINDING_LABEL, &[]).unwrap();
-    (connection, binding)
-}
 
 /// A member whose side connection is worked by hand. It runs only during its calls.
 pub(crate) struct Raw {
@@ -49,25 +21,6 @@ pub(crate) struct Raw {
     _folder: TempDir,
 }
 
-pub(crate) struct Errand(SendStream, RecvStream, Deframer);
-
-impl Errand {
-    async fn begin(connection: &Connection, bytes: &[u8]) -> Self {
-        let (mut send, receive) = connection.open_bi().await.unwrap();
-        send.write_all(bytes).await.unwrap();
-        Self(send, receive, Deframer::default())
-    }
-
-    async fn hear<T: DeserializeOwned>(&mut self) -> Option<T> {
-        loop {
-            if let Some(value) = self.2.pop(MAX_BULK_BYTES).unwrap() {
-                return Some(value);
-            }
-            self.2.push(&self.1.read_chunk(usize::MAX, true).await.ok()??.bytes);
-        }
-    }
-}
-
 impl Raw {
     pub(crate) fn enter(world: &World, role: Role) -> Self {
         let (folder, invite) = (TempDir::new().unwrap(), world.founder.invite(&world.invite, role));
@@ -77,7 +30,7 @@ impl Raw {
         let seed = HEXLOWER.decode(text.split_whitespace().last().unwrap().as_bytes()).unwrap();
         let (key, island) = (KeyPair::from_seed(seed.try_into().unwrap()), invite.island);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let greeting = |request| [&HEADER[..], &frame(&request)].concat();
+
         let (keys, connection, first) = runtime.block_on(async {
             let (connection, binding) = connect(&invite.reach.addresses[0], false).await;
             let (simulation, proof) =
@@ -90,14 +43,13 @@ impl Raw {
                 invite: proof,
                 watching: true,
             };
-            let mut joining =
-                Errand::begin(&connection, &greeting(Request::Join(hello.into()))).await;
+            let mut joining = Errand::request(&connection, &Request::Join(hello.into())).await;
             let Some(Down::Roster(grants)) = joining.hear().await else { panic!() };
             let keys = Keyring::unlock(&Roster::new(island, &grants).unwrap(), &key).unwrap();
 
             let (connection, binding) = connect(&invite.reach.addresses[0], true).await;
             let hello = SideHello::new(island, &key, person.client.sender(), &binding);
-            let mut first = Errand::begin(&connection, &greeting(Request::Side(hello))).await;
+            let mut first = Errand::request(&connection, &Request::Side(hello)).await;
             assert_eq!(first.hear().await, Some(SideDown::Ready));
             (keys, connection, first)
         });
@@ -139,43 +91,5 @@ impl Raw {
             ))
         };
         (SideUp::Put { name, size }, (0..AssetSize::chunks(size)).map(seal).collect())
-    }
-}
-
-#[derive(Debug)]
-struct Anyone(Vec<SignatureScheme>);
-
-impl ServerCertVerifier for Anyone {
-    fn verify_server_cert(
-        &self,
-        _: &CertificateDer<'_>,
-        _: &[CertificateDer<'_>],
-        _: &ServerName<'_>,
-        _: &[u8],
-        _: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        _: &[u8],
-        _: &CertificateDer<'_>,
-        _: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        Err(rustls::PeerIncompatible::Tls13RequiredForQuic.into())
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        _: &[u8],
-        _: &CertificateDer<'_>,
-        _: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        Ok(HandshakeSignatureValid::assertion())
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.0.clone()
     }
 }

@@ -6,7 +6,7 @@ use quinn::{Connection, ConnectionError, RecvStream};
 use tulgey_client::*;
 use tulgey_teatime::protocol::{Progress, *};
 
-use crate::raw::connect;
+use crate::quic::connect;
 use crate::support::*;
 
 /// A knocker that keeps every byte that it is sent.

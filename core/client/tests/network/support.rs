@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use tulgey_client::*;
-use tulgey_reflector::Reflector;
+use tulgey_reflector::{Limits, Reflector};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Notes<const VERSION: u32 = 1>(pub(crate) Vec<Vec<u8>>);
@@ -91,6 +91,14 @@ impl World {
         Person::join(&invite, &Device::ephemeral(), Options::default())
     }
 
+    pub(crate) fn owner(&self) -> Person {
+        Person::join(&self.invite, &self.founder, Options::default())
+    }
+
+    pub(crate) fn invite_for(&self, role: Role) -> Invite {
+        self.founder.invite(&self.invite, role)
+    }
+
     /// Lists it, and gives it as a stranger sees it.
     pub(crate) fn list(&self, name: &str) -> NearbyWorld {
         let owner = Person::join(&self.invite, &self.founder, Options::watching());
@@ -103,8 +111,8 @@ impl World {
 }
 
 /// On another thread, as a reflector can't be started from inside an async test.
-fn start(folder: &TempDir, address: SocketAddr) -> Option<Reflector> {
-    let start = || Reflector::start(folder.path(), address).ok();
+fn start(folder: &TempDir, address: SocketAddr, limits: Limits) -> Option<Reflector> {
+    let start = || Reflector::start_with(folder.path(), address, limits, &[]).ok();
     std::thread::scope(|scope| scope.spawn(start).join().unwrap())
 }
 
@@ -112,15 +120,20 @@ fn start(folder: &TempDir, address: SocketAddr) -> Option<Reflector> {
 pub(crate) struct Host {
     reflector: Option<Reflector>,
     pub(crate) address: String,
+    pub(crate) limits: Limits,
     folder: TempDir,
 }
 
 impl Host {
     pub(crate) fn new() -> Self {
+        Self::with(Limits::default())
+    }
+
+    pub(crate) fn with(limits: Limits) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let reflector = start(&folder, ([127, 0, 0, 1], 0).into()).unwrap();
+        let reflector = start(&folder, ([127, 0, 0, 1], 0).into(), limits).unwrap();
         let address = reflector.link().reach.addresses[0].clone();
-        Self { reflector: Some(reflector), address, folder }
+        Self { reflector: Some(reflector), address, limits, folder }
     }
 
     pub(crate) fn reflector(&self) -> &Reflector {
@@ -147,7 +160,7 @@ impl Host {
         self.stop();
         let address: SocketAddr = self.address.parse().unwrap();
         // Another test's client may have been given the port for a moment.
-        self.reflector = Some(wait_for("the port", || start(&self.folder, address)));
+        self.reflector = Some(wait_for("the port", || start(&self.folder, address, self.limits)));
     }
 
     pub(crate) fn names(&self) -> Vec<String> {
@@ -181,6 +194,25 @@ impl Person {
             });
         });
         Self { client: client.unwrap(), heard }
+    }
+
+    pub(crate) fn new(invite: &Invite) -> (Self, Device) {
+        let device = Device::ephemeral();
+        (Self::join(invite, &device, Options::default()), device)
+    }
+
+    pub(crate) fn key(&self) -> PublicKey {
+        self.client.sender().device()
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_for_role(&self, role: Role) {
+        wait_until("the new role", || self.client.standing().role == Some(role));
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_for_note(&self, note: &[u8]) {
+        wait_until("the note", || self.notes().iter().any(|it| it == note));
     }
 
     pub(crate) fn heard(&self) -> Vec<Heard> {
@@ -224,6 +256,13 @@ impl Person {
     pub(crate) fn notes(&self) -> Vec<Vec<u8>> {
         self.client.read(|island| island.model().0.clone()).unwrap()
     }
+}
+
+/// Why this device is not let in.
+#[track_caller]
+pub(crate) fn refusal(invite: &Invite, device: &Device) -> String {
+    let joined = Client::<Notes>::join(invite, device, Options::default(), |_, _| {});
+    joined.err().expect("it is refused").to_string()
 }
 
 #[track_caller]

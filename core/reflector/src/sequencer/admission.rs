@@ -10,7 +10,8 @@ use super::{ConnectionId, Guest, Output, Sequencer, Stage};
 
 /// Of one island, those who watch included.
 const MAX_CONNECTIONS: usize = 4096;
-const MAX_SEATS: usize = 256;
+/// So that a full world can still be put in order.
+const SEATS_FOR_OWNERS: usize = 4;
 
 impl Sequencer {
     /// A new connection's first frame. `binding` is the secret that only its two ends know.
@@ -32,15 +33,27 @@ impl Sequencer {
     }
 
     fn greet(&self, hello: &Hello, binding: &Binding) -> Result<Guest, Farewell> {
+        if self.is_shut() {
+            return Err(Farewell::Retry);
+        }
         let sender = hello.sender(binding).ok_or(Farewell::NotInvited)?;
         let invite = hello.invite.proven(binding);
-        let offered = invite.and_then(|invite| self.roster.role_of_invite(&invite));
+        let lapse_of = |key| self.roster.lapse_of(&key, self.date_ms);
+        let lapse = invite.and_then(lapse_of);
+        let offered =
+            invite.filter(|_| lapse.is_none()).and_then(|it| self.roster.role_of_invite(&it));
         let welcome = offered.is_some_and(|role| self.roster.would_raise(&sender.device(), role));
         if !welcome && self.roster.role_of_device(&sender.device()).is_none() {
-            return Err(Farewell::NotInvited);
-        } else if hello.simulation.model != self.simulation.model {
+            let lapse = lapse_of(sender.device()).or(lapse);
+            return Err(lapse.map_or(Farewell::NotInvited, Farewell::Ended));
+        } else if hello.simulation.model != self.simulation.model
+            // An older program may not be able to read the roster.
+            || hello.simulation.version < self.simulation.version
+        {
             return Err(Farewell::OtherSimulation(self.simulation.clone()));
-        } else if self.guests.len() >= MAX_CONNECTIONS {
+        } else if self.guests.len() >= MAX_CONNECTIONS
+            && self.roster.role_of_device(&sender.device()) != Some(Role::Owner)
+        {
             return Err(Farewell::Full);
         }
         Ok(Guest {
@@ -55,6 +68,7 @@ impl Sequencer {
             last_beat: self.now,
             counter: Counter::default(),
             unsaved: VecDeque::new(),
+            is_held_back: false,
         })
     }
 
@@ -84,7 +98,7 @@ impl Sequencer {
         }
         let role = self.roster.role_of_device(&sender.device()).ok_or(Farewell::Retry)?;
         let stage = self.stage_for(role, version, watching)?;
-        if !watching && role > Role::Viewer && self.ledger.seats.len() >= MAX_SEATS {
+        if !watching && role > Role::Viewer && !self.has_seat_for(role) {
             return Err(Farewell::Full);
         }
 
@@ -106,7 +120,7 @@ impl Sequencer {
         self.start(id, resume.map(|position| position.seq), None, grants_sent)?;
         let (head, accepted) = (self.ledger.seq, self.ledger.counter(sender.id()));
         let guest = self.guests.get_mut(&id).ok_or(Farewell::Retry)?;
-        guest.stage = stage;
+        (guest.stage, guest.heard) = (stage, self.now);
         // A journal that was put back from a backup lacks messages that the client has let go of.
         guest.counter = accepted.max(saved);
         guest.unsaved.push_back((head, accepted));
@@ -115,33 +129,6 @@ impl Sequencer {
         }
         self.report_saved();
         Ok(())
-    }
-
-    fn admit(&mut self, id: ConnectionId, grant: Box<Grant>) -> Result<(), Farewell> {
-        let guest = &self.guests[&id];
-        let own =
-            matches!(grant.terms, Terms::Admit { device, .. } if device == guest.sender.device());
-        if !own || Some(grant.signer) != guest.invite {
-            return Err(Farewell::Malformed);
-        }
-        match self.roster.apply(&grant) {
-            Ok(()) => self.append(Happening::Grant(grant)),
-            // Another run on the same device was quicker, or the key has just changed.
-            Err(GrantError::Stale) => {}
-            Err(GrantError::Full) => return Err(Farewell::Full),
-            Err(GrantError::Forged | GrantError::Forbidden) => return Err(Farewell::NotInvited),
-        }
-        Ok(())
-    }
-
-    /// One that is stale or over the limit is dropped, and its maker sees that it hasn't come.
-    pub(super) fn take_invite(&mut self, id: ConnectionId, stage: Stage, grant: Box<Grant>) {
-        let is_own = grant.signer == self.guests[&id].sender.device();
-        if !is_own || !matches!(grant.terms, Terms::Invite { .. }) {
-            self.close(id, Farewell::Malformed);
-        } else if stage == Stage::Following && self.roster.apply(&grant).is_ok() {
-            self.append(Happening::Grant(grant));
-        }
     }
 
     /// People on different simulation versions never share a live island. A look inside must not
@@ -216,13 +203,19 @@ impl Sequencer {
         Ok(())
     }
 
+    fn has_seat_for(&self, role: Role) -> bool {
+        let spare = if role == Role::Owner { SEATS_FOR_OWNERS } else { 0 };
+        role > Role::Viewer
+            && self.ledger.seats.len() < self.limits.max_people as usize + spare
+            && self.has_room_for(role)
+    }
+
     /// Seats a guest that takes part and has no seat.
     pub(super) fn seat(&mut self, id: ConnectionId) {
         let wants =
             self.guests.get(&id).is_some_and(|guest| guest.seat.is_none() && !guest.watching);
         if wants
-            && self.ledger.seats.len() < MAX_SEATS
-            && self.role(id) > Role::Viewer
+            && self.has_seat_for(self.role(id))
             && let Some(guest) = self.guests.get_mut(&id)
         {
             let (seat, sender) = (self.next_seat, guest.sender);

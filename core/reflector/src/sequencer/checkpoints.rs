@@ -112,6 +112,11 @@ impl Checkpoints {
         self.marker.as_ref().is_some_and(|marker| marker.kind == Kind::Upgrade(id))
     }
 
+    pub(super) fn awaits(&self, id: ConnectionId) -> bool {
+        let step = self.marker.as_ref().map(|marker| &marker.step);
+        matches!(step, Some(Step::Uploading { uploader }) if *uploader == id)
+    }
+
     pub(super) fn vote(&mut self, at: Seq, from: ConnectionId, hash: Comparable, now: Duration) {
         if let Some(marker) = self.marker.as_mut().filter(|marker| marker.ledger.seq == at) {
             marker.poll.vote(from, hash, now);
@@ -298,5 +303,6 @@ impl Sequencer {
                 self.begin_epoch();
             }
         }
+        self.measure_journal();
     }
 }

@@ -5,9 +5,11 @@ mod admission;
 mod checkpoints;
 mod clock;
 mod door;
+mod grants;
 mod listing;
 mod ordering;
 mod polls;
+mod room;
 mod saving;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -17,11 +19,13 @@ use bytes::Bytes;
 use tulgey_teatime::protocol::*;
 use tulgey_teatime::{IslandId, PublicKey, Role, Sender};
 
+use crate::Limits;
 use crate::history::{History, Needed};
 use checkpoints::Checkpoints;
 use clock::Clock;
 use door::Door;
 pub use door::Word;
+use grants::Grants;
 use listing::Wishes;
 use ordering::Gathering;
 use polls::Polls;
@@ -29,6 +33,8 @@ use saving::Saving;
 
 /// Someone who says nothing for this long departs, but keeps their connection and can come back.
 const SILENCE: Duration = Duration::from_secs(10);
+/// Someone who has been sent the roster has this long to enter.
+const ENTER_WITHIN: Duration = Duration::from_secs(60);
 /// Heartbeats run fast for this long after a message, until replicas have said what they need.
 const HURRY: Duration = Duration::from_millis(200);
 
@@ -69,12 +75,20 @@ struct Guest {
     counter: Counter,
     /// Its messages that are not yet on the disk.
     unsaved: VecDeque<(Seq, Counter)>,
+    /// The journal has had no room for one of its messages.
+    is_held_back: bool,
 }
 
 pub struct Sequencer {
     history: History,
     ledger: Ledger,
     roster: Roster,
+    grants: Grants,
+    limits: Limits,
+    /// Of the entries that are kept.
+    journal_bytes: usize,
+    /// Since 1970. Only invites go by it.
+    date_ms: u64,
     simulation: Simulation,
     entropy: Entropy,
     now: Duration,
@@ -121,6 +135,10 @@ impl Sequencer {
             polls: Polls::default(),
             door: Door::default(),
             wishes: Wishes::default(),
+            grants: Grants::default(),
+            limits: Limits::default(),
+            journal_bytes: history.entries.iter().map(room::weight).sum(),
+            date_ms: 0,
             history,
             ledger,
             roster,
@@ -135,6 +153,15 @@ impl Sequencer {
         };
         sequencer.begin_epoch();
         Ok(sequencer)
+    }
+
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.limits = limits;
+    }
+
+    /// In milliseconds since 1970.
+    pub fn set_date(&mut self, date_ms: u64) {
+        self.date_ms = date_ms;
     }
 
     fn begin_epoch(&mut self) {
@@ -162,7 +189,8 @@ impl Sequencer {
             (_, Up::AskCheckpoint { after }) => self.ask_checkpoint(from, after),
             (_, Up::Checkpoint(checkpoint)) => self.take_checkpoint(from, *checkpoint),
             (_, Up::Needs { at, assets }) => self.take_needs(from, at, assets),
-            (_, Up::Invite(grant)) => self.take_invite(from, stage, grant),
+            (_, Up::Invite(grant)) => self.take_grant(from, grant, None),
+            (_, Up::Grant { grant, after }) => self.take_grant(from, grant, Some(after)),
             (_, Up::Door(up)) => self.take_door(from, stage, up),
         }
         self.settle();
@@ -212,6 +240,12 @@ impl Sequencer {
             if self.checkpoints.is_upgrade_by(connection) {
                 // Nobody else can come in while it holds the upgrade.
                 self.close(connection, Farewell::Retry);
+            } else if let Guest { stage: Stage::Greeted { .. }, heard, .. } =
+                self.guests[&connection]
+            {
+                if now >= heard + ENTER_WITHIN {
+                    self.close(connection, Farewell::Retry);
+                }
             } else {
                 self.unseat(connection);
             }
@@ -233,7 +267,7 @@ impl Sequencer {
     }
 
     pub fn poll_output(&mut self) -> Option<(ConnectionId, Output)> {
-        self.outputs.pop_front()
+        if self.is_under_embargo() { None } else { self.outputs.pop_front() }
     }
 
     /// The journal's last entry.
@@ -255,6 +289,7 @@ impl Sequencer {
     fn settle(&mut self) {
         self.end_gathering_if_due();
         self.close_polls();
+        self.make_room();
         self.move_checkpoint_on();
         self.move_knocks_on();
     }
@@ -271,8 +306,10 @@ impl Sequencer {
     fn hear(&mut self, from: ConnectionId, now: Duration) -> Option<Stage> {
         self.advance(now);
         let guest = self.guests.get_mut(&from)?;
-        guest.heard = now;
         let stage = guest.stage;
+        if !matches!(stage, Stage::Greeted { .. }) {
+            guest.heard = now;
+        }
         if stage == Stage::Following {
             self.seat(from);
         }
@@ -297,6 +334,7 @@ impl Sequencer {
         let entry = Entry { seq: self.ledger.seq.next(), time: self.clock.time(), what };
         self.ledger.apply(&entry);
         self.checkpoints.count(&entry);
+        self.journal_bytes += room::weight(&entry);
         self.broadcast(&Down::Entry(entry.clone()));
         self.history.entries.push_back(entry);
     }

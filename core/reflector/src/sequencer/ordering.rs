@@ -13,33 +13,56 @@ const GATHER_FOR: Duration = Duration::from_millis(1500);
 /// It stops waiting early rather than hold more than this many messages.
 const MAX_GATHERED: usize = 10_000;
 
+const TAG_BYTES: usize = 16;
+
 /// A power cut may have taken the journal's tail. Resent messages wait here, to be put back in the
 /// order that people saw.
 pub(super) struct Gathering {
     until: Duration,
     awaited: BTreeSet<Sender>,
     held: Vec<(Seq, ConnectionId, Sealed)>,
+    held_bytes: usize,
 }
 
 impl Gathering {
     pub(super) fn of<'a>(seated: impl Iterator<Item = &'a Sender>, now: Duration) -> Option<Self> {
         let awaited: BTreeSet<_> = seated.copied().collect();
-        (!awaited.is_empty()).then(|| Self { until: now + GATHER_FOR, awaited, held: Vec::new() })
+        (!awaited.is_empty()).then(|| Self {
+            until: now + GATHER_FOR,
+            awaited,
+            held: Vec::new(),
+            held_bytes: 0,
+        })
     }
 }
 
 impl Sequencer {
-    pub(super) fn take_message(&mut self, from: ConnectionId, sealed: Sealed, was: Option<Seq>) {
+    pub(super) fn take_message(
+        &mut self,
+        from: ConnectionId,
+        mut sealed: Sealed,
+        was: Option<Seq>,
+    ) {
+        let has_room = self.has_room();
         let Some(guest) = self.guests.get_mut(&from) else { return };
         if guest.seat.is_none() {
             // An honest client may have been made a viewer while this was on its way.
             return self.close(from, Farewell::Retry);
-        } else if guest.counter.0.checked_add(1) != Some(sealed.counter.0) {
+        } else if guest.is_held_back || !has_room {
+            return self.hold_back(from);
+        } else if sealed.key < self.roster.newest_key() || sealed.counter <= guest.counter {
+            // On hearing of a new key, a sender sends again all that it has not seen come back.
+            return;
+        } else if guest.counter.0 + 1 != sealed.counter.0 {
             return self.close(from, Farewell::Malformed);
+        } else if sealed.bytes.len() > (self.limits.max_message_kib as usize) * 1024 + TAG_BYTES {
+            // Every replica refuses what is left, and so its sender is told.
+            sealed.bytes = Default::default();
         }
         guest.counter = sealed.counter;
         match &mut self.gathering {
-            Some(Gathering { held, .. }) => {
+            Some(Gathering { held, held_bytes, .. }) => {
+                *held_bytes += sealed.bytes.len();
                 // Numbers from different lost tails must not reorder one sender's own messages.
                 let earlier = held.iter().rev().find(|(_, by, _)| *by == from).map(|it| it.0);
                 let place = was.unwrap_or(Seq(u64::MAX)).max(earlier.unwrap_or_default());
@@ -74,7 +97,9 @@ impl Sequencer {
 
     pub(super) fn end_gathering_if_due(&mut self) {
         let due = |it: &mut Gathering| {
-            it.awaited.is_empty() || self.now >= it.until || it.held.len() >= MAX_GATHERED
+            let is_full =
+                it.held.len() >= MAX_GATHERED || it.held_bytes >= self.limits.journal_bytes();
+            it.awaited.is_empty() || self.now >= it.until || is_full
         };
         if let Some(Gathering { mut held, .. }) = self.gathering.take_if(due) {
             held.sort_by_key(|(place, ..)| *place);

@@ -105,6 +105,9 @@ impl Sequencer {
                 }
                 self.set_trouble(result.err());
                 self.report_saved();
+                if self.is_shut() {
+                    self.shut();
+                }
             }
             Some(Writing::Checkpoint) => self.checkpoint_written(result),
             Some(Writing::Listing) => self.listing_written(result),

@@ -18,7 +18,12 @@ const DATAGRAM_BUFFER_BYTES: usize = 64 << 10;
 /// How many assets and casts one connection may have under way, once its sender is known.
 pub(super) const SIDE_STREAMS: u32 = 160;
 /// What one side connection may have waiting in memory, in either direction.
-const SIDE_BUFFER_BYTES: u32 = 8 << 20;
+pub(super) const SIDE_BUFFER_BYTES: u32 = 8 << 20;
+/// The same for a replica's connection, and for any until its sender is known.
+pub(super) const MEMBER_WINDOW_BYTES: u32 = 2 << 20;
+const STRANGER_WINDOW_BYTES: u32 = 16 << 10;
+/// First packets that wait to be looked at.
+const MAX_INCOMING: usize = 1024;
 
 /// Also gives the settings for side connections.
 pub(super) fn open(
@@ -47,9 +52,14 @@ pub(super) fn open(
         .max_concurrent_uni_streams(2_u32.into())
         .datagram_receive_buffer_size(Some(DATAGRAM_BUFFER_BYTES))
         .datagram_send_buffer_size(DATAGRAM_BUFFER_BYTES)
+        .receive_window(STRANGER_WINDOW_BYTES.into())
+        .send_window(MEMBER_WINDOW_BYTES.into())
         .ack_frequency_config(Some(acks));
     let mut server = ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
-    server.transport_config(Arc::new(transport));
+    server
+        .transport_config(Arc::new(transport))
+        .max_incoming(MAX_INCOMING)
+        .incoming_buffer_size(STRANGER_WINDOW_BYTES.into());
 
     let (mut side, mut transport) = (server.clone(), TransportConfig::default());
     transport
@@ -57,7 +67,7 @@ pub(super) fn open(
         .max_concurrent_bidi_streams(1_u32.into())
         .max_concurrent_uni_streams(0_u32.into())
         .datagram_receive_buffer_size(None)
-        .receive_window(SIDE_BUFFER_BYTES.into())
+        .receive_window(STRANGER_WINDOW_BYTES.into())
         .send_window(SIDE_BUFFER_BYTES.into())
         .congestion_controller_factory(Arc::new(Yielding));
     side.transport_config(Arc::new(transport));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::sync::{Arc, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use tokio::runtime::Handle;
@@ -13,9 +13,10 @@ use tokio::time::{Instant, sleep_until};
 use tulgey_teatime::protocol::{Binding, Digest, Entropy, Farewell, Hello, Ring, Seq, Up};
 use tulgey_teatime::{IslandId, Role, Sender};
 
-use super::connection::Peer;
+use super::member::Peer;
 use super::side::Annex;
 use super::{Server, lock, random};
+use crate::Limits;
 use crate::sequencer::{ConnectionId, Output, Sequencer, Word};
 use crate::store::{Folder, Store, StoreError, Write};
 use crate::vault::Vault;
@@ -34,6 +35,8 @@ pub(super) enum Input {
     },
     Frame(ConnectionId, Up),
     Datagram(ConnectionId, Bytes),
+    /// Asks how large a frame it may send on a stream of its own.
+    Bulk(ConnectionId, oneshot::Sender<usize>),
     Gone(ConnectionId),
     Knock {
         id: ConnectionId,
@@ -69,7 +72,8 @@ pub(super) fn inputs(server: &Arc<Server>, id: IslandId) -> mpsc::Sender<Input> 
 
 async fn run(server: Arc<Server>, id: IslandId, mut inputs: mpsc::Receiver<Input>) {
     let folder = Folder(server.folder.join(id.to_string()));
-    let Ok(opened) = spawn_blocking(move || open(id, folder)).await else { return };
+    let limits = server.limits;
+    let Ok(opened) = spawn_blocking(move || open(id, folder, limits)).await else { return };
     match opened {
         Ok((sequencer, store, vault)) => {
             let mut island = Open::new(sequencer, store, vault, server.side.clone());
@@ -87,7 +91,11 @@ async fn run(server: Arc<Server>, id: IslandId, mut inputs: mpsc::Receiver<Input
     }
 }
 
-fn open(id: IslandId, folder: Folder) -> Result<(Sequencer, Store<Folder>, Vault), Farewell> {
+fn open(
+    id: IslandId,
+    folder: Folder,
+    limits: Limits,
+) -> Result<(Sequencer, Store<Folder>, Vault), Farewell> {
     let unusable = |why: String| {
         log::error!("The world {id} can't be opened: {why}.");
         Farewell::Storage(why)
@@ -99,9 +107,10 @@ fn open(id: IslandId, folder: Folder) -> Result<(Sequencer, Store<Folder>, Vault
         error => unusable(error.to_string()),
     })?;
     let sequencer = Sequencer::open(id, history, Entropy::new(random()), Duration::ZERO);
-    let sequencer =
+    let mut sequencer =
         sequencer.map_err(|error| unusable(format!("a stored role is not valid, as {error}")))?;
-    let vault = Vault::open(path, sequencer.last_entry());
+    sequencer.set_limits(limits);
+    let vault = Vault::open(path, sequencer.last_entry(), limits.asset_bytes());
     Ok((sequencer, store, vault.map_err(|error| unusable(error.to_string()))?))
 }
 
@@ -184,6 +193,10 @@ impl Open {
 
     fn take(&mut self, input: Input) {
         let now = self.started.elapsed();
+        if matches!(input, Input::Connect { .. } | Input::Frame(_, Up::Enter { .. })) {
+            let date = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            self.sequencer.set_date(date.as_millis() as u64);
+        }
         match input {
             Input::Connect { id, hello, binding, peer } => {
                 self.peers.insert(id, peer);
@@ -191,6 +204,7 @@ impl Open {
             }
             Input::Frame(id, up) => self.sequencer.receive(id, up, now),
             Input::Datagram(id, bytes) => self.sequencer.receive_datagram(id, &bytes, now),
+            Input::Bulk(id, answer) => _ = answer.send(self.sequencer.bulk_allowed(id)),
             Input::Gone(id) => {
                 self.peers.remove(&id);
                 self.sequencer.disconnect(id, now);
@@ -234,6 +248,9 @@ impl Open {
             if let Some(peer) = self.peers.get(&to) {
                 peer.deliver(output);
             }
+        }
+        while let Some(device) = self.sequencer.poll_lowered() {
+            self.annex.cut_off(device);
         }
         while let Some((to, word)) = self.sequencer.poll_word() {
             if let Some(knocker) = self.knockers.get(&to) {

@@ -4,8 +4,11 @@
 mod announcement;
 mod connection;
 mod endpoint;
+mod gate;
 mod identity;
 mod island;
+mod member;
+mod meter;
 mod shelf;
 mod side;
 mod strangers;
@@ -26,10 +29,13 @@ use tulgey_teatime::protocol::{
 };
 use tulgey_teatime::{IslandId, PublicKey, ReflectorLink};
 
+use crate::Limits;
 use crate::directory::Directory;
 use crate::sequencer::ConnectionId;
 use announcement::Announcement;
+use gate::Gate;
 use identity::Identity;
+use meter::Meters;
 
 pub const DEFAULT_LISTEN: SocketAddr =
     SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, DEFAULT_PORT));
@@ -84,6 +90,11 @@ pub struct Reflector {
 struct Server {
     folder: PathBuf,
     link_key: PublicKey,
+    limits: Limits,
+    gate: Gate,
+    meters: Meters,
+    /// Held while an island is created, so that each is counted.
+    founding: tokio::sync::Mutex<()>,
     open: Mutex<HashMap<IslandId, mpsc::Sender<island::Input>>>,
     /// Since this reflector started.
     deleted: Mutex<HashSet<IslandId>>,
@@ -99,13 +110,15 @@ struct Server {
 impl Reflector {
     /// Serves the islands that are kept under `data`, a Tulgey data folder.
     pub fn start(data: &Path, listen: SocketAddr) -> Result<Self, StartError> {
-        Self::start_unlisting(data, listen, &[])
+        Self::start_with(data, listen, Limits::default(), &[])
     }
 
-    /// The same, but these islands are no longer listed, whatever they were when it last ran.
-    pub fn start_unlisting(
+    /// The same with other limits. These islands are no longer listed, whatever they were when it
+    /// last ran.
+    pub fn start_with(
         data: &Path,
         listen: SocketAddr,
+        limits: Limits,
         unlisted: &[IslandId],
     ) -> Result<Self, StartError> {
         let other = |error: &dyn std::fmt::Display| StartError::Other(error.to_string());
@@ -135,6 +148,10 @@ impl Reflector {
         let server = Server {
             folder: islands,
             link_key: identity.link_secret.key_pair().public(),
+            limits,
+            gate: Gate::new(limits),
+            meters: Meters::default(),
+            founding: Default::default(),
             open: Mutex::default(),
             deleted: Mutex::default(),
             directory: Mutex::new(directory),
@@ -215,11 +232,16 @@ async fn serve(
 
 /// QUIC does a connection's work on the runtime that accepts it.
 fn accept(server: &Arc<Server>, incoming: Incoming, id: ConnectionId) {
+    let is_proven = incoming.remote_address_validated();
+    let Some(place) = server.gate.begin(incoming.remote_address().ip(), is_proven) else {
+        // It shows that it is at its address, or else asks again in a moment.
+        return if incoming.may_retry() { _ = incoming.retry() } else { incoming.ignore() };
+    };
     let is_side = incoming.orig_dst_cid().starts_with(SIDE_MARK);
     let _runtime = is_side.then(|| server.side.enter());
     let config = server.side_config.clone();
     if let Ok(connecting) = if is_side { incoming.accept_with(config) } else { incoming.accept() } {
-        tokio::spawn(connection::serve(server.clone(), connecting, id, is_side));
+        tokio::spawn(connection::serve(server.clone(), connecting, place, id, is_side));
     }
 }
 

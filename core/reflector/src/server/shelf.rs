@@ -37,6 +37,11 @@ pub(super) fn survey(islands: &Path, unlisted: &[IslandId]) -> io::Result<Direct
     Ok(directory)
 }
 
+pub(super) fn count(islands: &Path) -> io::Result<usize> {
+    let names = fs::read_dir(islands)?.flatten().map(|entry| entry.file_name());
+    Ok(names.filter(|name| name.to_str().and_then(IslandId::from_hex).is_some()).count())
+}
+
 pub(super) async fn delete(server: &Server, id: IslandId) -> io::Result<()> {
     // From here on nobody can open it again.
     lock(&server.deleted).insert(id);

@@ -50,7 +50,8 @@ impl Stranger<'_> {
         ring: Ring,
     ) -> Result<Farewell, Farewell> {
         let (connection, from) = (self.connection, self.connection.remote_address().ip());
-        server.directory().knock(island, from, server.started.elapsed())?;
+        let is_inside = server.meters.is_connected(island, ring.device);
+        server.directory().knock(island, (from, is_inside), server.started.elapsed())?;
         let inside = Inside(island::inputs_if_open(server, island));
         let answer = tokio::select! {
             answer = timeout(KNOCK_LASTS, self.wait_at_door(&inside, ring)) => answer.ok(),

@@ -51,6 +51,7 @@ struct Item {
 pub(crate) struct Vault {
     folder: PathBuf,
     items: Mutex<HashMap<AssetName, Item>>,
+    limit_bytes: u64,
     head: AtomicU64,
     /// Marked whenever there is news for those who follow an upload.
     pub(crate) changes: watch::Sender<()>,
@@ -72,7 +73,7 @@ fn trouble(error: io::Error) -> SideDown {
 
 impl Vault {
     /// The vault in an island's folder, whose journal has come to `head`.
-    pub(crate) fn open(island: PathBuf, head: Seq) -> io::Result<Self> {
+    pub(crate) fn open(island: PathBuf, head: Seq, limit_bytes: u64) -> io::Result<Self> {
         let (folder, mut items) = (island.join(FOLDER), HashMap::new());
         for entry in
             folder.is_dir().then(|| fs::read_dir(&folder)).transpose()?.into_iter().flatten()
@@ -91,7 +92,7 @@ impl Vault {
             }
         }
         let (items, changes) = (Mutex::new(items), watch::Sender::new(()));
-        Ok(Self { folder, items, head: head.0.into(), changes })
+        Ok(Self { folder, items, limit_bytes, head: head.0.into(), changes })
     }
 
     /// The one call that waits for nothing.

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
-use tulgey_teatime::PublicKey;
 use tulgey_teatime::protocol::*;
+use tulgey_teatime::{PublicKey, Role};
 
 use super::file::{self, AssetFile, is_damage};
 use super::{Holds, Item, Stage, Vault, lock, trouble};
@@ -28,9 +28,11 @@ impl Holds {
         &self,
         name: AssetName,
         size: AssetSize,
-        by: PublicKey,
+        (by, role): (PublicKey, Role),
     ) -> Result<Upload, SideDown> {
-        let stage = self.claim(name, size)?;
+        // Visitors can't leave editors without room.
+        let room_bytes = self.vault.limit_bytes / if role < Role::Editor { 2 } else { 1 };
+        let stage = self.claim(name, size, room_bytes)?;
         let mut upload = Upload { vault: self.vault.clone(), name, size, next: 0 };
         if stage == Stage::Found && upload.is_stored().map_err(trouble)? {
             self.vault.change(name, |item| item.stage = Stage::Stored);
@@ -40,7 +42,7 @@ impl Holds {
         Ok(upload)
     }
 
-    fn claim(&self, name: AssetName, size: AssetSize) -> Result<Stage, SideDown> {
+    fn claim(&self, name: AssetName, size: AssetSize, room_bytes: u64) -> Result<Stage, SideDown> {
         let mut items = lock(&self.vault.items);
         let is_partial = items.get(&name).is_none_or(|item| item.stage == Stage::Partial);
         if is_partial {
@@ -48,7 +50,7 @@ impl Holds {
             let (count, bytes) = others.fold((1, file::length(size)), |(count, bytes), (_, it)| {
                 (count + 1, it.bytes.saturating_add(bytes))
             });
-            if count > MAX_ISLAND_ASSETS || bytes > MAX_ISLAND_ASSET_BYTES {
+            if count > MAX_ISLAND_ASSETS || bytes > room_bytes {
                 return Err(SideDown::Full);
             }
         }

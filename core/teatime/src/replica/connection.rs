@@ -5,7 +5,7 @@ use crate::ids::{Counter, Seq};
 use crate::journal::{Entry, Happening};
 use crate::trust::{Grant, GrantError, Keyring, Purpose, Roster, Terms};
 use crate::wire::*;
-use crate::{Island, Model, Ticket, checkpoint};
+use crate::{Island, Model, Role, Ticket, checkpoint};
 
 impl Failure {
     pub(crate) fn dishonest(deed: impl std::fmt::Display) -> Self {
@@ -84,6 +84,7 @@ impl<M: Model> Replica<M> {
             Some(DatagramDown::Heartbeat(beat)) => self.heartbeat = self.heartbeat.max(beat),
             Some(DatagramDown::Presence(seat, sealed)) => {
                 if let Some(from) = self.seats.get(&seat).copied()
+                    && sealed.key == access.roster.newest_key()
                     && let Some(bytes) = access.keys.open(Purpose::Presence, from.id(), &sealed)
                     && self.island().is_some()
                 {
@@ -97,18 +98,23 @@ impl<M: Model> Replica<M> {
     /// Takes the world keys, through the invite if this device is new or gains by it.
     fn enter(&mut self, grants: &[Grant]) -> Result<(), Failure> {
         let roster = Roster::trusting(self.id, grants, self.known_grants())?;
-        let device = self.device.public();
-        let offered = roster.role_of_invite(&self.invite.public());
+        // Or this device would go back to sealing with a key that someone who was removed has.
+        if self.access.as_ref().is_some_and(|known| !roster.has_keys_of(&known.roster)) {
+            return Err(Failure::dishonest("has gone back to before a removal"));
+        }
+        let (device, invite) = (self.device.public(), self.invite.public());
+        let offered = roster.role_of_invite(&invite);
         self.standing.invited_as = offered;
         let keys = Keyring::unlock(&roster, &self.device)
             .or_else(|| Keyring::unlock(&roster, &self.invite))
             .ok_or_else(Failure::locked_out)?;
         let offered = offered.filter(|role| roster.would_raise(&device, *role));
-        let admit = offered.and_then(|role| {
+        let terms = offered.and_then(|role| {
             let (key, wrapped) = keys.wrap_for(&device, &mut self.entropy)?;
-            let terms = Terms::Admit { device, role, key, wrapped };
-            Some(Box::new(Grant::sign(self.id, terms, &self.invite)))
+            Some(Terms::Admit { device, role, key, wrapped })
         });
+        let terms = terms.or(roster.lacks_use(&device, &invite).then_some(Terms::Use { device }));
+        let admit = terms.map(|terms| Box::new(Grant::sign(self.id, terms, &self.invite)));
         self.standing.role = offered.or(roster.role_of_device(&device));
         self.access = Some(Access { roster, keys });
         let resume = self.live().filter(|_| !self.verifier.is_reloading()).map(|run| {
@@ -120,6 +126,10 @@ impl<M: Model> Replica<M> {
         Ok(())
     }
 
+    fn own_role(&self) -> Option<Role> {
+        self.access.as_ref()?.roster.role_of_device(&self.sender.device)
+    }
+
     fn known_grants(&self) -> &[Grant] {
         self.access.as_ref().map_or(&[], |access| access.roster.grants())
     }
@@ -128,13 +138,11 @@ impl<M: Model> Replica<M> {
         if self.link == Link::AwaitingStart {
             self.link = Link::Following;
             self.standing.connected = true;
+            // An invite that has expired has not given what it offered.
+            self.standing.role = self.own_role();
             self.set_journal_trouble(None);
             for _ in 0..self.outbox.rewind(accepted) {
-                if !self.is_watching()
-                    && let Some(up) = self.outbox.send_next()
-                {
-                    self.post(&up);
-                }
+                self.send_next();
             }
             self.post(&Up::Resent);
             self.door_connected();
@@ -194,8 +202,10 @@ impl<M: Model> Replica<M> {
         if matches!(grant.terms, Terms::Remove { .. }) {
             let keys = Keyring::unlock(&access.roster, &self.device);
             access.keys = keys.ok_or_else(Failure::locked_out)?;
+            self.outbox.recall();
         }
-        self.standing.role = access.roster.role_of_device(&self.sender.device);
+        self.standing.invited_as = access.roster.role_of_invite(&self.invite.public());
+        self.standing.role = self.own_role();
         Ok(())
     }
 

@@ -1,11 +1,11 @@
-//! A replica's part in listing its island, answering knocks and making invites.
+//! A replica's part in listing its island and answering knocks.
 
 use std::time::Duration;
 
-use super::{Event, Link, Replica};
-use crate::founding::standing_invite;
+use super::{Event, Link, Replica, Wish};
+
 use crate::knock::{DoorDown, DoorUp, KnockId, Notice, tidy_name};
-use crate::trust::{Grant, Secret, Terms};
+use crate::trust::{Grant, Terms};
 use crate::wire::Up;
 use crate::{Model, Role};
 
@@ -34,22 +34,6 @@ impl<M: Model> Replica<M> {
         self.admission(id, role).into_iter().for_each(|up| self.post(&Up::Door(up)));
     }
 
-    /// The secret of this device's standing invite for `role`, once the journal has that invite.
-    /// Until then, each call asks for it.
-    pub fn standing_invite(&mut self, role: Role) -> Option<Secret> {
-        let (access, secret) =
-            (self.access.as_ref()?, standing_invite(&self.device, self.id, role));
-        let invite = secret.key_pair().public();
-        if access.roster.role_of_invite(&invite) == Some(role) {
-            return Some(secret);
-        } else if self.link == Link::Following {
-            let (key, wrapped) = access.keys.wrap_for(&invite, &mut self.entropy)?;
-            let terms = Terms::Invite { invite, role, key, wrapped };
-            self.post(&Up::Invite(Box::new(Grant::sign(self.id, terms, &self.device))));
-        }
-        None
-    }
-
     pub fn decline(&mut self, id: KnockId) {
         if let Some(knock) = self.door.number_of(id) {
             self.post(&Up::Door(DoorUp::Decline(knock)));
@@ -65,6 +49,10 @@ impl<M: Model> Replica<M> {
             let terms = Terms::Admit { device, role, key, wrapped };
             Some(Box::new(Grant::sign(self.id, terms, &self.device)))
         } else {
+            // An owner has set their role, so only an owner can raise it.
+            if access.roster.role_of_device(&device) < Some(role) {
+                _ = self.pursue(Wish::Assign(device, role), 0);
+            }
             None
         };
         Some(DoorUp::Admit { knock, grant, consent })

@@ -1,5 +1,6 @@
 //! What a replica tells the program that runs it.
 
+use crate::trust::Lapse;
 use crate::wire::{Farewell, MAX_MESSAGE_BYTES, PROTOCOL_VERSION};
 use crate::{KnockEnd, KnockId, Knocker, Model, Role, Sender, Ticket, Time};
 
@@ -60,6 +61,8 @@ pub struct Standing {
     pub listing: Option<String>,
     /// The role that the invite grants which this replica came by, if that is a valid one.
     pub invited_as: Option<Role>,
+    /// How many messages were skipped for being altered, repeated or not their sender's.
+    pub forgeries: u32,
 }
 
 /// Why a message was not sent.
@@ -131,6 +134,20 @@ impl Failure {
                 .into(),
             Farewell::NotAdmitted => "You were not let in, so ask for an invite.".into(),
             Farewell::Full => "That world is full, so try again when someone has left.".into(),
+            Farewell::Ended(Lapse::Removed) => "An owner has removed you from that world.".into(),
+            Farewell::Ended(Lapse::Revoked) => {
+                "This invite has been revoked, so ask for a new one.".into()
+            }
+            Farewell::Ended(Lapse::Spent) => {
+                "This invite was for one device and has been used, so ask for a new one.".into()
+            }
+            Farewell::Ended(Lapse::Expired) => {
+                "This invite has expired, so ask for a new one.".into()
+            }
+            Farewell::Limit(flag) => format!(
+                "The reflector is at its limit, so try again later or ask whoever runs it to raise --{:.40}.",
+                flag.escape_debug().to_string()
+            ),
             Farewell::Storage(why) => {
                 format!("The reflector can't use its data folder: {}.", why.escape_debug())
             }

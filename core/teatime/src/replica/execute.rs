@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::verify::second_to_report;
 use super::{Event, Failure, Link, Replica, Run, Stage};
 use crate::journal::{Entry, Happening};
-use crate::trust::{Purpose, Sealed};
+use crate::trust::{Sealed, Terms};
 use crate::wire::decode;
 use crate::{Island, Model, Origin, Role, Sender, Ticket, Time};
 
@@ -132,15 +132,37 @@ impl<M: Model> Replica<M> {
                     checked(self.self_check, island, |island| island.depart(sender))?;
                 }
             }
-            Happening::Grant(grant) => run.roster.apply(grant)?,
+            Happening::Grant(grant) => {
+                let changes = match &grant.terms {
+                    Terms::Assign { device, role, .. } => vec![(*device, Some(*role))],
+                    Terms::Remove { gone, .. } => {
+                        let devices =
+                            gone.iter().filter(|it| run.roster.role_of_device(it).is_some());
+                        devices.map(|device| (*device, None)).collect()
+                    }
+                    _ => Vec::new(),
+                };
+                run.roster.apply(grant)?;
+                for (device, role) in changes {
+                    checked(self.self_check, island, |island| island.change_role(&device, role))?;
+                }
+            }
             Happening::Depart { seat } => {
                 if let Some(sender) = island.ledger.seats.get(seat).copied() {
                     checked(self.self_check, island, |island| island.depart(&sender))?;
                 }
             }
             Happening::Message { seat, sealed } => {
-                if let Some(sender) = island.ledger.seats.get(seat).copied() {
-                    self.deliver(sender, sealed)?;
+                let forgery = match island.ledger.seats.get(seat).copied() {
+                    Some(sender) => self.deliver(sender, sealed)?,
+                    None => Some("came from nobody who is here"),
+                };
+                if let Some(how) = forgery.filter(|_| entry.seq > self.last_forgery) {
+                    log::warn!(
+                        "A message {how}, so it was skipped. The reflector or a member is faulty or can't be trusted."
+                    );
+                    self.last_forgery = entry.seq;
+                    self.standing.forgeries = self.standing.forgeries.saturating_add(1);
                 }
             }
             Happening::Arrive { .. } | Happening::Marker => {}
@@ -156,21 +178,35 @@ impl<M: Model> Replica<M> {
         Ok(())
     }
 
-    fn deliver(&mut self, sender: Sender, sealed: &Sealed) -> Result<(), Failure> {
-        let (Some(run), Some(access)) = (&mut self.run, &self.access) else { return Ok(()) };
+    /// Gives what is wrong with a message that no honest sender and reflector would have ordered.
+    fn deliver(
+        &mut self,
+        sender: Sender,
+        sealed: &Sealed,
+    ) -> Result<Option<&'static str>, Failure> {
+        let (Some(run), Some(access)) = (&mut self.run, &self.access) else { return Ok(None) };
         let (id, counter) = (sender.id(), sealed.counter);
         if counter <= run.island.ledger.counter(id) {
-            log::warn!("The reflector repeated a message, which was skipped.");
-            return Ok(());
+            return Ok(Some("came twice or out of order"));
         }
-        // A key from later in the journal is one that some replicas have and others lack.
+        // Some replicas lack a key from later in the journal, and those who have been removed hold
+        // the earlier ones.
         let bytes = Some(&access.keys)
-            .filter(|_| sealed.key <= run.roster.newest_key())
-            .and_then(|keys| keys.open(Purpose::Message, id, sealed));
+            .filter(|_| sealed.key == run.roster.newest_key())
+            .and_then(|keys| keys.open_message(id, sealed));
+        let mut forgery = None;
         let outcome = match (run.roster.role_of_device(&sender.device), bytes) {
-            (None | Some(Role::Viewer), _) => Err("A viewer can only watch.".to_owned()),
+            (None | Some(Role::Viewer), _) => {
+                forgery = Some("came from someone who may not send");
+                Err("A viewer can only watch.".to_owned())
+            }
+            // The reflector has left only its number, so that its sender can go on.
+            _ if sealed.bytes.is_empty() => {
+                Err("The change is over this reflector's limit on the size of a message."
+                    .to_owned())
+            }
             (_, None) => {
-                log::warn!("A message had a broken seal, and was skipped.");
+                forgery = Some("had a broken seal");
                 Err("The message was altered on its way.".to_owned())
             }
             (Some(role), Some(bytes)) => {
@@ -188,7 +224,7 @@ impl<M: Model> Replica<M> {
         if sender == self.sender {
             self.report_outcomes(counter);
         }
-        Ok(())
+        Ok(forgery)
     }
 }
 

@@ -7,6 +7,7 @@ mod event;
 mod execute;
 mod outbox;
 mod verify;
+mod wish;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
@@ -17,6 +18,7 @@ use door::Listing;
 pub use event::{Event, Failure, SendError, Standing};
 use outbox::Outbox;
 use verify::Verifier;
+pub use wish::{Objection, Wish};
 
 use crate::ids::{Counter, EpochId, Seat, Seq};
 use crate::journal::Entry;
@@ -122,6 +124,8 @@ pub struct Replica<M: Model> {
     standing: Standing,
     reported: Standing,
     troubles: Troubles,
+    /// The last entry that was counted among the forgeries, which a replay meets again.
+    last_forgery: Seq,
     transmits: VecDeque<(Lane, Bytes)>,
     events: Vec<Event<M>>,
     self_check: bool,
@@ -155,6 +159,7 @@ impl<M: Model> Replica<M> {
             standing: Standing::default(),
             reported: Standing::default(),
             troubles: Troubles::default(),
+            last_forgery: Seq::default(),
             transmits: VecDeque::new(),
             events: Vec::new(),
             self_check: false,
@@ -215,14 +220,20 @@ impl<M: Model> Replica<M> {
     /// Sends an encoded message exactly once, through any number of reconnections. If the device
     /// is made a viewer first, the message waits until it may send again.
     pub fn send(&mut self, message: &[u8]) -> Result<Ticket, SendError> {
-        let access = self.access.as_ref().ok_or(SendError::Stopped)?;
-        if self.is_watching() {
+        if self.access.is_some() && self.is_watching() {
             return Err(SendError::Watching);
-        } else if message.len() > MAX_MESSAGE_BYTES {
+        }
+        self.queue(message)
+    }
+
+    /// The same for a message that was given its ticket while this device could still send.
+    pub fn queue(&mut self, message: &[u8]) -> Result<Ticket, SendError> {
+        let access = self.access.as_ref().ok_or(SendError::Stopped)?;
+        if message.len() > MAX_MESSAGE_BYTES {
             return Err(SendError::TooLarge);
         }
         let counter = self.outbox.next_counter();
-        self.outbox.push(access.keys.seal(Purpose::Message, self.sender.id(), counter, message));
+        self.outbox.push(access.keys.seal_message(self.sender.id(), counter, message));
         Ok(Ticket(counter))
     }
 
@@ -263,14 +274,19 @@ impl<M: Model> Replica<M> {
         // A large checkpoint is slow to arrive, and silence meanwhile would look like absence.
         if self.transmits.is_empty() && matches!(self.link, Link::AwaitingStart | Link::Following) {
             self.pace(now);
-            if self.link == Link::Following
-                && !self.is_watching()
-                && let Some(up) = self.outbox.poll()
-            {
-                self.post(&up);
+            if self.link == Link::Following && self.outbox.has_room() {
+                self.send_next();
             }
         }
         self.transmits.pop_front()
+    }
+
+    fn send_next(&mut self) {
+        if let (Some(access), false) = (&self.access, self.is_watching())
+            && let Some(up) = self.outbox.send_next(|it| access.keys.renew(self.sender.id(), it))
+        {
+            self.post(&up);
+        }
     }
 
     fn pace(&mut self, now: Duration) {

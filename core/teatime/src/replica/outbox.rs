@@ -27,6 +27,8 @@ pub(super) struct Outbox {
     accepted: u64,
     /// The last sent on this connection.
     sent: u64,
+    /// The one after this is sent next. It is `sent`, unless some have been recalled.
+    next: u64,
     /// The last whose outcome was reported.
     reported: u64,
     /// Those that were reported and are being ordered again, with whether they had applied.
@@ -59,20 +61,28 @@ impl Outbox {
     pub(super) fn rewind(&mut self, accepted: Counter) -> u64 {
         let sent_before = self.sent;
         self.accepted = accepted.0.clamp(self.saved, self.last());
-        self.sent = self.accepted;
+        (self.sent, self.next) = (self.accepted, self.accepted);
         let lost = (self.saved + 1..).zip(&self.unsaved).filter(|(at, _)| *at > self.accepted);
         self.redone.extend(lost.filter_map(|(counter, it)| Some((counter, it.applied?))));
         sent_before.saturating_sub(self.sent)
     }
 
-    pub(super) fn poll(&mut self) -> Option<Up> {
-        if self.sent < self.accepted + WINDOW { self.send_next() } else { None }
+    /// The reflector passes over those on their way, as they are sealed with a key that has ended.
+    pub(super) fn recall(&mut self) {
+        self.next = self.accepted.max(self.saved);
     }
 
-    pub(super) fn send_next(&mut self) -> Option<Up> {
-        let Unsaved { sealed, was, .. } = self.get_mut(self.sent + 1)?;
+    pub(super) fn has_room(&self) -> bool {
+        self.next < self.accepted + WINDOW
+    }
+
+    pub(super) fn send_next(&mut self, renew: impl FnOnce(&mut Sealed)) -> Option<Up> {
+        self.next = self.next.max(self.saved);
+        let Unsaved { sealed, was, .. } = self.get_mut(self.next + 1)?;
+        renew(sealed);
         let up = Up::Message { sealed: sealed.clone(), was: *was };
-        self.sent += 1;
+        self.next += 1;
+        self.sent = self.sent.max(self.next);
         Some(up)
     }
 

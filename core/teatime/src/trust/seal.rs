@@ -5,8 +5,9 @@ use chacha20poly1305::XChaCha20Poly1305;
 use chacha20poly1305::aead::{Aead, KeyInit, Payload};
 use serde::{Deserialize, Serialize};
 
+use super::grant::Terms;
 use super::keys::{Entropy, KeyPair, PublicKey, Wrapped};
-use super::roster::{Roster, Terms};
+use super::roster::Roster;
 use crate::IslandId;
 use crate::ids::{Counter, SenderId, Seq};
 
@@ -121,13 +122,14 @@ impl Keyring {
     pub fn removal(&self, roster: &Roster, gone: &[PublicKey], entropy: &mut Entropy) -> Terms {
         let (number, old) = self.newest();
         let new = WorldKey(entropy.bytes());
-        let remaining = roster.holders().filter(|holder| !gone.contains(holder));
+        let going = std::collections::BTreeSet::from_iter(gone);
+        let remaining = roster.holders.keys().filter(|holder| !going.contains(holder));
         Terms::Remove {
             gone: gone.to_vec(),
             key: KeyNumber(number.0 + 1),
             commitment: new.commitment(),
             previous: new.seal(Purpose::PreviousKey, [0; 24], &[], &old.0),
-            wrapped: remaining.filter_map(|holder| new.wrap(&holder, entropy)).collect(),
+            wrapped: remaining.filter_map(|holder| new.wrap(holder, entropy)).collect(),
         }
     }
 
@@ -140,6 +142,23 @@ impl Keyring {
     pub(crate) fn open(&self, purpose: Purpose, by: SenderId, sealed: &Sealed) -> Option<Vec<u8>> {
         let key = self.keys.get(sealed.key.0 as usize)?;
         key.open(purpose, nonce(by, sealed.counter), &self.island.0, &sealed.bytes)
+    }
+
+    pub fn seal_message(&self, by: SenderId, counter: Counter, text: &[u8]) -> Sealed {
+        self.seal(Purpose::Message, by, counter, text)
+    }
+
+    pub fn open_message(&self, by: SenderId, sealed: &Sealed) -> Option<Vec<u8>> {
+        self.open(Purpose::Message, by, sealed)
+    }
+
+    /// Puts a message under the newest key, so that nobody who has since been removed can read it.
+    pub(crate) fn renew(&self, by: SenderId, sealed: &mut Sealed) {
+        if sealed.key != self.newest().0
+            && let Some(text) = self.open_message(by, sealed)
+        {
+            *sealed = self.seal_message(by, sealed.counter, &text);
+        }
     }
 
     /// Seals part of the checkpoint that is taken `at` a marker.

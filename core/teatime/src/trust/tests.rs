@@ -113,3 +113,38 @@ fn a_seal_is_bound_to_its_sender_counter_and_purpose() {
     assert_eq!(keys.open(Purpose::Presence, by, &sealed), None);
     assert_eq!(keys.open(Purpose::Message, by, &Sealed { counter: Counter(2), ..sealed }), None);
 }
+
+#[test]
+fn a_single_use_invite_ends_with_its_first_admission_on_every_roster() {
+    let mut club = Club::new();
+    let invite = person(8).public();
+    let (key, wrapped) = club.keys(OWNER).unwrap().wrap_for(&invite, &mut club.entropy).unwrap();
+    let validity = Validity { until_ms: Some(50), is_single_use: true };
+    let terms = Terms::Pass { invite, role: Role::Editor, key, wrapped, salt: [0; 16], validity };
+    club.grant(OWNER, terms.clone()).unwrap();
+    assert_eq!([49, 50].map(|ms| club.roster.lapse_of(&invite, ms)), [None, Some(Lapse::Expired)]);
+    club.admit(8, 2, Role::Editor).unwrap();
+    assert_eq!(club.admit(8, 3, Role::Editor), Err(GrantError::Forbidden));
+    assert_eq!(club.grant(OWNER, terms), Err(GrantError::Stale));
+    assert_eq!(club.roster.lapse_of(&invite, 0), Some(Lapse::Spent));
+}
+
+#[test]
+fn a_removal_takes_the_invites_that_were_made_or_used_and_on_request_the_guests() {
+    let mut club = Club::new();
+    club.invite(OWNER, 8, Role::Viewer).unwrap();
+    club.invite(OWNER, 7, Role::Viewer).unwrap();
+    club.admit(INVITE, 2, Role::Visitor).unwrap();
+    club.grant(8, Terms::Use { device: person(2).public() }).unwrap();
+    club.invite(2, 6, Role::Visitor).unwrap();
+    club.admit(6, 3, Role::Visitor).unwrap();
+    club.invite(3, 5, Role::Visitor).unwrap();
+    let going = |guests| {
+        let gone = club.roster.going_with(person(2).public(), guests, &person(OWNER).public(), 0);
+        Vec::from_iter((1..=9).filter(|number| gone.contains(&person(*number).public())))
+    };
+    assert_eq!(
+        (going(Guests::Stay), going(Guests::Go)),
+        (vec![2, 6, 8, 9], vec![2, 3, 5, 6, 8, 9])
+    );
+}

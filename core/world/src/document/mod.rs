@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use tulgey_teatime::Time;
 
 use crate::chat::MOST_REMARKS;
+use crate::conduct::Conduct;
 use crate::editing::{Bin, Blueprint, History, Versions};
 use crate::ids::DeviceId;
 use crate::placement::{FARTHEST_M, within};
@@ -22,8 +23,8 @@ use crate::{
 use object::StoredObject;
 
 /// Version 2 added fields and kinds, and has `undo` and `bin` in place of `history`. Version 3
-/// added fields and kinds for scripts, spaces and portals.
-const VERSION: u32 = 3;
+/// added fields and kinds for scripts, spaces and portals. Version 4 added `conduct`.
+const VERSION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -52,6 +53,8 @@ pub(crate) struct Document {
     undo: History,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     senses: BTreeSet<(PersonId, ObjectId, Sense)>,
+    #[serde(default, skip_serializing_if = "Conduct::is_unused")]
+    conduct: Conduct,
 }
 
 /// Version 1 kept the inverses of edits, which nothing could apply. They don't say what has been
@@ -110,6 +113,7 @@ impl Document {
             chat: world.chat.clone(),
             tour: world.tour,
             senses: world.senses.clone(),
+            conduct: world.conduct.clone(),
         }
     }
 
@@ -124,6 +128,8 @@ impl Document {
             self;
         let mut world =
             World { people, history, next_step, bin, versions, senses, ..World::default() };
+        self.conduct.check().map_err(|why| format!("conduct: {}", why.trim_end_matches('.')))?;
+        world.conduct = self.conduct;
         for inverse in self.history.into_values().flat_map(|steps| steps.undo) {
             if let OldInverse::Insert(blueprints) = inverse {
                 world.bin.adopt(blueprints);

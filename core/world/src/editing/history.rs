@@ -130,6 +130,12 @@ impl History {
         Stamp(open.map_or(self.count.saturating_add(1), |step| step.number), actor.device)
     }
 
+    /// For an edit that can't be undone, but that others' undo must take as later work.
+    pub(super) fn stamp_no_step(&mut self, actor: &Actor) -> Stamp {
+        self.count = self.count.saturating_add(1);
+        Stamp(self.count, actor.device)
+    }
+
     pub(super) fn record(
         &mut self,
         actor: &Actor,

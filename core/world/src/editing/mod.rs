@@ -15,6 +15,7 @@ mod rehearsal;
 mod scripting;
 mod spaces;
 mod versions;
+mod visiting;
 mod work;
 
 pub use action::Action;

@@ -33,10 +33,13 @@ pub(crate) fn require_editor(from: &Origin) -> Result<(), String> {
 
 impl World {
     pub(crate) fn editor(&self, from: &Origin, now: Time) -> Result<Actor, String> {
-        require_editor(from)?;
+        require_editor(from).map(|()| self.actor(from, now))
+    }
+
+    pub(super) fn actor(&self, from: &Origin, now: Time) -> Actor {
         let person = PersonId::of(&from.sender);
         let name = self.people.get(&person).map_or("Someone", |it| &it.name).to_owned();
-        Ok(Actor { person, device: DeviceId::of(&from.sender), name, now })
+        Actor { person, device: DeviceId::of(&from.sender), name, now }
     }
 
     /// Checks the sender's role, does the job, and adds it to the sender's history: to the step of

@@ -194,16 +194,18 @@ pub(crate) enum Concern {
     /// It is a script's window.
     Window,
     Portal,
+    Comment,
 }
 
 impl Concern {
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::Unsettled,
         Self::Moving,
         Self::Colliding,
         Self::Subscribed,
         Self::Window,
         Self::Portal,
+        Self::Comment,
     ];
 }
 
@@ -229,6 +231,7 @@ impl Object {
             Concern::Colliding => self.has_function("on_collide"),
             Concern::Subscribed => self.life().is_some_and(|life| !life.topics.is_empty()),
             Concern::Portal => self.kind == crate::Kind::Portal,
+            Concern::Comment => self.kind == crate::Kind::Comment,
             Concern::Window => self.traits().subject.is_some(),
         }
     }

@@ -6,6 +6,7 @@
 
 mod activity;
 mod api;
+mod authors;
 mod call;
 mod family;
 mod index;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tulgey_teatime::{Context, Origin, Time};
 
 use super::activity::Cause;
+use super::authors::AUTHOR_IS_LOWERED;
 use super::call::{Callee, Report};
 use super::value::Unfit;
 use super::{Concern, Life, Pending, Value};
@@ -155,6 +156,11 @@ impl World {
 
     fn run(&mut self, callee: Callee, call: Pending, cx: &mut Context<Self>) -> Result<(), String> {
         let (id, head, now) = (callee.id, callee.head, cx.now());
+        if self.is_disowned(head) {
+            self.tree.with_life(id, |life| life.park(call));
+            self.suspend_family(head, AUTHOR_IS_LOWERED, cx);
+            return Err(format!("That script is suspended. {AUTHOR_IS_LOWERED}"));
+        }
         let Some(Report { state, mut effects, cost }) = self.make_call(callee, &call, cx) else {
             return Ok(());
         };
@@ -240,7 +246,7 @@ impl World {
         windows.any(|it| self.tree.get(it).is_some_and(|it| it.traits().subject == Some(id)))
     }
 
-    fn suspend_family(&mut self, head: ObjectId, why: &str, cx: &mut Context<Self>) {
+    pub(super) fn suspend_family(&mut self, head: ObjectId, why: &str, cx: &mut Context<Self>) {
         for id in self.tree.made_by(head).chain([head]).collect::<Vec<_>>() {
             self.tree.with_life(id, |life| life.suspend(cx.now(), why.into()));
         }

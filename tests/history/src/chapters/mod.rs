@@ -1,5 +1,6 @@
 //! The history. Each chapter starts a world of its own, so adding one changes no other's hash.
 
+mod conduct;
 mod documents;
 mod edits;
 mod hands;
@@ -30,4 +31,5 @@ pub(crate) const CHAPTERS: &[(&str, Chapter)] = &[
     ("floods", scripts::floods),
     ("shelf", scripts::shelf),
     ("portals", portals::play),
+    ("conduct", conduct::play),
 ];

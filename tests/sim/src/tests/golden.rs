@@ -264,11 +264,12 @@ fn every_type_has_the_bytes_that_were_released() {
     stored_samples(&mut samples);
     discovery_samples(&mut samples);
     super::golden_side::samples(&mut samples);
+    super::golden_people::samples(&mut samples);
     let released: Vec<_> = include_str!("../../fixtures/wire.txt").lines().collect();
     for (now, released) in samples.0.iter().zip(&released) {
         assert_eq!(now, released);
     }
-    assert_eq!(samples.0.len(), released.len());
+    assert_eq!(samples.0.len(), released.len(), "new:\n{}", samples.0[released.len()..].join("\n"));
 }
 
 /// It holds two checkpoints and ten notes of party 0, the last two of them only in the journal.

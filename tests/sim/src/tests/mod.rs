@@ -2,6 +2,7 @@ mod access;
 mod checkpoints;
 mod crashes;
 mod golden;
+mod golden_people;
 mod golden_side;
 mod mutation;
 mod repair;

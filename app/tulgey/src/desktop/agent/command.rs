@@ -9,6 +9,7 @@ use tulgey_world::{Message, ObjectId, Remark};
 
 use super::building::Job;
 use super::files::Errand;
+use super::people::Managing;
 use super::query::Query;
 use super::scripting::{Sending, Sensing};
 use super::spaces::Journey;
@@ -18,7 +19,8 @@ const VERBS: &str = "create, set, delete, list, grab, release, scale, duplicate,
     keep, versions, go_back, forget, gravity, pace, import, replace, save, export, \
     export_comments, adjust, step_inside, step_out, share, allow, unshare, point, keys, say, chat, \
     script, apply, restart, send, sense, watch, shelf, save_component, \
-    spaces, make_space, set_space, delete_space, go, carry, invite, \
+    spaces, make_space, set_space, delete_space, go, carry, invite, invites, revoke, \
+    members, set_role, remove, mute, gather, \
     wait, sync, status, hash and shot";
 const ADJUSTMENTS: &str =
     "true_scale, metres_a_unit, z_up, earlier, section, page, playing and seek_ms";
@@ -31,6 +33,7 @@ pub(super) enum Command {
         job: Box<Job>,
     },
     Journey(Journey),
+    Manage(Managing),
     Keep(String),
     Sense(Sensing),
     Watch,
@@ -57,6 +60,13 @@ struct Nothing {}
 struct Spot {
     id: ObjectId,
     spot: Vec3,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Gathering {
+    at: Vec3,
+    facing: Option<Vec3>,
 }
 
 type Fields = Map<String, Value>;
@@ -104,9 +114,14 @@ impl Command {
                 // Not with "do" as serde's tag, which would lose the place of a mistake.
                 Self::Build { gesture, job: read(Fields::from_iter([(verb, fields.into())]))? }
             }
-            "go" | "carry" | "invite" => {
-                Self::Journey(read(Fields::from_iter([(verb, fields.into())]))?)
+            "invite" | "invites" | "revoke" | "members" | "set_role" | "remove" | "mute" => {
+                Self::Manage(read(Fields::from_iter([(verb, fields.into())]))?)
             }
+            "gather" => {
+                let Gathering { at, facing } = read(fields)?;
+                Self::Change(Message::Gather { feet: at, facing: facing.unwrap_or(Vec3::NEG_Z) })
+            }
+            "go" | "carry" => Self::Journey(read(Fields::from_iter([(verb, fields.into())]))?),
             "spaces" => ask(fields, Query::Spaces)?,
             "send" => Self::Change(read::<Sending>(fields)?.into()),
             "sense" => Self::Sense(read(fields)?),

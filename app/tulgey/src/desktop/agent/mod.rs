@@ -9,6 +9,7 @@ mod fields;
 mod files;
 mod listing;
 mod notes;
+mod people;
 mod query;
 mod scripting;
 mod shot;
@@ -18,14 +19,14 @@ mod stance;
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 use serde_json::json;
-use tulgey_client::{Event, Invite, Options, Ticket};
+use tulgey_client::{Event, Invite, Options, Role, Ticket};
 use tulgey_world::{Message, STALL, Signal};
 
 use crate::desktop::stop::Stop;
@@ -103,7 +104,7 @@ pub(crate) fn run(
     });
     let answering = visit.clone();
     let answerer = thread::spawn(move || -> Result<()> {
-        answer(&replies, &outcomes)?;
+        answer(&replies, &outcomes, &answering)?;
         answering.client.sync()?;
         ending.end();
         Ok(())
@@ -125,6 +126,12 @@ pub(crate) fn run(
     }
     visit.end();
     result
+}
+
+/// Reads a line and does nothing, for the fuzzer.
+#[doc(hidden)]
+pub fn is_agent_command(line: &[u8]) -> bool {
+    Command::parse(line).is_ok()
 }
 
 fn renew_grips(visit: &Visit) {
@@ -188,6 +195,7 @@ fn obey(
             Ok(Reply::Watching(builder.watch.answered.clone()))
         }
         Command::Journey(journey) => journey.make(&mut builder.stance, home),
+        Command::Manage(managing) => managing.run(&builder.stance),
         Command::Keep(name) => builder.keep(name),
         Command::Pace(pacing) => builder.pace(pacing),
         Command::Errand(errand) => {
@@ -204,7 +212,7 @@ fn obey(
     }
 }
 
-fn answer(replies: &Receiver<Reply>, outcomes: &Receiver<Outcome>) -> Result<()> {
+fn answer(replies: &Receiver<Reply>, outcomes: &Receiver<Outcome>, visit: &Visit) -> Result<()> {
     for reply in replies {
         let line = match reply {
             Reply::Ready(line) => line,
@@ -214,13 +222,20 @@ fn answer(replies: &Receiver<Reply>, outcomes: &Receiver<Outcome>) -> Result<()>
                 continue;
             }
             Reply::After(awaited, line) => loop {
-                match outcomes.recv() {
+                match outcomes.recv_timeout(Duration::from_millis(200)) {
                     Ok((ticket, Ok(()))) if ticket == awaited => break line,
                     Ok((ticket, Err(why))) if ticket == awaited => break failure(&why),
                     Ok((_, Err(why))) => {
                         log::warn!("A change that was answered earlier no longer applies: {why}")
                     }
                     Ok((_, Ok(()))) => {}
+                    Err(RecvTimeoutError::Timeout)
+                        if visit.client.standing().role > Some(Role::Viewer) => {}
+                    Err(RecvTimeoutError::Timeout) => {
+                        break failure(
+                            &"This agent has been made a viewer, so the change waits until it may send again.",
+                        );
+                    }
                     Err(_) => break failure(&tulgey_client::Error::Stopped),
                 }
             },

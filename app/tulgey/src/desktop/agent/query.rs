@@ -90,8 +90,12 @@ Self::Comments => {
             }
             Self::Sync => client.sync().map(|()| success(json!({})))?,
             Self::Status => {
-                let (time, people, tour) =
-                    client.read(|it| (it.now(), it.model().people().clone(), it.model().tour()))?;
+                let (time, people, tour, conduct, devices) = client.read(|it| {
+                    let devices = it.senders().map(|it| (PersonId::of(&it), it.device()));
+                    let (world, devices) = (it.model(), devices.collect::<HashMap<_, _>>());
+                    (it.now(), world.people().clone(), world.tour(), world.conduct().clone(), devices)
+                })?;
+                let roles: HashMap<_, _> = client.members().iter().map(|it| (it.device, it.role.to_string())).collect();
                 let (space, sender) = (visit.space()?, client.sender());
                 let (laws, [undo, redo]) = client.read(move |island| {
                     let world = island.model();
@@ -100,7 +104,18 @@ Self::Comments => {
                 let (gravity, pace) = laws.unwrap_or_default();
                 let mut heads = heads.all();
                 heads.retain(|id, _| people.contains_key(id));
-                let person = |(id, it): (_, &Person)| json!({ "id": id, "name": it.name, "head": heads.get(id), "space": it.space });
+                let person = |(id, it): (_, &Person)| {
+                    let device = devices.get(id);
+                    json!({
+                        "id": id,
+                        "name": it.name,
+                        "head": heads.get(id),
+                        "space": it.space,
+                        "device": device.map(ToString::to_string),
+                        "role": device.and_then(|it| roles.get(it)),
+                        "muted": device.is_some_and(|it| conduct.is_muted(it)),
+                    })
+                };
                 let people: Vec<_> = people.iter().map(person).collect();
                 drop(heads);
                 let standing = client.standing();
@@ -117,6 +132,7 @@ Self::Comments => {
                     "undo": undo,
                     "redo": redo,
                     "repairs": standing.repairs,
+                    "forgeries": standing.forgeries,
                     "connected": standing.connected,
                     "unsaved": client.unsaved(),
                     "not_saved": standing.trouble,

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tulgey_client::{Invite, Role};
+use tulgey_client::Invite;
 use tulgey_world::{
     Action, Goal, Kind, Message, ObjectId, Placement, Property, Setting, SpaceId, World, sill,
 };
@@ -83,7 +83,6 @@ pub(super) fn as_given(goal: &Goal) -> String {
 pub(super) enum Journey {
     Go { space: SpaceId },
     Carry { id: ObjectId, through: ObjectId },
-    Invite { role: String },
 }
 
 impl Journey {
@@ -91,16 +90,6 @@ impl Journey {
         match self {
             Self::Go { space } => Ok(Reply::After(stance.go(space)?, success(json!({}))?)),
             Self::Carry { id, through } => carry(id, through, stance, home),
-            Self::Invite { role } => {
-                let role = [Role::Viewer, Role::Visitor, Role::Editor, Role::Owner]
-                    .into_iter()
-                    .find(|it| it.to_string() == role);
-                let invite = stance
-                    .visit
-                    .client
-                    .invite_for(role.context("\"role\" is viewer, visitor, editor or owner.")?)?;
-                success(json!({ "invite": invite.to_string() })).map(Reply::Ready)
-            }
         }
     }
 }

@@ -52,6 +52,14 @@ pub(super) fn comments(ui: &mut Ui, form: &mut Form<'_>, page: &mut Page) {
     };
     let rows: Vec<_> = comments.iter().map(row).collect();
     let resolve = |ui: &mut Ui, form: &mut Form<'_>, id| {
+        if !form.visit.can_edit() {
+            let me = form.visit.device_of(form.visit.me);
+            let is_mine = visit.marks.get(&id).zip(me).is_some_and(|(it, me)| it.is_made_by(&me));
+            if is_mine {
+                offer(ui, form, "Delete", Deed::Send(Message::Delete { id }));
+            }
+            return;
+        }
         let action = Action::Set { id, properties: vec![Property::Resolved(!page.shows_resolved)] };
         offer(
             ui,

@@ -125,7 +125,7 @@ pub(super) fn tools(ui: &mut Ui, form: &mut Form<'_>) {
         command(ui, form, "Remove the corner", Command::RemoveCorner);
     }
     if !form.visit.can_edit() {
-        hint(ui, "Only an editor can change how this world is built.");
+        hint(ui, "Only an editor can change how this world is built. A visitor can comment.");
     }
 }
 

@@ -133,8 +133,8 @@ impl Sequencer {
             return;
         } else if let Some(grant) = grant {
             let fits = matches!(grant.terms, Terms::Admit { device, .. } if device == knocking);
-            match fits.then(|| self.roster.apply(&grant)) {
-                Some(Ok(())) => self.append(Happening::Grant(grant)),
+            match fits.then(|| self.grant(grant)) {
+                Some(Ok(())) => {}
                 // The roster has just changed. The knock stays open, to be answered again.
                 Some(Err(GrantError::Stale)) => return,
                 Some(Err(GrantError::Full)) => return self.turn_away(knocker),

@@ -4,19 +4,20 @@ use std::sync::Arc;
 
 use quinn::SendStream;
 use tokio::task::spawn_blocking;
+use tulgey_teatime::Role;
 use tulgey_teatime::protocol::*;
 
 use super::{Caller, Frames, STALL, say};
 use crate::vault::Vault;
 
 pub(super) async fn put(
-    caller: Arc<Caller>,
+    (caller, role): (Arc<Caller>, Role),
     name: AssetName,
     size: AssetSize,
     send: &mut SendStream,
     frames: &mut Frames,
 ) -> Option<SideDown> {
-    let begin = move || caller.holds.put(name, size, caller.sender.device());
+    let begin = move || caller.holds.put(name, size, (caller.sender.device(), role));
     let mut step = spawn_blocking(begin).await.ok()?;
     if let Ok(upload) = &step {
         say(send, &SideDown::SendFrom(upload.next)).await?;

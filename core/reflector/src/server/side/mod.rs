@@ -11,7 +11,7 @@ use quinn::{Connection, SendStream};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tulgey_teatime::protocol::*;
-use tulgey_teatime::{Role, Sender};
+use tulgey_teatime::{PublicKey, Role, Sender};
 
 use super::connection::{Frames, close};
 use super::island::{self, Input};
@@ -31,6 +31,13 @@ pub(super) struct Annex {
 impl Annex {
     pub(super) fn new(vault: Vault) -> Self {
         Self { vault: vault.into(), casts: Default::default(), connections: Mutex::default() }
+    }
+
+    /// Ends all that a device has under way. What it begins anew is checked anew.
+    pub(super) fn cut_off(&self, device: PublicKey) {
+        let connections = lock(&self.connections);
+        let theirs = connections.iter().filter(|(sender, _)| sender.device() == device);
+        theirs.for_each(|(_, connection)| close(connection, &Farewell::Retry));
     }
 }
 
@@ -64,6 +71,7 @@ pub(super) async fn serve(
         close(&earlier, &Farewell::Retry);
     }
     connection.set_max_concurrent_bi_streams(super::endpoint::SIDE_STREAMS.into());
+    connection.set_receive_window(super::endpoint::SIDE_BUFFER_BYTES.into());
     say(&mut first, &SideDown::Ready).await;
 
     let caller = Arc::new(Caller { sender, holds: Holds::new(annex.vault.clone()), annex });
@@ -92,11 +100,12 @@ async fn errand(
     mut frames: Frames,
 ) -> Option<()> {
     let first = frames.next_within(MAX_SIDE_FRAME_BYTES, STALL).await?;
-    let may_send = vouch(&island, caller.sender).await?.0 > Role::Viewer;
+    let (role, _) = vouch(&island, caller.sender).await?;
+    let may_send = role > Role::Viewer;
     let (send, frames) = (&mut send, &mut frames);
     let last_word = match first {
         SideUp::Put { name, size } if may_send => {
-            assets::put(caller, name, size, send, frames).await
+            assets::put((caller, role), name, size, send, frames).await
         }
         SideUp::Get { name, from } => assets::get(&caller.annex.vault, name, from, send).await,
         SideUp::Cast { channel } if may_send => casts::cast(&caller, channel, send, frames).await,
