@@ -25,7 +25,7 @@ pub(crate) struct Newer;
 
 /// How a file ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Lapse {
+pub(crate) enum Ending {
     Whole,
     /// In the middle of a record, as a crash during a write leaves it.
     Torn,
@@ -47,7 +47,7 @@ pub(crate) fn raw_record(body: &[u8]) -> Vec<u8> {
 }
 
 /// The records before the first that is not whole.
-pub(crate) fn read<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<(Vec<T>, Lapse), Newer> {
+pub(crate) fn read<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<(Vec<T>, Ending), Newer> {
     let mut records = Vec::new();
     match take(&mut bytes).map(decode) {
         Ok(Some((MAGIC, VERSION))) => {}
@@ -61,18 +61,18 @@ pub(crate) fn read<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<(Vec<T>, Lap
             Err(ending) => return Ok((records, ending)),
         }
     }
-    Ok((records, Lapse::Whole))
+    Ok((records, Ending::Whole))
 }
 
-pub(crate) fn take<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], Lapse> {
-    let (prefix, rest) = bytes.split_first_chunk::<PREFIX_BYTES>().ok_or(Lapse::Torn)?;
+pub(crate) fn take<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], Ending> {
+    let (prefix, rest) = bytes.split_first_chunk::<PREFIX_BYTES>().ok_or(Ending::Torn)?;
     let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|index| prefix[at + index]));
     if word(0) != !word(4) {
-        return Err(Lapse::Damaged);
+        return Err(Ending::Damaged);
     }
-    let (body, rest) = rest.split_at_checked(word(0) as usize).ok_or(Lapse::Torn)?;
+    let (body, rest) = rest.split_at_checked(word(0) as usize).ok_or(Ending::Torn)?;
     if blake3::hash(body).as_bytes()[..8] != prefix[8..] {
-        return Err(Lapse::Damaged);
+        return Err(Ending::Damaged);
     }
     *bytes = rest;
     Ok(body)
@@ -90,7 +90,7 @@ mod tests {
     fn a_cut_is_torn_and_keeps_the_records_before_it() {
         let file = file();
         for end in file.len() - record(&"second").len() + 1..file.len() {
-            assert_eq!(read(&file[..end]), Ok((vec!["first".to_owned()], Lapse::Torn)));
+            assert_eq!(read(&file[..end]), Ok((vec!["first".to_owned()], Ending::Torn)));
         }
     }
 
@@ -99,7 +99,7 @@ mod tests {
         for bit in 0..file().len() * 8 {
             let mut file = file();
             file[bit / 8] ^= 1 << (bit % 8);
-            assert_eq!(read::<String>(&file).unwrap().1, Lapse::Damaged, "bit {bit}");
+            assert_eq!(read::<String>(&file).unwrap().1, Ending::Damaged, "bit {bit}");
         }
     }
 

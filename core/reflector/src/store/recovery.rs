@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tulgey_teatime::Time;
 use tulgey_teatime::protocol::Seq;
 
-use super::format::{self, Block, Lapse};
+use super::format::{self, Block, Ending};
 use super::{CHECKPOINT, Chore, Disk, JOURNAL, Listing, Store, StoreError, file_name, numbers};
 use crate::history::{History, Kept};
 
@@ -87,7 +87,7 @@ impl<D: Disk> Store<D> {
                 // The last goes first, so that a crash halfway leaves the same break.
                 self.chores.push_front(Chore::MoveAside(name));
                 continue;
-            } else if ending == Lapse::Damaged {
+            } else if ending == Ending::Damaged {
                 log::warn!(
                     "The file {name} is damaged. What can be read is used, and a copy is set aside."
                 );
