@@ -7,7 +7,7 @@ use tulgey_teatime::protocol::AssetName;
 
 use super::{Stage, Vault, lock};
 use crate::history::Needed;
-use crate::store::format::{self, Lapse};
+use crate::store::format::{self, Ending};
 use crate::store::{Disk, Folder, write_whole};
 
 /// With a simulation version, the file that lists the assets of the copies from before it.
@@ -31,7 +31,7 @@ impl Vault {
         for file in disk.list().ok()?.iter().filter(|file| file.starts_with(KEPT_BEFORE)) {
             let (mut lists, ending) =
                 format::read::<Vec<AssetName>>(&disk.read(file).ok()?).ok()?;
-            kept.extend(lists.pop().filter(|_| ending == Lapse::Whole)?);
+            kept.extend(lists.pop().filter(|_| ending == Ending::Whole)?);
         }
         Some(kept)
     }
