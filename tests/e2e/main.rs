@@ -4,10 +4,15 @@
 
 mod agent;
 mod building;
+mod edge;
+mod fleet;
 mod importing;
 mod keeping;
 mod library;
 mod mistakes;
+mod moving;
+#[path = "../../core/reflector/src/shelf/tests/nats.rs"]
+mod nats;
 mod portals;
 mod programs;
 mod released;

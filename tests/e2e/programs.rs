@@ -102,7 +102,11 @@ fn read_lines(
 
 impl Running {
     pub(crate) fn start(command: &mut Command) -> Self {
-        Self::spawn(command.stderr(Stdio::piped()).env("RUST_LOG", "panels=trace"))
+        Self::logging("panels=trace", command)
+    }
+
+    pub(crate) fn logging(filter: &str, command: &mut Command) -> Self {
+        Self::spawn(command.stderr(Stdio::piped()).env("RUST_LOG", filter))
     }
 
     pub(crate) fn logging_to(command: &mut Command, file: &Path) -> Self {
@@ -145,7 +149,11 @@ impl Running {
     /// The next link or JSON object that it prints.
     #[track_caller]
     pub(crate) fn line(&self) -> String {
-        self.lines.recv_timeout(DEADLINE).expect("the program prints a line")
+        self.line_within(DEADLINE).expect("the program prints a line")
+    }
+
+    pub(crate) fn line_within(&self, patience: std::time::Duration) -> Option<String> {
+        self.lines.recv_timeout(patience).ok()
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) {

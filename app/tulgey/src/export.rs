@@ -27,43 +27,59 @@ fn entry(hash: AssetHash) -> String {
     format!("assets/{hash}")
 }
 
-/// A world's state, with the client that can get its assets.
-pub(crate) struct Export<'a> {
-    client: &'a Client<World>,
+/// A world's state at one moment.
+pub(crate) struct Contents {
     document: String,
     assets: Vec<AssetHash>,
     /// Those that only undo needs have none.
     names: HashMap<AssetHash, String>,
 }
 
-impl<'a> Export<'a> {
-    pub(crate) fn of(client: &'a Client<World>) -> Result<Self> {
-        let (document, assets, names) = client.read(|island| {
-            let files = island.model().objects().filter_map(|(_, it)| it.content().file());
-            let names = files.map(|file| (file.hash, file.name.clone())).collect();
-            (island.export(), island.model().assets(), names)
-        })?;
-        let document = document?;
+impl Contents {
+    pub(crate) fn of(island: &Island<World>) -> Result<Self> {
+        let files = island.model().objects().filter_map(|(_, it)| it.content().file());
+        let names = files.map(|file| (file.hash, file.name.clone())).collect();
+        let document = island.export()?;
         ensure!(
             document.len() as u64 <= MAX_DOCUMENT_MIB << 20,
             "The world is over {MAX_DOCUMENT_MIB} MiB as an export, which could not be opened, so forget some versions or empty the bin first."
         );
-        Ok(Self { client, document, assets, names })
+        Ok(Self { document, assets: island.model().assets(), names })
+    }
+
+    pub(crate) fn name_of(&self, hash: &AssetHash) -> String {
+        self.names.get(hash).cloned().unwrap_or("an old file".into())
+    }
+}
+
+/// Contents, with the client that can get their assets.
+pub(crate) struct Export<'a> {
+    client: &'a Client<World>,
+    contents: Contents,
+}
+
+impl<'a> Export<'a> {
+    pub(crate) fn of(client: &'a Client<World>) -> Result<Self> {
+        Ok(Self::from(client, client.read(Contents::of)??))
+    }
+
+    pub(crate) fn from(client: &'a Client<World>, contents: Contents) -> Self {
+        Self { client, contents }
     }
 
     pub(crate) fn extension(&self) -> &'static str {
-        if self.assets.is_empty() { "json" } else { EXTENSION }
+        if self.contents.assets.is_empty() { "json" } else { EXTENSION }
     }
 
     /// What to say to someone who might pass the file on. Versions, undo and the bin count too.
     pub(crate) fn caution(&self) -> Option<&'static str> {
-        self.document.contains("tulgey://").then_some("The export holds an invite, as a portal to another world does, so whoever has the file can go there.")
+        self.contents.document.contains("tulgey://").then_some("The export holds an invite, as a portal to another world does, so whoever has the file can go there.")
     }
 
     /// Gives a sentence if some assets had to be left out.
     pub(crate) fn write(&self, path: &Path) -> Result<Option<String>> {
-        if self.assets.is_empty() {
-            return files::write(path, self.document.as_bytes()).map(|()| None);
+        if self.contents.assets.is_empty() {
+            return files::write(path, self.contents.document.as_bytes()).map(|()| None);
         }
         let mut missing = Vec::new();
         files::write_with(path, |file| {
@@ -71,8 +87,8 @@ impl<'a> Export<'a> {
             // Most imports are compressed already.
             let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
             zip.start_file(DOCUMENT, SimpleFileOptions::default())?;
-            zip.write_all(self.document.as_bytes())?;
-            for hash in &self.assets {
+            zip.write_all(self.contents.document.as_bytes())?;
+            for hash in &self.contents.assets {
                 match stock::fetch(&self.client.assets(), *hash, PATIENCE, |_| true) {
                     Ok(bytes) => {
                         zip.start_file(entry(*hash), stored)?;
@@ -82,7 +98,8 @@ impl<'a> Export<'a> {
                         if self.client.standing().connected =>
                     {
                         missing.push(
-                            self.names
+                            self.contents
+                                .names
                                 .get(hash)
                                 .map_or("an old file".into(), |it| format!("{it:?}")),
                         )

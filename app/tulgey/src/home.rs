@@ -8,12 +8,13 @@ use anyhow::{Result, anyhow, ensure};
 use tulgey_client::{Client, Device, Error, Event, Invite, IslandId, Options, ReflectorLink, Role};
 use tulgey_reflector::{Limits, Reflector};
 use tulgey_view::Mailbox;
-use tulgey_world::World;
+use tulgey_world::{Template, World};
 
 use crate::export::Seed;
+use crate::hosting::{Mapping, Reflectors};
 use crate::portals::Acquaintance;
 use crate::visit::Visit;
-use crate::worlds::{Known, Shelf};
+use crate::worlds::{self, Known, Shelf};
 
 pub(crate) const HOME_WORLD: &str = "home";
 const MAX_NAME_CHARS: usize = 100;
@@ -25,11 +26,13 @@ pub(crate) struct Home {
     pub(crate) device: Device,
     pub(crate) mine: Shelf,
     pub(crate) visited: Shelf,
+    pub(crate) reflectors: Reflectors,
     pub(crate) acquaintance: Acquaintance,
     listen: SocketAddr,
     pub(crate) limits: Limits,
     /// Started when a world of one's own is first wanted, and then kept for whoever is in those.
     reflector: Mutex<Option<Reflector>>,
+    mapping: Mutex<Option<Mapping>>,
 }
 
 pub(crate) struct Entered {
@@ -53,6 +56,8 @@ impl Home {
             device,
             mine,
             visited,
+            reflectors: Reflectors(data.join("reflectors")),
+            mapping: Mutex::default(),
             acquaintance: Acquaintance::default(),
             listen,
             limits: Limits::default(),
@@ -77,12 +82,49 @@ impl Home {
 
     /// Where others reach the hosted worlds now, if there are any.
     pub(crate) fn link(&self) -> Option<ReflectorLink> {
-        self.reflector.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(Reflector::link)
+        let mut link =
+            self.reflector.lock().unwrap_or_else(PoisonError::into_inner).as_ref()?.link();
+        link.reach.addresses.extend(self.outside().map(|it| it.to_string()));
+        Some(link)
+    }
+
+    /// Where the router forwards from, once it has been asked to.
+    pub(crate) fn outside(&self) -> Option<SocketAddr> {
+        self.mapping.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|it| it.address)
+    }
+
+    /// From now on, invites carry the address that it gives too.
+    pub(crate) fn open_to_outside(&self) -> Result<SocketAddr> {
+        if let Some(address) = self.outside() {
+            return Ok(address);
+        }
+        let mapping =
+            Mapping::open(self.with_reflector(Reflector::link)?.reach.addresses[0].parse()?)?;
+        Ok(self.mapping.lock().unwrap_or_else(PoisonError::into_inner).insert(mapping).address)
+    }
+
+    pub(crate) fn folder_of(&self, id: IslandId) -> PathBuf {
+        self.data.join("reflector").join("islands").join(id.to_string())
+    }
+
+    /// `name`, or one like it that none of this person's worlds has.
+    pub(crate) fn unused_name(&self, name: &str) -> String {
+        let (others, _) = self.mine.survey();
+        unused(name, |name| others.iter().any(|it| it.is_called(name)))
+    }
+
+    /// A path in the folder of exports that is not taken.
+    pub(crate) fn new_file(&self, stem: &str, extension: &str) -> Result<PathBuf> {
+        std::fs::create_dir_all(&self.files)
+            .map_err(|why| anyhow!("The folder {:?} can't be made ({why}).", self.files))?;
+        let path = |name: &str| self.files.join(format!("{name}.{extension}"));
+        Ok(path(&unused(stem, |name| path(name).exists())))
     }
 
     /// Saves every hosted world, and sends those who are in them away.
     pub(crate) fn stop_hosting(&self) {
         self.reflector.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.mapping.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 
     /// The hosted world of this name, or the home world. One that is new starts as `seed`.
@@ -96,12 +138,28 @@ impl Home {
         let (all, fault) = self.mine.survey();
         let renamed_home = all.iter().find(|it| it.home && name.is_none());
         let name = name.unwrap_or(HOME_WORLD);
-        match (renamed_home.or(all.iter().find(|it| it.hosted && it.is_called(name))), fault) {
+        match (
+            renamed_home
+                .or(all.iter().find(|it| (it.hosted || self.has_copy(it)) && it.is_called(name))),
+            fault,
+        ) {
             (Some(known), _) => Ok(known.clone()),
             // It may be the one that can't be read, and would seem to have started afresh.
             (None, Some(fault)) => Err(fault),
             (None, None) => self.found(name, seed()?, None),
         }
+    }
+
+    /// Any other world on this device, or a new one, as there is nowhere to show an error but in a world.
+    pub(crate) fn stand_in(&self, enter: impl Fn(Known) -> Result<Entered>) -> Result<Entered> {
+        let other = self
+            .mine
+            .survey()
+            .0
+            .into_iter()
+            .filter(|it| it.hosted)
+            .find_map(|known| enter(known).ok());
+        other.map_or_else(|| enter(self.found("Spare", worlds::begin(Template::Empty)?, None)?), Ok)
     }
 
     /// Creates a world on `reflector`, or else on this folder's own.
@@ -124,13 +182,15 @@ impl Home {
         let known =
             Known { name, hosted, invite, shared, unlisted: false, home: false, is_new: true };
         self.mine.put(&known)?;
+        reflector.map(|link| self.reflectors.put(link)).transpose()?;
         Ok(known)
     }
 
     /// With the addresses that its reflector has today.
     fn addressed(&self, mut known: Known) -> Result<Known> {
         if known.hosted {
-            let (near, far) = self.with_reflector(|it| (it.local_link().reach, it.link().reach))?;
+            let (near, far) =
+                (self.with_reflector(Reflector::local_link)?.reach, self.own_link()?.reach);
             known.invite.reach = near;
             known.shared = known.shared.map(|shared| Invite { reach: far, ..shared });
         }
@@ -177,10 +237,15 @@ impl Home {
 
     /// Asking for a new invite is no cure for one's own world.
     fn explain(&self, known: &Known, why: anyhow::Error) -> anyhow::Error {
-        if !known.hosted || !matches!(why.downcast_ref(), Some(Error::Refused(_))) {
+        if self.has_copy(known) {
+            let name = &known.name;
+            return anyhow!(
+                "The world {name:?} has moved to another reflector. {why} If that is gone for good, open the copy that stayed here, with --take-back or in My worlds."
+            );
+        } else if !known.hosted || !matches!(why.downcast_ref(), Some(Error::Refused(_))) {
             return why;
         }
-        let folder = self.data.join("reflector").join("islands").join(known.id().to_string());
+        let folder = self.folder_of(known.id());
         let (name, record) = (&known.name, self.mine.path(known.id()));
         match folder.exists() {
             true => anyhow!("The world {name:?}, which is in {folder:?}, can't be opened: {why}"),
@@ -209,14 +274,22 @@ impl Home {
         Ok(Entered { known: self.settle_in(&visit, known, name)?, visit, mailbox })
     }
 
+    /// After a move while the person is inside.
+    pub(crate) fn follow(&self, visit: &Visit, known: Known, name: &str) -> Result<Known> {
+        let known = self.relocate(&visit.client, known)?;
+        self.settle_in(visit, self.addressed(known)?, name)
+    }
+
     /// One's own world is listed, and somebody else's is remembered.
-    pub(crate) fn settle_in(&self, visit: &Visit, mut known: Known, name: &str) -> Result<Known> {
-        let standing = visit.client.standing();
+    pub(crate) fn settle_in(&self, visit: &Visit, known: Known, name: &str) -> Result<Known> {
+        let (standing, mut known) = (visit.client.standing(), self.relocate(&visit.client, known)?);
         if known.hosted {
             visit.client.list_as((!known.unlisted).then(|| title(&known, name)).as_deref())?;
             // The one that it was made with may have been revoked.
             if let Some(shared) = &mut known.shared {
-                shared.secret = visit.client.invite_for(Role::Editor)?.secret;
+                let standing =
+                    visit.client.invite_for(Role::Editor).inspect_err(|why| log::warn!("{why}"));
+                shared.secret = standing.map_or(shared.secret, |it| it.secret);
             }
         } else if let Ok(Some(mine)) = self.mine.get(known.id()) {
             // An owner's invite is not for passing on, so the editor's is offered at the same address.
@@ -231,6 +304,14 @@ impl Home {
         }
         Ok(known)
     }
+}
+
+/// `name`, or else the first of "`name` 2", "`name` 3" and so on that isn't taken.
+pub(crate) fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let name: String = name.trim().chars().filter(|it| !it.is_control()).take(90).collect();
+    let mut names =
+        (1..).map(|number| if number == 1 { name.clone() } else { format!("{name} {number}") });
+    names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 pub(crate) fn checked_name(name: &str) -> Result<String> {

@@ -11,6 +11,7 @@ mod files;
 mod fonts;
 mod headset;
 mod home;
+mod hosting;
 mod import;
 mod lobby;
 mod portals;

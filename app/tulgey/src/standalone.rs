@@ -51,15 +51,10 @@ pub fn wear(
         known.unlisted |= launch.invite.is_some();
         home.enter(known, &preferences.name)
     };
-    // There is nowhere to show an error but in a world, so any other will do, or a new one.
     let (entered, fault) =
         match home.hosted(None, || worlds::begin(Template::Island)).and_then(enter) {
             Ok(entered) => (entered, None),
-            Err(why) => {
-                let other = home.mine.survey().0.into_iter().find_map(|known| enter(known).ok());
-                let spare = || enter(home.found("Spare", worlds::begin(Template::Empty)?, None)?);
-                (other.map_or_else(spare, Ok)?, Some(why))
-            }
+            Err(why) => (home.stand_in(enter)?, Some(why)),
         };
     let mut stay = Stay::new(home, entered, preferences);
     stay.may_record = launch.may_record;

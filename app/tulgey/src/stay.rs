@@ -52,6 +52,12 @@ impl Stay {
         self.began.elapsed()
     }
 
+    /// Work that is not saved, or the world for the others in it.
+    pub(crate) fn would_lose_by_quitting(&self) -> bool {
+        let lobby = self.steward.lobby();
+        lobby.unsaved > 0 || (lobby.here.is_hosted && self.view.has_company())
+    }
+
     /// As if it had been chosen in the menu.
     pub(crate) fn ask(&mut self, request: Request) {
         self.requests.push(request);

@@ -12,6 +12,7 @@ use tulgey_view::{
 use tulgey_world::{File, Message, ObjectId, PersonId, Sense, Share, SpaceId, World};
 
 use crate::background;
+use crate::hosting::Tidings;
 use crate::screens::Screens;
 use crate::stock::Stock;
 
@@ -24,6 +25,7 @@ pub(crate) struct Visit {
     pub(crate) stock: Arc<Stock>,
     pub(crate) screens: Arc<Screens>,
     pub(crate) is_watching: bool,
+    pub(crate) tidings: Tidings,
     island: IslandId,
     listener: Listener,
     /// It is read for as long as something is being carried out of this world.
@@ -62,10 +64,12 @@ impl Visit {
     ) -> Result<(Self, Mailbox)> {
         let (mut courier, mailbox) = tulgey_view::courier();
         let listener = Listener::default();
-        let its_listener = listener.clone();
+        let tidings = Tidings::default();
+        let (its_listener, its_tidings) = (listener.clone(), tidings.clone());
         let client =
             Client::join(invite, device, options, move |island: &Island<World>, event| {
                 its_listener.hear(&event);
+                its_tidings.hear(island, &event);
                 courier.hear(island, &event);
                 also(event);
             })?;
@@ -77,6 +81,7 @@ impl Visit {
             stock,
             screens,
             is_watching,
+            tidings,
             island,
             listener,
             errands: Arc::default(),

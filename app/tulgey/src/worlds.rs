@@ -40,7 +40,7 @@ pub(crate) struct Known {
     pub(crate) shared: Option<Invite>,
     /// Whether a hosted world is to be kept from those nearby.
     pub(crate) unlisted: bool,
-    /// Whether it is the home world under another name.
+    /// Whether it is the home world, under another name or on another reflector.
     pub(crate) home: bool,
     /// Whether it has only just been made.
     pub(crate) is_new: bool,
@@ -71,7 +71,7 @@ impl Known {
     }
 
     pub(crate) fn is_home(&self) -> bool {
-        self.hosted && (self.home || self.is_called(HOME_WORLD))
+        self.home || (self.hosted && self.is_called(HOME_WORLD))
     }
 
     /// What is said to someone who has just come in.

@@ -49,7 +49,10 @@ mod writing;
 pub use desk::Desk;
 pub use lettering::{Typeface, has_letter};
 pub use look::likeness;
-pub use menu::{Caller, Entry, Folder, Here, Listed, Lobby, Member, Pass, Request, Task};
+pub use menu::{
+    Caller, Edge, Entry, Folder, Here, Hosting, Listed, Lobby, Member, Pass, Request, Task,
+    Whereabouts,
+};
 pub use news::{Courier, Mailbox, courier};
 pub use place::Standpoint;
 pub use portals::{Absence, Portrait};

@@ -6,9 +6,12 @@ use glam::Vec3;
 use tulgey_scene::Pose;
 use tulgey_teatime::Ticket;
 
+use crate::Lobby;
 use crate::follower::Follower;
 use crate::visit::Visit;
 
+const HOST_IS_LOST: &str =
+    "Reconnecting… If the host is gone, an editor can take over in the menu.";
 const RECONNECTING: &str = "Reconnecting… What you do is kept, and sent when the link is back.";
 const REFUSAL_FOR: Duration = Duration::from_secs(4);
 /// A healthy disk answers sooner than this, so the word "Saved" doesn't flicker.
@@ -62,7 +65,7 @@ impl Notices {
         self.passing = None;
     }
 
-    pub(crate) fn update(&mut self, visit: &mut Visit, warning: Option<&str>, now: Duration) {
+    pub(crate) fn update(&mut self, visit: &mut Visit, lobby: &Lobby, now: Duration) {
         self.passing.take_if(|(_, until)| now >= *until);
         if let Some((_, why)) = visit.refusals.drain(..).next() {
             self.say(why, now + REFUSAL_FOR);
@@ -72,19 +75,25 @@ impl Notices {
         if standing.saved < visit.sent {
             self.awaited.get_or_insert((visit.sent, now));
         }
-        (self.status, self.lasting) = match (warning, standing.connected, &standing.trouble) {
-            (Some(warning), ..) => (Status::NotSaved, Some(warning.into())),
-            (_, false, _) => (Status::Reconnecting, Some(RECONNECTING.into())),
-            (.., Some(why)) => (
-                Status::NotSaved,
-                Some(format!("Not saved: {why}. Saving resumes when the host's disk is mended.")),
-            ),
-            _ if visit.supply.is_sending() => (Status::Saving, None),
-            _ if self.awaited.is_some_and(|(_, since)| now >= since + SLOW_SAVE) => {
-                (Status::Saving, None)
-            }
-            _ => (Status::Saved, None),
-        };
+        (self.status, self.lasting) =
+            match (lobby.warning.as_deref(), standing.connected, &standing.trouble) {
+                (Some(warning), ..) => (Status::NotSaved, Some(warning.into())),
+                (_, false, _) if lobby.whereabouts.is_lost => {
+                    (Status::Reconnecting, Some(HOST_IS_LOST.into()))
+                }
+                (_, false, _) => (Status::Reconnecting, Some(RECONNECTING.into())),
+                (.., Some(why)) => (
+                    Status::NotSaved,
+                    Some(format!(
+                        "Not saved: {why}. Saving resumes when the host's disk is mended."
+                    )),
+                ),
+                _ if visit.supply.is_sending() => (Status::Saving, None),
+                _ if self.awaited.is_some_and(|(_, since)| now >= since + SLOW_SAVE) => {
+                    (Status::Saving, None)
+                }
+                _ => (Status::Saved, None),
+            };
     }
 
     pub(crate) fn text(&self) -> Option<&str> {

@@ -244,8 +244,10 @@ impl Line {
             let take = async {
                 while let Some(SideDown::Reply { from, sealed }) = down.hear().await {
                     let mut last = counters.get(&from).copied().unwrap_or_default();
+                    // Someone who has been removed has the older keys, and could sign as anyone.
                     if let Some(reply) = self.unseal(None, from, &sealed, &mut last)
                         && self.may_reply(from).await
+                        && sealed.key == self.casts.side.access().roster.newest_key()
                     {
                         counters.insert(from, last);
                         replied.send((from, reply)).await.ok()?;

@@ -67,9 +67,8 @@ impl<M: Model> Client<M> {
         }
         let (commands, queued) = tokio::sync::mpsc::unbounded_channel();
         let (shared, sender) = (Arc::new(Shared::new(commands)), replica.sender());
-        let (island, fingerprint) = (invite.island, invite.reach.fingerprint);
-        let side =
-            Arc::new(Side::new(Caller { island, fingerprint, device: device.key.clone(), sender }));
+        let island = invite.island;
+        let side = Arc::new(Side::new(Caller { island, device: device.key.clone(), sender }));
         let told = shared.clone();
         let assets = Assets::new(side.clone(), device.cache.unowned(), move |uploads| {
             told.update(|state| state.uploads = uploads);
@@ -101,15 +100,15 @@ impl<M: Model> Client<M> {
     }
 
     /// The invite that this client joined by. If its reflector has been found at another address,
-    /// that address comes first, so this is the one to keep.
+    /// that address comes first, and if the island has moved it leads there. So this is the one to keep.
     pub fn invite(&self) -> Invite {
         let mut invite = self.invite.clone();
-        if let Some(address) = self.shared.state().moved_to.clone() {
+        let state = self.shared.state();
+        invite.reach = state.reach.clone().unwrap_or(invite.reach);
+        if let Some(address) = state.moved_to.clone() {
+            let most = MAX_KEPT_ADDRESSES.max(invite.reach.addresses.len());
             invite.reach.addresses.insert(0, address);
-            invite
-                .reach
-                .addresses
-                .truncate(MAX_KEPT_ADDRESSES.max(self.invite.reach.addresses.len()));
+            invite.reach.addresses.truncate(most);
         }
         invite
     }

@@ -11,7 +11,8 @@ use tokio::time::{Instant, MissedTickBehavior};
 use tulgey_teatime::protocol::{Farewell, Reach, Replica, Seq};
 use tulgey_teatime::{Event, Failure, Island, Model, Time};
 
-use crate::dial::{FIRST_CONTACT, Line, dial};
+use crate::dial::{FIRST_CONTACT, dial};
+use crate::line::Line;
 use crate::session::{Incoming, Session};
 use crate::shared::{Command, Reader, Shared, State};
 use crate::side::{Route, Side};
@@ -20,6 +21,10 @@ use crate::{Assets, Error};
 const TICK: Duration = Duration::from_millis(250);
 /// Heartbeats come at least four times a second, so a link that is silent for 3 s is dead.
 const QUIET_TICKS: u32 = 12;
+/// In a fleet another reflector is waiting, so a wrong guess costs less than waiting does.
+const QUIET_TICKS_IN_A_FLEET: u32 = 5;
+/// Forwarding addresses in a row that are followed without a pause. More would be a loop.
+const MAX_HOPS: u32 = 8;
 /// One try at reconnecting. quinn's own retries grow too far apart after this.
 const REDIAL_FOR: Duration = Duration::from_millis(2500);
 /// Tries at connecting start at least this far apart.
@@ -71,6 +76,9 @@ pub(crate) struct Driver<M: Model> {
     course: Course,
     started: Instant,
     next_dial: Instant,
+    hops: u32,
+    /// It has been told to connect elsewhere.
+    redirect: Option<Reach>,
 }
 
 /// A model may run an interpreter, whose depth it has to limit alike for every platform and build.
@@ -124,7 +132,20 @@ impl<M: Model> Driver<M> {
     ) -> Self {
         let (readers, course, started) = (BTreeMap::new(), Course::Joining, Instant::now());
         let (route, next_dial) = (Route::Lost, started);
-        Self { replica, reach, shared, side, route, listener, readers, course, started, next_dial }
+        Self {
+            replica,
+            reach,
+            shared,
+            side,
+            route,
+            listener,
+            readers,
+            course,
+            started,
+            next_dial,
+            hops: 0,
+            redirect: None,
+        }
     }
 
     async fn run(&mut self, commands: UnboundedReceiver<Command<M>>) -> Result<(), Error> {
@@ -149,11 +170,19 @@ impl<M: Model> Driver<M> {
                 _ = commands.recv_many(&mut batch, BATCH) => batch.drain(..).for_each(|command| self.obey(command)),
                 wake = link.next() => self.wake(link, wake)?,
                 _ = ticks.tick() => {
-                    if let Link::Up(session) = link && session.check_quiet() >= QUIET_TICKS {
+                    let patience = if self.replica.fleet().is_empty() { QUIET_TICKS } else { QUIET_TICKS_IN_A_FLEET };
+                    if let Link::Up(session) = link && session.check_quiet() >= patience {
                         self.wake(link, Wake::Arrived(Incoming::Ended))?;
                     }
                 }
                 () = tokio::task::yield_now(), if busy => {}
+            }
+            if let Some(reach) = self.redirect.take() {
+                self.go_to(reach);
+                self.replica.disconnected();
+                if let Link::Dialling(task) = std::mem::replace(link, self.dial()?) {
+                    task.abort();
+                }
             }
             busy = self.work()?;
             if self.has_left() {
@@ -171,6 +200,15 @@ impl<M: Model> Driver<M> {
         }
     }
 
+    fn go_to(&mut self, reach: Reach) {
+        self.replica.moved();
+        self.shared.update(|state| (state.reach, state.moved_to) = (Some(reach.clone()), None));
+        (self.reach, self.hops) = (reach, self.hops + 1);
+        if self.hops <= MAX_HOPS {
+            self.next_dial = Instant::now();
+        }
+    }
+
     fn dial(&mut self) -> Result<Link, Error> {
         let patience = match self.course {
             Course::Joining => FIRST_CONTACT.checked_sub(self.started.elapsed()),
@@ -179,6 +217,8 @@ impl<M: Model> Driver<M> {
         let patience = patience.ok_or_else(|| Error::Busy(self.reach.addresses.join(" or ")))?;
         let (mut reach, start) = (self.reach.clone(), self.next_dial.max(Instant::now()));
         reach.addresses.extend(self.shared.state().moved_to.clone());
+        let others = self.replica.fleet().iter().filter(|it| !reach.addresses.contains(it));
+        reach.addresses.extend(others.cloned().collect::<Vec<_>>());
         self.next_dial = start + REDIAL_EVERY;
         Ok(Link::Dialling(tokio::spawn(async move {
             tokio::time::sleep_until(start).await;
@@ -191,7 +231,11 @@ impl<M: Model> Driver<M> {
             (Wake::Dialled(Ok(line)), _) => {
                 let moved = !self.reach.addresses.contains(&line.address);
                 self.shared.state().moved_to = moved.then(|| line.address.clone());
-                self.route = Route::Up(line.socket.connection.remote_address(), line.binding);
+                self.route = Route::Up(
+                    line.socket.connection.remote_address(),
+                    line.fingerprint,
+                    line.binding,
+                );
                 self.replica.connected(&line.binding);
                 *link = Link::Up(Session::new(line));
             }
@@ -214,7 +258,9 @@ impl<M: Model> Driver<M> {
                     let may_pass =
                         |it: &Farewell| matches!(it, Farewell::Full | Farewell::Limit(_));
                     let farewell = session.socket.farewell().filter(|it| !(is_in && may_pass(it)));
-                    if let Some(refusal) =
+                    if let Some(Farewell::Moved(reach)) = farewell {
+                        self.go_to(reach);
+                    } else if let Some(refusal) =
                         farewell.and_then(|it| Failure::of(&it, M::NAME, M::VERSION))
                     {
                         return Err(refusal.into());
@@ -245,6 +291,9 @@ impl<M: Model> Driver<M> {
                 let is_granted = self.replica.pursue(wish, crate::people::date_ms());
                 _ = answer.send(is_granted.map(|it| (it, self.replica.secret_for(wish))));
             }
+            Command::Move(order) => self.replica.ask_to_move(order),
+            Command::Salvage(answer) => _ = answer.send(self.replica.salvage()),
+            Command::Redirect(reach) => self.redirect = Some(reach),
             Command::Uploads => {
                 let trouble = self.shared.state().uploads.trouble.clone();
                 self.replica.set_asset_trouble(trouble);
@@ -260,6 +309,9 @@ impl<M: Model> Driver<M> {
     fn work(&mut self) -> Result<bool, Error> {
         self.side.follow(&self.replica, self.route);
         let Self { replica, shared, listener, readers, .. } = self;
+        if let Some(hindrance) = replica.take_hindrance() {
+            shared.update(|state| state.hindrance = Some(hindrance));
+        }
         // Before any event, as a viewer who has been given a seat greets in that.
         let grants = replica.access().map_or(0, |(roster, _)| roster.grants().len());
         if shared.state().grants != grants {
@@ -290,12 +342,18 @@ impl<M: Model> Driver<M> {
             self.course = Course::Staying;
         }
         let joined = !matches!(self.course, Course::Joining);
+        if replica.standing().connected {
+            self.hops = 0;
+        }
         let (was_joined, was) = {
             let state = shared.state();
             (state.joined, state.standing.clone())
         };
         if executed.is_some() || joined != was_joined || was != *replica.standing() {
             match (was_joined, was.connected, replica.standing().connected) {
+                (true, true, false) if self.hops > 0 => {
+                    log::info!("The world has moved to another reflector.")
+                }
                 (true, true, false) => log::warn!("The reflector is out of reach. Reconnecting."),
                 (true, false, true) => log::info!("Connected again."),
                 _ => {}

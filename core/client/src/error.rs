@@ -115,6 +115,26 @@ pub enum Error {
         "The reflector has not taken that change, so try again when it is in reach, up to date and able to save."
     )]
     NotGranted,
+    /// This device's role is too low.
+    #[error("Only an editor or owner can move a world, so ask one of them.")]
+    MayNotMove,
+    /// The link is that of the reflector which has the island.
+    #[error("The world is on that reflector already.")]
+    AlreadyThere,
+    /// The other reflector is in charge of the same island. Nothing has changed.
+    #[error("That reflector is in charge of another history of this world, so nothing was moved.")]
+    Occupied,
+    /// The old reflector can't begin a move.
+    #[error("The world is being moved already, or its reflector can't save, so try again later.")]
+    MoveIsBlocked,
+    /// The old reflector can't reach the new one, or has lost it. Nothing has changed.
+    #[error("The world's reflector can't reach the one at {0}, so the world stays where it is.")]
+    NoWayThere(String),
+    /// Neither reflector has answered for a while.
+    #[error(
+        "The move has been cut off, and is finished or taken back when the two reflectors are in reach again."
+    )]
+    MoveIsUnsettled,
 }
 
 impl From<std::io::Error> for Error {

@@ -6,8 +6,9 @@ use tokio::sync::oneshot;
 use tulgey_teatime::Invite;
 use tulgey_teatime::protocol::{Entropy, Farewell, KNOCK_PATIENCE, Knocking, Progress, Reach};
 
-use crate::dial::{FIRST_CONTACT, Line, dial};
+use crate::dial::{FIRST_CONTACT, dial};
 use crate::driver::on_runtime;
+use crate::line::Line;
 use crate::{Device, Error, NearbyWorld, lock, random};
 
 /// An admission comes with every grant.

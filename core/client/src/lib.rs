@@ -22,8 +22,10 @@ mod driver;
 mod error;
 mod founding;
 mod knock;
+mod line;
 mod look;
 mod mdns;
+mod moving;
 mod nearby;
 mod people;
 mod session;
@@ -43,10 +45,11 @@ pub use error::Error;
 pub use founding::found;
 pub use knock::{Knock, KnockState};
 pub use look::{NearbyWorld, look_at};
+pub use moving::Salvaged;
 pub use nearby::Nearby;
 pub use tulgey_teatime::{AssetHash, AssetHashError, IslandId, KnockEnd, KnockId, Knocker};
 pub use tulgey_teatime::{Context, Event, Invite, Island, Model, Origin, ReflectorLink, Role};
-pub use tulgey_teatime::{Guests, Invitation, Member, Objection, PublicKey, Validity};
+pub use tulgey_teatime::{Guests, IfThere, Invitation, Member, Objection, PublicKey, Validity};
 pub use tulgey_teatime::{SendError, Sender, Standing, Ticket, Time};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -7,8 +7,9 @@ use tulgey_teatime::protocol::*;
 use tulgey_teatime::{Invite, IslandId};
 
 use crate::Error;
-use crate::dial::{FIRST_CONTACT, dial_only};
+use crate::dial::FIRST_CONTACT;
 use crate::driver::on_own_thread;
+use crate::line::{Traffic, dial_only};
 
 const MAX_LIST_BYTES: usize = MAX_LISTED * (4 * MAX_NAME_CHARS + 32);
 
@@ -69,7 +70,7 @@ pub(crate) async fn look(
     patience: Duration,
 ) -> Result<Vec<NearbyWorld>, Error> {
     let until = tokio::time::Instant::now() + patience;
-    let mut line = dial_only(&addresses, fingerprint, patience).await?;
+    let mut line = dial_only(&addresses, (fingerprint, Traffic::Prompt), patience).await?;
     line.say(&Request::Look).await;
     let listed = tokio::time::timeout_at(until, line.hear::<Vec<Listed>>(MAX_LIST_BYTES)).await;
     let listed = listed.ok().flatten().ok_or_else(|| line.refusal());

@@ -6,7 +6,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tulgey_teatime::protocol::{Deframer, Down, Lane, MAX_BULK_BYTES};
 
-use crate::dial::{Line, Socket};
+use crate::line::{Line, Socket};
 
 const QUEUE: usize = 1024;
 

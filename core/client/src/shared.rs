@@ -5,8 +5,12 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::mpsc;
-use tulgey_teatime::protocol::{Counter, MAX_MESSAGE_BYTES, Wish};
-use tulgey_teatime::{Island, KnockId, Knocker, Model, Role, SendError, Standing, Ticket, Time};
+use tulgey_teatime::protocol::{
+    Counter, Hindrance, MAX_MESSAGE_BYTES, Order, Reach, Salvage, Wish,
+};
+use tulgey_teatime::{
+    DocumentError, Island, KnockId, Knocker, Model, Role, SendError, Standing, Ticket, Time,
+};
 
 use crate::assets::Uploads;
 use crate::people::Answer;
@@ -28,6 +32,10 @@ pub(crate) enum Command<M: Model> {
     Admit(KnockId, Role),
     Decline(KnockId),
     Wish(Wish, std::sync::mpsc::Sender<Answer>),
+    Move(Option<Order>),
+    Salvage(std::sync::mpsc::Sender<Option<Result<Salvage, DocumentError>>>),
+    /// Connects there from now on.
+    Redirect(Reach),
     /// The state's uploads have changed.
     Uploads,
     Leave(Duration),
@@ -45,6 +53,10 @@ pub(crate) struct State {
     pub(crate) greeting: Option<Vec<u8>>,
     /// Where the reflector last answered, if that is none of the invite's addresses.
     pub(crate) moved_to: Option<String>,
+    /// The reflector that the island has moved to.
+    pub(crate) reach: Option<Reach>,
+    /// Why the move that this client has asked for has failed.
+    pub(crate) hindrance: Option<Hindrance>,
     pub(crate) knockers: BTreeMap<KnockId, Knocker>,
     pub(crate) sent: Ticket,
     /// The last message that this replica has executed.

@@ -11,7 +11,7 @@ use tokio::sync::{oneshot, watch};
 use tulgey_teatime::protocol::*;
 use tulgey_teatime::{IslandId, Model, Sender};
 
-use crate::dial::{Socket, Traffic, dial_address};
+use crate::line::{Socket, Traffic, dial_address};
 use crate::{Error, background};
 
 const DIAL_FOR: Duration = Duration::from_secs(10);
@@ -22,7 +22,7 @@ const REDIAL_EVERY: Duration = Duration::from_millis(200);
 pub(crate) enum Route {
     Lost,
     /// The binding tells one connection from the next.
-    Up(SocketAddr, Binding),
+    Up(SocketAddr, Fingerprint, Binding),
     Ended,
 }
 
@@ -41,11 +41,11 @@ enum Link {
     TooOld,
 }
 
-/// Who calls, and whom.
+/// Who calls.
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub(crate) island: IslandId,
-    pub(crate) fingerprint: Fingerprint,
+
     pub(crate) device: KeyPair,
     pub(crate) sender: Sender,
 }
@@ -144,9 +144,9 @@ async fn follow(caller: Caller, mut routes: watch::Receiver<Route>, link: watch:
         let is_over = match route {
             Route::Ended => return,
             Route::Lost => routes.changed().await.is_err(),
-            Route::Up(address, _) => tokio::select! {
+            Route::Up(address, fingerprint, _) => tokio::select! {
                 changed = routes.changed() => changed.is_err(),
-                () = keep_up(&caller, address, &mut socket, &link) => false,
+                () = keep_up(&caller, (address, fingerprint), &mut socket, &link) => false,
             },
         };
         link.send_replace(Link::Down);
@@ -161,13 +161,13 @@ async fn follow(caller: Caller, mut routes: watch::Receiver<Route>, link: watch:
 
 async fn keep_up(
     caller: &Caller,
-    address: SocketAddr,
+    (address, fingerprint): (SocketAddr, Fingerprint),
     kept: &mut Option<Socket>,
     link: &watch::Sender<Link>,
 ) {
     let greet = async {
         let name = address.to_string();
-        let mut line = dial_address(name, address, Some(caller.fingerprint), Traffic::Side).await?;
+        let mut line = dial_address(name, address, Some(fingerprint), Traffic::Side).await?;
         let hello = SideHello::new(caller.island, &caller.device, caller.sender, &line.binding);
         line.say(&Request::Side(hello)).await;
         match line.hear(MAX_SIDE_FRAME_BYTES).await {

@@ -57,6 +57,26 @@ impl Kept {
     }
 }
 
+/// Which reflector is in charge of an island. These types are stored.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fate {
+    pub(crate) charge: Charge,
+    /// The last moves that have brought it here, so that none is carried out twice.
+    pub(crate) came_by: Vec<MoveId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Charge {
+    #[default]
+    Here,
+    /// This reflector has let go, and the other may not know that yet.
+    Leaving(Arc<Order>),
+    /// The other is in charge, and may still lack some assets.
+    Sending(Arc<Order>),
+    /// What is kept here is only a copy.
+    Left(Arc<Order>),
+}
+
 #[derive(Debug)]
 pub struct History {
     /// Oldest first, and never empty.
@@ -67,11 +87,37 @@ pub struct History {
     pub(crate) reserved: Time,
     /// The name that the island is listed under.
     pub(crate) listing: Option<String>,
+    pub(crate) fate: Fate,
 }
 
 impl History {
     pub(crate) fn newest(&self) -> &Arc<Kept> {
         self.checkpoints.last().expect("an island always has a checkpoint")
+    }
+
+    pub(crate) fn last(&self) -> Seq {
+        self.entries.back().map_or(self.newest().seq(), |entry| entry.seq)
+    }
+
+    pub(crate) fn grants(&self) -> Vec<Grant> {
+        let later = self.after(self.newest().seq()).filter_map(|entry| match &entry.what {
+            Happening::Grant(grant) => Some(Grant::clone(grant)),
+            _ => None,
+        });
+        self.newest().grants.iter().cloned().chain(later).collect()
+    }
+
+    /// Takes in what the reflector that it follows has stored. False if that doesn't fit.
+    pub(crate) fn adopt(&mut self, new: Arc<Kept>, keep: &[Seq]) -> bool {
+        let fits = new.is_coherent() && (self.newest().seq()..=self.last()).contains(&new.seq());
+        if fits {
+            let kept = self
+                .checkpoints
+                .iter()
+                .filter(|it| keep.contains(&it.seq()) && it.seq() < new.seq());
+            self.compact(kept.cloned().chain([new.clone()]).collect());
+        }
+        fits
     }
 
     /// Nothing, if a checkpoint has no list, or if no editor vouches for the oldest.

@@ -17,6 +17,7 @@ mod knock;
 mod layout;
 mod link;
 mod model;
+mod moving;
 mod replica;
 mod side;
 mod trust;
@@ -29,6 +30,7 @@ pub use island::Island;
 pub use knock::{KnockEnd, KnockId, Knocker};
 pub use link::{Invite, LinkError, ReflectorLink};
 pub use model::{Context, Model, Origin};
+pub use moving::IfThere;
 pub use replica::{Event, Failure, Objection, SendError, Standing};
 pub use trust::{Guests, Invitation, Member, PublicKey, Role, Validity};
 
@@ -41,6 +43,7 @@ pub mod protocol {
     pub use crate::journal::{Entry, Happening, Ledger};
     pub use crate::knock::*;
     pub use crate::link::{Fingerprint, Reach};
+    pub use crate::moving::{Hindrance, MoveId, Order, Salvage};
     pub use crate::replica::{Attitude, Lane, Replica, Wish};
     pub use crate::side::*;
     pub use crate::trust::{Blob, Entropy, Grant, GrantError, KeyNumber, KeyPair, Keyring, Lapse};

@@ -68,7 +68,7 @@ impl fmt::Display for Fingerprint {
 }
 
 /// Where a reflector is, and how to know it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reach {
     /// Each is `HOST:PORT`.
     pub addresses: Vec<String>,

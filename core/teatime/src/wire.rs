@@ -9,18 +9,22 @@ use serde::{Deserialize, Serialize};
 use crate::ids::{Counter, EpochId, Seat, Seq};
 use crate::journal::Entry;
 use crate::knock::{DoorDown, DoorUp, Ring};
+use crate::link::Reach;
+use crate::moving::{Hindrance, MoveId, Order};
 use crate::side::{AssetName, SideHello};
 use crate::trust::{Blob, Grant, KeyPair, Lapse, Sealed, Signature};
 use crate::{IslandId, Model, PublicKey, Sender, Time};
 
 pub const ALPN: &[u8] = b"tulgey";
 pub const DEFAULT_PORT: u16 = 4747;
-pub const PROTOCOL_VERSION: u16 = 1;
+pub const PROTOCOL_VERSION: u16 = 2;
 /// A client's first bytes, in every version: the magic, then the protocol version.
 pub const HEADER: [u8; 8] = {
     let [low, high] = PROTOCOL_VERSION.to_le_bytes();
     [b't', b'u', b'l', b'g', b'e', b'y', low, high]
 };
+/// A client of this version is still served, where there is nothing that it can't read.
+pub const FIRST_HEADER: [u8; 8] = *b"tulgey\x01\0";
 /// The label under which both ends export a secret from their TLS session. Proofs sign it.
 pub const BINDING_LABEL: &[u8] = b"EXPORTER-tulgey-binding";
 pub type Binding = [u8; 32];
@@ -67,6 +71,11 @@ impl Proof {
         Self { key: key.public(), signature: key.sign(Self::SIGNED_AS, binding) }
     }
 
+    /// What an invite's key signs in place of a connection's secret, to show that its maker has it.
+    pub fn of_invite(island: IslandId) -> Binding {
+        blake3::derive_key("tulgey 2 invite", &island.0)
+    }
+
     pub fn proven(&self, binding: &Binding) -> Option<PublicKey> {
         self.key.verifies(Self::SIGNED_AS, binding, &self.signature).then_some(self.key)
     }
@@ -87,6 +96,24 @@ pub enum Request {
         proof: Proof,
     },
     Side(SideHello),
+    /// From a reflector, which then sends the island. Once it `is_final`, that one has let go.
+    Offer {
+        order: Box<Order>,
+        is_final: bool,
+    },
+    /// From an editor. The next frame is a [`Salvage`](crate::moving::Salvage).
+    Adopt(Box<Order>),
+    /// From a reflector that has the same identity, to be sent an island and all that follows.
+    Follow {
+        island: IslandId,
+        kin: Proof,
+    },
+    /// From such a reflector, for a client whose connection it passes on. That one's request is next.
+    Pass {
+        kin: Proof,
+        binding: Binding,
+        from: std::net::IpAddr,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -179,14 +206,17 @@ pub enum Up {
         at: Seq,
         assets: Vec<AssetName>,
     },
-    /// A [`Terms::Invite`](crate::trust::Terms::Invite) that this device has signed.
+    /// From a client of version 1, which has to be an editor: an invite that it has signed.
     Invite(Box<Grant>),
-    /// Any other that it has signed. A removal hands out a key, so it holds only if the journal still
+    /// A grant that this device has signed. A removal hands out a key, so it holds only if the journal still
     /// has as many grants as it was made `after`. It may be large, and travels on a stream of its own.
     Grant {
         grant: Box<Grant>,
         after: u32,
+        /// For an invite, by its own key. Otherwise someone's device could be named as one, and barred.
+        consent: Option<Proof>,
     },
+    Move(Box<Order>),
 }
 
 /// From the reflector, on the client's stream.
@@ -223,6 +253,9 @@ pub enum Down {
         provisional: bool,
     },
     Door(DoorDown),
+    NotMoved(MoveId, Hindrance),
+    /// The addresses of other reflectors that have this one's identity, and would carry on for it.
+    Fleet(Vec<String>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -284,6 +317,10 @@ pub enum Farewell {
     Ended(Lapse),
     /// One of the reflector's limits, by the name of its flag.
     Limit(String),
+    /// The island is there now.
+    Moved(Reach),
+    /// This reflector is in charge of another history of the island that is offered.
+    Occupied,
 }
 
 pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {

@@ -11,7 +11,7 @@ use tulgey_teatime::{Context, Origin, PublicKey, Role};
 use crate::ids::DeviceId;
 use crate::people::NOT_ENTERED;
 use crate::placement::position;
-use crate::{Person, PersonId, Signal, SpaceId, World};
+use crate::{Entrusting, ObjectId, Person, PersonId, Signal, SpaceId, World};
 
 /// Later devices go by their keys alone, once they have left.
 const MAX_NAMES: usize = 4096;
@@ -36,6 +36,8 @@ pub struct Conduct {
     except: BTreeSet<DeviceId>,
     /// Their scripts don't run.
     pub(crate) lowered: BTreeSet<DeviceId>,
+    /// By a family's head, those who have scripted what it has made.
+    pub(crate) coauthors: BTreeMap<ObjectId, BTreeSet<DeviceId>>,
 }
 
 impl Conduct {
@@ -132,6 +134,19 @@ impl World {
         Ok(())
     }
 
+    pub(crate) fn entrust(
+        from: &Origin,
+        to: PersonId,
+        word: Entrusting,
+        cx: &mut Context<Self>,
+    ) -> Result<(), String> {
+        if from.role < Role::Editor {
+            return Err("Only an editor or owner can hand the world over.".into());
+        }
+        cx.signal(Signal::Entrusted { by: PersonId::of(&from.sender), to, word });
+        Ok(())
+    }
+
     pub(crate) fn take_role(
         &mut self,
         device: &PublicKey,
@@ -146,7 +161,7 @@ impl World {
         let lowered = &mut self.conduct.lowered;
         let is_news = if may_edit { lowered.remove(&device) } else { lowered.insert(device) };
         if is_news {
-            self.follow_author(device, may_edit, cx);
+            self.follow_author(device, cx);
         }
         if !may_edit {
             self.shares.retain(|_, share| DeviceId::of(&share.by) != device);

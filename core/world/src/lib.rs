@@ -58,7 +58,7 @@ pub use grab::{Grip, STALL};
 pub use ids::{ObjectId, PersonId, SpaceId};
 pub use kind::Kind;
 pub use letters::{Caret, Letters, Typing, grapheme_around};
-pub use message::{Impact, Message, Signal, Sound, Throw};
+pub use message::{Entrusting, Impact, Message, Signal, Sound, Throw};
 pub use object::Object;
 pub use outline::{Corner, MAX_CORNERS, Outline, Reshaping};
 pub use people::Person;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use tulgey_teatime::PublicKey;
 
 use crate::{
-    Action, Adjustment, Kind, Notice, ObjectId, Pace, Placement, Property, Sense, SpaceId, Summons,
-    Value,
+    Action, Adjustment, Kind, Notice, ObjectId, Pace, PersonId, Placement, Property, Sense,
+    SpaceId, Summons, Value,
 };
 
 /// Journals keep these, and newer code replays them: variants are only ever added, at the end.
@@ -148,6 +148,18 @@ pub enum Message {
         feet: Vec3,
         facing: Vec3,
     },
+    /// From one editor to another, about taking the world onto their device.
+    Entrust {
+        to: PersonId,
+        word: Entrusting,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Entrusting {
+    Ask,
+    Withdraw,
+    Decline,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -177,6 +189,11 @@ pub enum Signal {
     /// This root has gone through a portal, so its motion does not follow on from what it was.
     Crossed(ObjectId),
     Summoned(Summons),
+    Entrusted {
+        by: PersonId,
+        to: PersonId,
+        word: Entrusting,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

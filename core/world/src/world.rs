@@ -149,7 +149,7 @@ fn no_space(id: SpaceId) -> String {
 
 impl Model for World {
     const NAME: &'static str = "tulgey";
-    const VERSION: u32 = 5;
+    const VERSION: u32 = 6;
     type Message = Message;
     type Future = Future;
     type Signal = Signal;
@@ -225,6 +225,7 @@ impl Model for World {
             Message::SeeOff { id } => self.see_off(from, id, cx),
             Message::Mute { device, is_muted } => self.mute(from, device, is_muted, cx),
             Message::Gather { feet, facing } => self.gather(from, [feet, facing], cx),
+            Message::Entrust { to, word } => Self::entrust(from, to, word, cx),
         };
         self.leave_deleted_spaces(cx);
         self.tidy_tour(cx);

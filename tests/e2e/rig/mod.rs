@@ -3,6 +3,7 @@
 mod bringing;
 mod building;
 mod disks;
+mod hosting;
 mod lifecycle;
 mod lobby;
 mod managing;
@@ -10,6 +11,7 @@ mod meeting;
 mod menus;
 mod namespace;
 mod networks;
+mod outside;
 mod portals;
 mod room;
 mod scripting;

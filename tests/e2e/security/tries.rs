@@ -202,6 +202,10 @@ impl Stage {
             ("Depict", vec![Depict { id: self.id("portal"), picture: vec![] }]),
             ("SeeOff", vec![SeeOff { id: loose }]),
             ("Gather", vec![Gather { feet: Vec3::ZERO, facing: Vec3::Z }]),
+            (
+                "Entrust",
+                vec![Entrust { to: "0000000000000001".parse().unwrap(), word: Entrusting::Ask }],
+            ),
             ("Mute", vec![Mute { device: None, is_muted: true }]),
             ("Adjust Page", adjust(note, Adjustment::Page(2))),
             ("Adjust Playing", adjust(self.id("sound"), Adjustment::Playing(true))),

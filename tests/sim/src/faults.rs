@@ -194,7 +194,7 @@ impl Sim {
         log::info!("{:.3?}: all heals", self.net.now);
         let latency = Duration::from_millis(2);
         self.net.paths.fill(Path { latency, ..Path::default() });
-        self.net.answering = true;
+        self.net.answering = [true; 2];
         self.host.disk_delay = latency;
         let mut drive = self.host.disk.drive();
         (drive.health, drive.fuse) = (Health::Working, None);

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use tulgey_reflector::parts::{ConnectionId, Output, Sequencer, Store, Write};
+use tulgey_reflector::parts::{ConnectionId, Keeper, Output, Sequencer, Store, Write};
 use tulgey_teatime::IslandId;
 use tulgey_teatime::protocol::*;
 
 use crate::checks::{Checked, IslandClock};
 use crate::disk::{FakeDisk, Health};
-use crate::network::{Network, Packet, Way, binding};
+use crate::network::{Network, Packet, Site, Way, binding};
 use crate::tally::Seen;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +36,14 @@ enum Connection {
     Closed,
 }
 
+/// The connection on which the island is sent to another reflector.
+pub(crate) const HEIR: ConnectionId = ConnectionId(u64::MAX);
+
 pub(crate) struct Host {
     island: IslandId,
+    site: Site,
+    /// What has been sent on [`HEIR`].
+    pub(crate) feed: Deframer,
     pub(crate) disk: FakeDisk,
     /// The longest that each half of a write takes.
     pub(crate) disk_delay: Duration,
@@ -50,9 +56,11 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub(crate) fn new(island: IslandId, disk: FakeDisk) -> Self {
+    pub(crate) fn new(island: IslandId, site: Site, disk: FakeDisk) -> Self {
         Self {
             island,
+            site,
+            feed: Deframer::default(),
             disk,
             disk_delay: Duration::from_millis(3),
             has_spare_checkpoint: false,
@@ -71,19 +79,19 @@ impl Host {
         self.disk.drive().fuse = None;
         self.open = None;
         self.connections.clear();
-        net.answering = false;
-        net.cut_all();
+        net.answering[self.site] = false;
+        net.cut_all(self.site);
     }
 
     /// Sends everyone away and finishes writing, as on Ctrl-C.
     pub(crate) fn stop(&mut self, net: &mut Network) -> Checked {
         net.tally.note(Seen::CleanStop);
-        net.answering = false;
+        net.answering[self.site] = false;
         if let Some(open) = &mut self.open {
             open.sequencer.dismiss(net.now);
         }
         self.flush(net)?;
-        net.cut_all();
+        net.cut_all(self.site);
         Ok(())
     }
 
@@ -173,6 +181,23 @@ impl Host {
         Ok(())
     }
 
+    /// Does something with the island, unless the reflector is down or doesn't have it.
+    #[cfg(test)]
+    pub(crate) fn with<T>(
+        &mut self,
+        net: &mut Network,
+        work: impl FnOnce(&mut Sequencer) -> T,
+    ) -> Option<T> {
+        net.answering[self.site]
+            .then(|| self.open(net).ok().map(|open| work(&mut open.sequencer)))?
+    }
+
+    /// Puts a folder that has arrived in the place of its own.
+    #[cfg(test)]
+    pub(crate) fn install(&mut self, disk: FakeDisk) {
+        (self.disk, self.open) = (disk, None);
+    }
+
     fn open(&mut self, net: &mut Network) -> Result<&mut Open, Farewell> {
         let open = match self.open.take() {
             Some(open) => open,
@@ -189,7 +214,7 @@ impl Host {
         Ok(self.open.insert(open))
     }
 
-    fn flush(&mut self, net: &mut Network) -> Checked {
+    pub(crate) fn flush(&mut self, net: &mut Network) -> Checked {
         if self.disk.drive().has_blown() {
             net.tally.note(Seen::CrashInStore);
             let ending = net.random.one_of([Ending::Kill, Ending::PowerCut]);
@@ -202,6 +227,11 @@ impl Host {
         }
         while let Some((to, output)) = open.sequencer.poll_output() {
             let packet = match output {
+                Output::Frame(bytes) if to == HEIR => {
+                    self.feed.push(&bytes);
+                    continue;
+                }
+                _ if to == HEIR => continue,
                 Output::Frame(bytes) => Packet::Stream(bytes),
                 Output::Datagram(bytes) => {
                     if let Some(DatagramDown::Heartbeat(beat)) = decode(&bytes) {
@@ -219,7 +249,7 @@ impl Host {
         if let Some(write) = open.sequencer.poll_write(net.now) {
             open.writing =
                 Some((net.now + net.random.up_to(self.disk_delay), Writing::Queued(write)));
-        } else if !net.answering && open.sequencer.is_at_rest() {
+        } else if !net.answering[self.site] && open.sequencer.is_at_rest() {
             self.open = None;
         }
         Ok(())

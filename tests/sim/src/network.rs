@@ -51,8 +51,12 @@ pub(crate) struct Path {
     pub(crate) mutated_percent: usize,
 }
 
+/// Which reflector: 0 has the island at first, and 1 is the one that it can be moved to.
+pub(crate) type Site = usize;
+
 struct Wire {
     party: Author,
+    site: Site,
     cut: bool,
     /// When the last stream bytes and the last datagram arrive, for each way.
     stream_due: [Duration; 2],
@@ -64,8 +68,8 @@ pub(crate) struct Network {
     pub(crate) random: Random,
     pub(crate) tally: Tally,
     pub(crate) paths: Vec<Path>,
-    /// Whether a reflector is there to be dialled.
-    pub(crate) answering: bool,
+    /// Whether each reflector is there to be dialled.
+    pub(crate) answering: [bool; 2],
     /// Whether the disk has ever been full or failing, which lets island time go back.
     pub(crate) disk_has_failed: bool,
     wires: Vec<Wire>,
@@ -84,7 +88,7 @@ impl Network {
             random,
             tally: Tally::default(),
             paths: Vec::new(),
-            answering: true,
+            answering: [true; 2],
             disk_has_failed: false,
             wires: Vec::new(),
             agenda: BTreeMap::new(),
@@ -116,10 +120,14 @@ impl Network {
         self.wires[id.0 as usize].party
     }
 
-    pub(crate) fn dial(&mut self, party: Author) -> Option<ConnectionId> {
-        (self.answering && self.now >= self.paths[party].blocked_until).then(|| {
+    pub(crate) fn site(&self, id: ConnectionId) -> Site {
+        self.wires[id.0 as usize].site
+    }
+
+    pub(crate) fn dial(&mut self, party: Author, site: Site) -> Option<ConnectionId> {
+        (self.answering[site] && self.now >= self.paths[party].blocked_until).then(|| {
             let (stream_due, datagram_due) = Default::default();
-            self.wires.push(Wire { party, cut: false, stream_due, datagram_due });
+            self.wires.push(Wire { party, site, cut: false, stream_due, datagram_due });
             ConnectionId(self.wires.len() as u64 - 1)
         })
     }
@@ -180,9 +188,9 @@ impl Network {
     }
 
     /// The reflector has died. Some of its clients are reset, and the others hear only silence.
-    pub(crate) fn cut_all(&mut self) {
+    pub(crate) fn cut_all(&mut self, site: Site) {
         for id in 0..self.wires.len() {
-            if !self.wires[id].cut {
+            if !self.wires[id].cut && self.wires[id].site == site {
                 let told: &[Way] = if self.random.percent(50) { &[Way::Down] } else { &[] };
                 self.cut(ConnectionId(id as u64), told);
             }

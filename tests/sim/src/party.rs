@@ -9,7 +9,7 @@ use tulgey_teatime::{Event, Failure, Island, Model, SendError, Standing, Time};
 
 use crate::checks::{self, Checked, Outcomes};
 use crate::model::{Author, Deed, Note, Notebook, Pages};
-use crate::network::{Network, Packet, Way, binding};
+use crate::network::{Network, Packet, Site, Way, binding};
 use crate::seed::Sabotage;
 use crate::tally::Seen;
 
@@ -72,6 +72,8 @@ pub(crate) struct Party {
     pub(crate) slow: (Duration, u32),
     sabotage: Option<Sabotage>,
     line: Option<Line>,
+    /// The reflector that it dials.
+    pub(crate) site: Site,
     ticks: u32,
 }
 
@@ -89,6 +91,7 @@ impl Party {
             slow,
             sabotage,
             line: None,
+            site: 0,
             ticks: 0,
         }
     }
@@ -188,7 +191,7 @@ impl Party {
             if line.quiet_ticks > QUIET_TICKS && line.waiting.is_empty() {
                 self.hang_up(net);
             }
-        } else if let Some(id) = net.dial(self.author) {
+        } else if let Some(id) = net.dial(self.author, self.site) {
             let (frames, waiting) = Default::default();
             self.line = Some(Line { id, frames, quiet_ticks: 0, waiting });
             either!(&mut self.program, replica => replica.connected(&binding(id)));
@@ -261,6 +264,10 @@ impl Party {
                 }
                 Packet::Close(farewell) => {
                     self.hang_up(net);
+                    if let Farewell::Moved(reach) = &farewell {
+                        self.site = reach.fingerprint.0[0].into();
+                        either!(&mut self.program, replica => replica.moved());
+                    }
                     let version = if matches!(self.program, Program::Old(_)) { 1 } else { 2 };
                     Failure::of(&farewell, Notebook::<1>::NAME, version).map_or(Ok(()), Err)?;
                 }

@@ -54,7 +54,7 @@ impl Sim {
             let longest = self.net.random.one_of([2, 30, 300, 900]);
             let pause = self.net.random.millis(0..longest);
             self.run_for(pause)?;
-            self.net.answering |= self.net.random.percent(30);
+            self.net.answering[0] |= self.net.random.percent(30);
             if self.net.random.percent(8) && self.sabotage != Some(Sabotage::NoSync) {
                 self.host.disk.drive().health = Health::Working;
             }
@@ -109,7 +109,7 @@ impl Sim {
         // The disk alone must now hold it all.
         self.parties.iter_mut().for_each(|party| party.crash(&mut self.net));
         self.host.crash(Ending::PowerCut, &mut self.net);
-        self.net.answering = true;
+        self.net.answering[0] = true;
         let reader = self.bring_in_founder()?;
         checks::nothing_saved_is_lost(self, &self.parties[reader])
     }

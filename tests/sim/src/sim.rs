@@ -1,4 +1,4 @@
-//! One reflector and its parties on one clock.
+//! A reflector, another that it can move to, and its parties on one clock.
 
 use std::time::Duration;
 
@@ -41,6 +41,7 @@ impl Person {
 pub(crate) struct Sim {
     pub(crate) net: Network,
     pub(crate) host: Host,
+    pub(crate) heir: Host,
     pub(crate) parties: Vec<Party>,
     /// The simulation version of the programs that are started from now on.
     pub(crate) version: u32,
@@ -70,8 +71,9 @@ impl Sim {
             Store::create(disk.clone(), first).expect("the disk works");
             *island
         });
-        let (net, host) = (Network::new(Random(random.next())), Host::new(island, disk));
-        Self { net, host, parties: Vec::new(), version: 1, sabotage: None, island }
+        let (net, host) = (Network::new(Random(random.next())), Host::new(island, 0, disk));
+        let heir = Host::new(island, 1, FakeDisk::new(Random(seed)));
+        Self { net, host, heir, parties: Vec::new(), version: 1, sabotage: None, island }
     }
 
     /// Starts a program, which connects by itself.
@@ -108,10 +110,14 @@ impl Sim {
     pub(crate) fn run_for(&mut self, span: Duration) -> Checked {
         let end = self.net.now + span;
         loop {
-            let host_due = self.host.next_due().filter(|due| *due <= end);
+            let hosts = [&mut self.host, &mut self.heir];
+            let first = (0..2).filter_map(|site| Some((hosts[site].next_due()?, site))).min();
+            let host_due = first.filter(|(due, _)| *due <= end);
             let net = &mut self.net;
-            match net.advance(host_due.unwrap_or(end)) {
-                Some(Due::Packet(id, Way::Up, packet)) => self.host.receive(id, packet, net)?,
+            match net.advance(host_due.map_or(end, |(due, _)| due)) {
+                Some(Due::Packet(id, Way::Up, packet)) => {
+                    hosts[net.site(id)].receive(id, packet, net)?
+                }
                 Some(Due::Packet(id, Way::Down, packet)) => {
                     self.parties[net.party(id)].receive(id, packet, net)?;
                 }
@@ -120,8 +126,10 @@ impl Sim {
                     net.schedule(net.now + TICK, Due::PartyTick(author));
                 }
                 Some(Due::PartyTick(_)) => {}
-                None if host_due.is_some() => self.host.wake(net)?,
-                None => return Ok(()),
+                None => match host_due {
+                    Some((_, site)) => hosts[site].wake(net)?,
+                    None => return Ok(()),
+                },
             }
         }
     }

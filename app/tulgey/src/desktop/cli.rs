@@ -103,6 +103,12 @@ pub(crate) struct Hosting {
     /// The UDP address to listen on. Port 0 picks a free one
     #[arg(long, value_name = "ADDR:PORT", default_value_t = DEFAULT_LISTEN)]
     pub(crate) listen: SocketAddr,
+    /// Asks the router to forward a port, and puts its public address in the invite too
+    #[arg(long)]
+    pub(crate) invite_outside: bool,
+    /// Moves the world back if it has left this device. If it is out of reach, opens the copy that stayed
+    #[arg(long)]
+    pub(crate) take_back: bool,
     #[command(flatten)]
     pub(crate) start: Start,
     #[command(flatten)]

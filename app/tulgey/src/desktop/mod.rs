@@ -13,7 +13,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use tulgey_client::{Client, Device, Invite, Options};
+use tulgey_client::{Client, Device, Error, Invite, Options};
 use tulgey_reflector::DEFAULT_LISTEN;
 use tulgey_world::World;
 
@@ -24,7 +24,7 @@ use crate::settings;
 use crate::worlds::Known;
 pub use agent::is_agent_command;
 use cli::{Arguments, Command};
-use screen::Screen;
+use screen::{Screen, Start};
 use stop::Stop;
 
 /// Runs the command line.
@@ -62,13 +62,37 @@ fn run() -> Result<()> {
             if known.is_new {
                 log::info!("The world {:?} is new.", known.name);
             }
-            let entered = home.enter(known, &preferences.name)?;
+            if hosting.invite_outside {
+                log::info!("The router forwards {} to this device.", home.open_to_outside()?);
+            }
+            let known =
+                if hosting.take_back && !known.hosted { take_back(&home, known)? } else { known };
+            // With no world named, one that is away must not keep the person from their others.
+            let may_stand_in = world.is_none() && !known.hosted && !matches!(screen, Screen::None);
+            let (entered, fault) = match home.enter(known, &preferences.name) {
+                Err(why) if may_stand_in => {
+                    (home.stand_in(|it| home.enter(it, &preferences.name))?, Some(why))
+                }
+                entered => (entered?, None),
+            };
+            if !entered.known.hosted {
+                log::warn!(
+                    "The world {:?} is on another reflector now. --take-back brings it here.",
+                    entered.known.name
+                );
+            }
             stop.defer();
             entered.known.shared.iter().try_for_each(|invite| print_line(invite))?;
             log::info!(
                 "Others join with: tulgey join INVITE. Whoever has the invite can edit this world."
             );
-            screen.show(home, entered, preferences, world.is_none(), &stop)
+            screen.show(
+                home,
+                entered,
+                preferences,
+                Start { is_browsing: world.is_none(), fault },
+                &stop,
+            )
         }
         Command::Join { invite, presence } => {
             let invite: Invite = invite.parse()?;
@@ -81,7 +105,7 @@ fn run() -> Result<()> {
             })?;
             let entered = home.enter(Known::by_link(invite), &preferences.name)?;
             stop.defer();
-            screen.show(home, entered, preferences, false, &stop)
+            screen.show(home, entered, preferences, Start::default(), &stop)
         }
         Command::New { world, reflector, start } => {
             let link = reflector.parse()?;
@@ -109,6 +133,27 @@ fn run() -> Result<()> {
             Ok(())
         }
         Command::Doctor => doctor::run(&data),
+    }
+}
+
+fn take_back(home: &Home, known: Known) -> Result<Known> {
+    match home.take_back(known.clone()) {
+        Ok((known, caveats)) => {
+            log::info!("The world {:?} is on this device again.{caveats}", known.name);
+            Ok(known)
+        }
+        Err(why)
+            if matches!(
+                why.downcast_ref(),
+                Some(Error::NoAnswer(_) | Error::UnknownHost(_) | Error::WrongFingerprint(_))
+            ) =>
+        {
+            log::warn!(
+                "The world is out of reach, so this is the copy that stayed here. What was done since stays where it was done."
+            );
+            home.reclaim(known)
+        }
+        Err(why) => Err(why),
     }
 }
 

@@ -19,6 +19,14 @@ pub(super) enum Mode {
     Headless,
 }
 
+#[derive(Default)]
+pub(super) struct Start {
+    /// They have named no world, so a headset offers them those nearby.
+    pub(super) is_browsing: bool,
+    /// Why they are not in the world that they wanted.
+    pub(super) fault: Option<anyhow::Error>,
+}
+
 pub(super) enum Screen {
     Headset { headset: Box<Headset>, mirrored: bool },
     Window(Box<Desktop>),
@@ -49,18 +57,25 @@ impl Screen {
         }
     }
 
-    /// Someone who `is_browsing` has named no world, so a headset offers them those nearby.
     pub(super) fn show(
         self,
         home: Home,
         entered: Entered,
         preferences: Preferences,
-        is_browsing: bool,
+        Start { is_browsing, fault }: Start,
         stop: &Stop,
     ) -> Result<()> {
+        let stay = |home, entered, preferences| {
+            let mut stay = Stay::new(home, entered, preferences);
+            if let Some(why) = fault {
+                stay.view.show_nearby_worlds();
+                stay.view.say(why.to_string());
+            }
+            stay
+        };
         match self {
             Self::Headset { headset, mirrored } => {
-                let mut stay = Stay::new(home, entered, preferences);
+                let mut stay = stay(home, entered, preferences);
                 if is_browsing {
                     stay.steward.offer_nearby_worlds();
                 }
@@ -68,20 +83,26 @@ impl Screen {
                 shown.and(stay.end())
             }
             Self::Window(desktop) => {
-                let mut stay = Stay::new(home, entered, preferences);
+                let mut stay = stay(home, entered, preferences);
                 let shown = desktop.run(&mut stay, stop);
                 shown.and(stay.end())
             }
-            Self::None => {
-                while !stop.is_asked() && entered.visit.check().is_ok() {
-                    std::thread::sleep(Duration::from_millis(100));
-                }
-                let result = entered.visit.check();
-                entered.visit.end();
-                result
-            }
+            Self::None => unseen(&home, entered, stop),
         }
     }
+}
+
+fn unseen(home: &Home, Entered { visit, mut known, .. }: Entered, stop: &Stop) -> Result<()> {
+    while !stop.is_asked() && visit.check().is_ok() {
+        std::thread::sleep(Duration::from_millis(100));
+        home.log_forks(&visit);
+        if visit.client.standing().connected {
+            known = home.relocate(&visit.client, known)?;
+        }
+    }
+    let result = visit.check();
+    visit.end();
+    result
 }
 
 /// When the headset goes away, the person stays in the world, in a window.

@@ -8,8 +8,8 @@ use tulgey_media::Parcel;
 use tulgey_view::View;
 use tulgey_world::ObjectId;
 
-use super::errands::unused;
 use crate::home::Home;
+use crate::home::unused;
 use crate::import::{self, Destination, Imported};
 use crate::portals::invite_in;
 use crate::visit::Visit;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use tulgey_client::IslandId;
+use tulgey_client::{IslandId, ReflectorLink};
 use tulgey_world::Template;
 
 use crate::export::{self, Export, Seed};
@@ -18,23 +18,15 @@ pub(super) enum Done {
     /// There are worlds at this address.
     Found(String),
     Renamed(IslandId, String),
+    Quit,
 }
 
-fn mine(home: &Home, id: IslandId) -> Result<Known> {
+pub(super) fn mine(home: &Home, id: IslandId) -> Result<Known> {
     home.mine.get(id)?.context("That world is no longer on this device.")
 }
 
-/// `name`, or else the first of "`name` 2", "`name` 3" and so on that isn't taken.
-pub(super) fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let name: String = name.trim().chars().filter(|it| !it.is_control()).take(90).collect();
-    let mut names =
-        (1..).map(|number| if number == 1 { name.clone() } else { format!("{name} {number}") });
-    names.find(|name| !is_taken(name)).unwrap_or_default()
-}
-
 fn found_as(home: &Home, name: &str, seed: Seed) -> Result<Known> {
-    let (others, _) = home.mine.survey();
-    home.found(&unused(name, |name| others.iter().any(|it| it.is_called(name))), seed, None)
+    home.found(&home.unused_name(name), seed, None)
 }
 
 fn require_unused(home: &Home, name: &str, except: Option<IslandId>) -> Result<()> {
@@ -57,9 +49,14 @@ pub(super) fn look_at(address: String) -> Result<Done> {
     Ok(Done::Found(address))
 }
 
-pub(super) fn create(home: &Home, name: &str, template: Template, me: &str) -> Result<Done> {
+pub(super) fn create(
+    home: &Home,
+    (name, template): (&str, Template),
+    on: Option<&ReflectorLink>,
+    me: &str,
+) -> Result<Done> {
     require_unused(home, name, None)?;
-    enter(home, home.found(name, worlds::begin(template)?, None)?, me)
+    enter(home, home.found(name, worlds::begin(template)?, on)?, me)
 }
 
 pub(super) fn rename(home: &Home, id: IslandId, name: &str) -> Result<Done> {
@@ -85,10 +82,7 @@ pub(super) fn export(home: &Home, id: IslandId) -> Result<Done> {
     let known = mine(home, id)?;
     let (plain, client) = (files::plain_name(&known.name), home.watch(known)?);
     let export = Export::of(&client)?;
-    let path = |name: &str| home.files.join(format!("{name}.{}", export.extension()));
-    let path = path(&unused(&plain, |name| path(name).exists()));
-    std::fs::create_dir_all(&home.files)
-        .map_err(|why| anyhow!("The folder {:?} can't be made ({why}).", home.files))?;
+    let path = home.new_file(&plain, export.extension())?;
     let lack = export.write(&path)?.into_iter().chain(export.caution().map(String::from));
     let lack: String = lack.map(|it| it + " ").collect();
     Ok(Done::Said(format!("{lack}The world has been written to {}", path.display())))

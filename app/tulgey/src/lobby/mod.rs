@@ -6,6 +6,7 @@ mod browsing;
 mod crossing;
 mod errands;
 mod following;
+mod hosting;
 mod people;
 mod requests;
 mod survey;
@@ -20,6 +21,8 @@ use tulgey_audio::Equipment;
 use tulgey_client::{Invitation, Knock, KnockState, Nearby, NearbyWorld, Role};
 use tulgey_view::{Caller, Entry, Here, Lobby, Preferences, Request, Task, View};
 
+use tulgey_world::PersonId;
+
 use crate::home::{Entered, Home};
 use crate::portals::Horizon;
 use crate::visit::Visit;
@@ -29,6 +32,7 @@ use browsing::Browser;
 use crossing::Crossing;
 use errands::Done;
 use following::Follower;
+use hosting::Tracker;
 use survey::{Shelves, Survey};
 
 /// After this long, someone has settled where they are, and a menu that opened itself would intrude.
@@ -39,6 +43,8 @@ type Chore = Box<dyn FnOnce(&Home) -> Result<()> + Send>;
 enum Work {
     Errand(Receiver<(Result<Done>, Shelves)>),
     Knocking(Knock, String),
+    /// To this person, by this name.
+    HandingOver(PersonId, String),
 }
 
 pub(crate) struct Steward {
@@ -55,8 +61,8 @@ pub(crate) struct Steward {
     bringer: Bringer,
     browser: Browser,
     followers: Vec<Follower>,
-    /// What the lobby's invites were worked out from, and whether that was for an owner.
-    listed: (Vec<Invitation>, bool),
+    /// What the lobby's invites were worked out from, whether that was for an owner, and their addresses.
+    listed: (Vec<Invitation>, bool, Vec<String>),
     nearby: Option<Nearby>,
     found: Vec<NearbyWorld>,
     offer_until: Option<Instant>,
@@ -64,6 +70,7 @@ pub(crate) struct Steward {
     leaving: Vec<Visit>,
     horizon: Horizon,
     crossing: Crossing,
+    tracker: Tracker,
     has_told_of_end: bool,
     has_quit: bool,
     /// The frame loop takes it, as that has the renderer.
@@ -93,6 +100,7 @@ impl Steward {
             listed: Default::default(),
             horizon: Horizon::new(home.clone()),
             crossing: Crossing::default(),
+            tracker: Tracker::default(),
             home,
             visit,
             here,
@@ -130,10 +138,10 @@ impl Steward {
 
     pub(crate) fn end(self) -> Result<()> {
         let result = self.visit.check();
-        self.leaving.iter().chain(self.horizon.visits()).chain([&self.visit]).for_each(Visit::end);
         let (chores, thread, _) = self.chores;
         drop(chores);
         _ = thread.join();
+        self.leaving.iter().chain(self.horizon.visits()).chain([&self.visit]).for_each(Visit::end);
         self.home.stop_hosting();
         result
     }
@@ -141,6 +149,7 @@ impl Steward {
     /// Call it once a frame.
     pub(crate) fn attend(&mut self, view: &mut View, equipment: &Equipment) {
         self.lobby.now_ms = jiff::Timestamp::now().as_millisecond().max(0) as u64;
+        self.track(view);
         self.follow_work(view, equipment);
         self.attend_to_portals(view, equipment);
         self.chores.2.try_iter().for_each(|why| report(view, &why));
@@ -169,7 +178,7 @@ impl Steward {
 
         self.offer_until.take_if(|until| view.is_menu_open() || Instant::now() >= *until);
         if view.is_menu_open() || self.offer_until.is_some() {
-            self.list_worlds();
+            self.list_worlds(view);
             self.survey.take_fault().into_iter().for_each(|why| report(view, &why));
             if !self.lobby.nearby.is_empty() && self.offer_until.take().is_some() {
                 view.show_nearby_worlds();
@@ -193,6 +202,7 @@ impl Steward {
             Err(why) => Some(format!(
                 "{why} Nothing that you do here is kept, so choose another world in the menu."
             )),
+
             Ok(()) => (elsewhere > 0).then(|| {
                 "Changes in a world that you have left are still waiting to be saved.".into()
             }),
@@ -209,18 +219,20 @@ impl Steward {
         self.nearby.as_ref()
     }
 
-    fn list_worlds(&mut self) {
+    fn list_worlds(&mut self, view: &mut View) {
         self.survey.fill(&self.home, &mut self.lobby);
         self.found = self.nearby().map(Nearby::worlds).unwrap_or_default();
         let is_hosted =
             |world: &&NearbyWorld| self.survey.known(world.island).is_some_and(|it| it.hosted);
-        let others = self.found.iter().filter(|world| !is_hosted(world));
+        let others = self.found.iter().filter(|world| !is_hosted(world) && !self.is_twin(world));
         let entry = |it: &NearbyWorld| Entry {
             id: it.island,
             name: it.name.clone(),
             detail: format!("At {}", it.address()),
         };
         self.lobby.nearby = others.map(entry).collect();
+        self.list_twins(view);
+        self.lobby.nearby.extend(self.lobby.whereabouts.twins.iter().cloned());
         self.list_people();
         self.describe_here();
     }
@@ -239,6 +251,7 @@ impl Steward {
             name: self.here.name.clone(),
             invite: self.here.shared.as_ref().map(ToString::to_string),
             is_hosted: self.here.hosted,
+            reflector: Some(self.here.invite.reach.fingerprint),
             can_edit: standing.role >= Some(Role::Editor),
             listed: (standing.role == Some(Role::Owner)).then_some(standing.listing.is_some()),
         };
@@ -272,6 +285,7 @@ impl Steward {
                 KnockState::Declined => Ok(Done::Said(format!("You were not let in to {world}."))),
                 KnockState::Failed(why) => Err(why.into()),
             },
+            Some(Work::HandingOver(..)) => return self.follow_hand_over(),
             None => return,
         };
         (self.work, self.lobby.task) = (None, None);
@@ -288,6 +302,7 @@ impl Steward {
                 self.retitle();
             }
             Ok(Done::Renamed(..)) => {}
+            Ok(Done::Quit) => self.quit(),
             Err(why) => report(view, &why),
         }
     }

@@ -18,15 +18,16 @@ impl Steward {
         };
         self.lobby.members = client.members().into_iter().map(member).collect();
         let (all, is_owner) = (client.invitations(), client.standing().role == Some(Role::Owner));
+        let reach = self.survey.own_link().filter(|_| self.here.hosted).map(|it| &it.reach);
+        let addresses = reach.unwrap_or(&self.here.invite.reach).addresses.clone();
         // Working out a link takes too long to do it in every frame.
-        if self.listed == (all.clone(), is_owner) {
+        if (&self.listed.0, self.listed.1, &self.listed.2) == (&all, is_owner, &addresses) {
             return;
         }
         self.here.shared.take_if(|shared| {
             let id = shared.id();
             all.iter().all(|it| it.id != id || it.validity.is_single_use)
         });
-        let reach = self.survey.own_link().filter(|_| self.here.hosted).map(|it| &it.reach);
         let for_others =
             |link: Invite| Invite { reach: reach.unwrap_or(&link.reach).clone(), ..link };
         let pass = |it: &Invitation| Pass {
@@ -41,7 +42,7 @@ impl Steward {
                 .map(|it| for_others(it).to_string()),
         };
         self.lobby.passes = all.iter().filter(|it| is_owner || it.maker == me).map(pass).collect();
-        self.listed = (all, is_owner);
+        self.listed = (all, is_owner, addresses);
     }
 
     /// Asks the reflector on another thread, and gives `done` once it has agreed.

@@ -1,8 +1,9 @@
 //! What each of the menu's requests sets going.
 
 use anyhow::{Context, Result, ensure};
-use tulgey_client::{IslandId, Knock, KnockId};
-use tulgey_view::{Preferences, Request, Task, View};
+use tulgey_client::{IslandId, Knock, KnockId, ReflectorLink};
+use tulgey_view::{Hosting, Preferences, Request, Task, View};
+use tulgey_world::Entrusting;
 
 use super::bringing::{self, News};
 use super::errands::{self, Done};
@@ -40,6 +41,7 @@ impl Steward {
                 | Request::StepInto(_)
                 | Request::Carry { .. }
                 | Request::Meet(_)
+                | Request::Hosting(Hosting::Decline)
         );
         let can_begin = self.lobby.task.as_ref().is_none_or(|task| task.can_cancel);
         ensure!(is_quick || can_begin, "Something else is being done, so try again in a moment.");
@@ -119,14 +121,23 @@ impl Steward {
             Request::Remove(device, guests) => {
                 self.manage(News::Said(REMOVED.into()), move |it| it.remove(device, guests))
             }
+            Request::Hosting(hosting) => self.arrange(hosting, view)?,
+            Request::Open(link) if link.parse::<ReflectorLink>().is_ok() => {
+                self.arrange(Hosting::Add(link), view)?
+            }
             Request::Open(link) if link.contains('/') => self.enter(Known::by_link(link.parse()?)),
             Request::Open(address) => {
                 self.begin(format!("Looking at {address}"), true, |_| errands::look_at(address))
             }
-            Request::Cancel => (self.work, self.lobby.task) = (None, None),
+            Request::Cancel => {
+                if let Some(Work::HandingOver(to, _)) = self.work.take() {
+                    self.entrust(to, Entrusting::Withdraw);
+                }
+                self.lobby.task = None;
+            }
             Request::Create(name, template) => {
                 self.begin(format!("Making {name}"), false, move |home| {
-                    errands::create(home, &name, template, &me)
+                    errands::create(home, (&name, template), None, &me)
                 });
             }
             Request::Rename(id, name) => {

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use tulgey_client::{IslandId, ReflectorLink};
-use tulgey_view::{Entry, Lobby};
+use tulgey_view::{Edge, Entry, Lobby};
 
 use crate::home::Home;
 use crate::worlds::Known;
@@ -27,6 +27,9 @@ pub(super) struct Shelves {
     /// What is wrong with a record that can't be read.
     fault: Option<String>,
     link: Option<ReflectorLink>,
+    reflectors: Vec<ReflectorLink>,
+    /// The worlds that have moved away from this device.
+    copies: Vec<IslandId>,
 }
 
 impl Shelves {
@@ -39,7 +42,17 @@ impl Shelves {
         let paths = files::found_in(&home.files, &["json", export::EXTENSION]).unwrap_or_default();
         let files =
             paths.iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
-        Self { read_at, mine, visited, files, fault, link: home.link() }
+        let copies = mine.iter().filter(|it| home.has_copy(it)).map(Known::id).collect();
+        Self {
+            read_at,
+            mine,
+            visited,
+            files,
+            fault,
+            link: home.link(),
+            reflectors: home.reflectors.all(),
+            copies,
+        }
     }
 }
 
@@ -157,5 +170,20 @@ impl Survey {
             |known: &Known| self.inside.get(&known.id()).cloned().unwrap_or_else(|| place(known));
         lobby.recent = self.shelves.visited.iter().map(|known| entry(known, who(known))).collect();
         lobby.files.clone_from(&self.shelves.files);
+        let edge = |ReflectorLink { reach, .. }: &ReflectorLink| {
+            let there = self
+                .shelves
+                .mine
+                .iter()
+                .filter(|it| it.invite.reach.fingerprint == reach.fingerprint);
+            Edge {
+                id: reach.fingerprint,
+                address: reach.addresses.join(", "),
+                worlds: there.map(|it| it.name.clone()).collect(),
+            }
+        };
+        lobby.whereabouts.reflectors = self.shelves.reflectors.iter().map(edge).collect();
+        lobby.whereabouts.copies.clone_from(&self.shelves.copies);
+        lobby.whereabouts.outside = home.outside().map(|it| it.to_string());
     }
 }

@@ -1,6 +1,7 @@
 //! Pages that take the whole menu until they are answered.
 
 use egui::{Id, Key, RichText, Spinner, TextEdit, Ui};
+use tulgey_teatime::protocol::Fingerprint;
 use tulgey_teatime::{Guests, IslandId, PublicKey};
 use tulgey_world::{ObjectId, Person, Template};
 
@@ -8,7 +9,10 @@ use super::widgets::{
     MOST_TYPED_CHARS, actions, choice, cut_short, danger_button, hint, list, main_button, quoted,
     scrolled,
 };
-use super::{Deed, Entry, Field, Form, Request, Task, files, invites, people, person, sound};
+use super::{
+    Deed, Entry, Field, Form, Hosting, Request, Task, files, hosting, invites, people, person,
+    sound,
+};
 use crate::look::palette::AMBER;
 use crate::panel::color;
 
@@ -24,7 +28,10 @@ pub(super) enum Dialog {
     Import { sheet: usize },
     Browse { replacing: Option<ObjectId>, sheet: usize },
     Choose { device: sound::Device, sheet: usize },
-    Quit,
+    Quit { sheet: usize },
+    Hosting { sheet: usize },
+    Reflectors { sheet: usize },
+    Reclaim(Entry),
     Admit { callers: Vec<u64>, sheet: usize },
     Person(PublicKey),
     Remove(PublicKey, Guests),
@@ -35,7 +42,12 @@ pub(super) enum Dialog {
 /// What typed text is for.
 pub(super) enum Purpose {
     Open,
-    Create(Template),
+    /// On this reflector, or else on this device.
+    Create(Template, Option<Fingerprint>),
+    /// A reflector's.
+    Link {
+        is_for_a_move: bool,
+    },
     Rename(IslandId),
     MyName,
     /// A VNC server's address, for this window or a new one, and then its password.
@@ -57,6 +69,17 @@ impl Dialog {
     /// Gives the dialog to show next.
     pub(super) fn show(mut self, ui: &mut Ui, form: &mut Form<'_>) -> Option<Self> {
         let is_over = match &mut self {
+            Self::Text(Purpose::Link { is_for_a_move }, text) => {
+                let is_for_a_move = *is_for_a_move;
+                if ask(ui, form, &mut Purpose::Link { is_for_a_move }, text) {
+                    return Some(if is_for_a_move {
+                        Self::Hosting { sheet: 0 }
+                    } else {
+                        Self::Reflectors { sheet: 0 }
+                    });
+                }
+                false
+            }
             Self::Text(purpose, text) => ask(ui, form, purpose, text),
             Self::Manage(entry) => return manage(ui, form, entry),
             Self::Delete(entry) => {
@@ -71,7 +94,10 @@ impl Dialog {
             Self::Import { sheet } => import(ui, form, sheet),
             Self::Browse { replacing, sheet } => files::browse(ui, form, *replacing, sheet),
             Self::Choose { device, sheet } => sound::choose(ui, form, *device, sheet),
-            Self::Quit => quit(ui, form),
+            Self::Quit { sheet } => quit(ui, form, sheet),
+            Self::Hosting { sheet } => return hosting::show(ui, form, *sheet),
+            Self::Reflectors { sheet } => return hosting::reflectors(ui, form, *sheet),
+            Self::Reclaim(entry) => reclaim(ui, form, entry),
             Self::Admit { callers, sheet } => people::admit(ui, form, callers, sheet),
             Self::Person(device) => return person::show(ui, form, *device),
             Self::Remove(device, guests) => person::remove(ui, form, *device, guests),
@@ -88,7 +114,8 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
     let (title, verb) = match purpose {
         Purpose::Field(_) => (asked.as_str(), "OK"),
         Purpose::Open => ("The host's address, or an invite", "Go"),
-        Purpose::Create(_) => ("A new world", "Create"),
+        Purpose::Create(..) => ("A new world", "Create"),
+        Purpose::Link { .. } => ("The link that a reflector has printed", "Add"),
         Purpose::Rename(_) => ("The world's name", "Rename"),
         Purpose::MyName => ("The name that others see", "Change"),
         Purpose::Share(_) => ("The VNC server's address", "Next"),
@@ -116,7 +143,7 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
     }
     let is_taken = |it: &Entry| it.name.to_lowercase() == text.trim().to_lowercase();
     let clash = form.lobby.mine.iter().find(|it| is_taken(it)).filter(|it| match purpose {
-        Purpose::Create(_) => true,
+        Purpose::Create(..) => true,
         Purpose::Rename(id) => *id != it.id,
         _ => false,
     });
@@ -125,7 +152,10 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
         Purpose::Open => {
             hint(ui, "An address is like 192.168.1.20. The host's menu shows it, under Here.")
         }
-        Purpose::Create(template) => {
+        Purpose::Link { .. } => {
+            hint(ui, "Whoever has it can create worlds there. It is kept on this device.")
+        }
+        Purpose::Create(template, _) => {
             ui.horizontal(|ui| {
                 choice(ui, template, &[(Template::Island, "Island"), (Template::Empty, "Empty")])
             });
@@ -176,7 +206,9 @@ fn ask(ui: &mut Ui, form: &mut Form<'_>, purpose: &mut Purpose, text: &mut Strin
         }
         Purpose::Field(field) => form.deeds.extend(field.deed(&text, form)),
         Purpose::Open => form.requests.push(Request::Open(text)),
-        Purpose::Create(template) => form.requests.push(Request::Create(text, template)),
+        Purpose::Create(template, None) => form.requests.push(Request::Create(text, template)),
+        Purpose::Create(template, Some(edge)) => form.ask(Hosting::Create(edge, text, template)),
+        Purpose::Link { .. } => form.ask(Hosting::Add(text)),
         Purpose::Rename(id) => form.requests.push(Request::Rename(id, text)),
         Purpose::MyName => form.preferences.name = text,
     }
@@ -197,7 +229,17 @@ fn manage(ui: &mut Ui, form: &mut Form<'_>, entry: &Entry) -> Option<Dialog> {
             next = None;
         }
     }
-    if form.lobby.here.id == Some(entry.id) {
+    if form.lobby.whereabouts.copies.contains(&entry.id) {
+        if ui.button("Take it back to this device").clicked() {
+            form.ask(Hosting::TakeBack(entry.id));
+            next = None;
+        }
+        if form.lobby.here.id != Some(entry.id)
+            && ui.button("Open the copy that stayed here").clicked()
+        {
+            next = Some(Dialog::Reclaim(entry.clone()));
+        }
+    } else if form.lobby.here.id == Some(entry.id) {
         hint(ui, "To delete this world, first go to another.");
     } else if ui.button("Delete").clicked() {
         next = Some(Dialog::Delete(entry.clone()));
@@ -221,20 +263,32 @@ fn confirm(
     })
 }
 
-fn quit(ui: &mut Ui, form: &mut Form<'_>) -> bool {
+fn reclaim(ui: &mut Ui, form: &mut Form<'_>, entry: &Entry) -> bool {
+    cut_short(ui, quoted(&format!("Open the copy of {}?", entry.name)).heading());
+    let warning = "It is as it was when it moved away. What has been done since stays where it was \
+        done, so the world then has two histories. Do this when that place is gone for good.";
+    ui.label(RichText::new(warning).line_height(Some(28.0)));
+    actions(ui, |ui| {
+        let (is_left, is_chosen) =
+            (main_button(ui, "Not now"), ui.button("Open the copy").clicked());
+        form.requests.extend(is_chosen.then_some(Request::Hosting(Hosting::Reclaim(entry.id))));
+        is_left || is_chosen
+    })
+}
+
+fn quit(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) -> bool {
     ui.heading("Quit Tulgey?");
     ui.label(match form.lobby.unsaved {
         0 => "All that you have done is saved.",
         _ => "Your latest changes are not saved yet. If you quit now, they are lost.",
     });
-    if form.lobby.here.is_hosted && !form.others.is_empty() {
-        ui.label("This world is on your device, so it stops for the others too.");
-    }
+    let has_company = form.lobby.here.is_hosted && !form.others.is_empty();
+    let is_handed_over = has_company && hosting::offer_hand_over(ui, form, sheet);
     actions(ui, |ui| {
         // It is wide, so that a second press where "Quit Tulgey" was does no harm.
         let stays = main_button(ui, "Stay in Tulgey");
         form.requests.extend(danger_button(ui, "Quit").then_some(Request::Quit));
-        stays
+        stays || is_handed_over
     })
 }
 

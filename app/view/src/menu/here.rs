@@ -53,8 +53,12 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
         form.requests.extend(ui.button("Go home").clicked().then_some(Request::Home));
         form.deeds.extend(ui.button("Go back").clicked().then_some(Deed::Back));
     });
-    if actions(ui, |ui| ui.button("Quit Tulgey").clicked()) {
-        return Some(Dialog::Quit);
+    let [quits, hosting] =
+        actions(ui, |ui| ["Quit Tulgey", "Hosting"].map(|it| ui.button(it).clicked()));
+    if quits {
+        return Some(Dialog::Quit { sheet: 0 });
+    } else if hosting {
+        return Some(Dialog::Hosting { sheet: 0 });
     } else if is_inviting {
         return Some(Dialog::invites());
     }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use tulgey_teatime::protocol::Fingerprint;
 use tulgey_teatime::{Guests, Invite, IslandId, PublicKey, Role, Validity};
-use tulgey_world::{ObjectId, Placement, SpaceId, Template};
+use tulgey_world::{ObjectId, PersonId, Placement, SpaceId, Template};
 
 use crate::Preferences;
 
@@ -35,6 +36,33 @@ pub struct Lobby {
     pub members: Vec<Member>,
     /// The invites to it that this person can revoke, newest first.
     pub passes: Vec<Pass>,
+    pub whereabouts: Whereabouts,
+}
+
+/// Where this world is hosted, and where it could be.
+#[derive(Clone, Debug, Default)]
+pub struct Whereabouts {
+    /// Those whose links this device has.
+    pub reflectors: Vec<Edge>,
+    /// The worlds that have moved away from this device, and left a copy.
+    pub copies: Vec<IslandId>,
+    /// Worlds of this person's that are nearby on another reflector, with another history.
+    pub twins: Vec<Entry>,
+    /// Whether the host has been out of reach for some seconds.
+    pub is_lost: bool,
+    /// Who asks this person to host the world.
+    pub asked_by: Option<PersonId>,
+    /// Where the router forwards to this device from.
+    pub outside: Option<String>,
+}
+
+/// A stand-alone reflector.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub id: Fingerprint,
+    pub address: String,
+    /// This person's, by name.
+    pub worlds: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,6 +109,7 @@ pub struct Here {
     pub name: String,
     pub is_hosted: bool,
     pub can_edit: bool,
+    pub reflector: Option<Fingerprint>,
     /// Where others find it.
     pub address: Option<String>,
     /// One that may be passed on.
@@ -186,4 +215,27 @@ pub enum Request {
     Return(IslandId),
     /// To this device's home world.
     Home,
+    Hosting(Hosting),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hosting {
+    /// Remembers a reflector by its link.
+    Add(String),
+    Forget(Fingerprint),
+    Create(Fingerprint, String, Template),
+    /// Moves this world to a reflector, or with none to this device.
+    Move(Option<Fingerprint>),
+    /// Asks someone to host this world, and quits once they do.
+    HandOver(PersonId, String),
+    Decline,
+    /// Carries on from this replica, on this device.
+    TakeOver,
+    /// Goes to the other history of a world, which is nearby.
+    Twin(IslandId),
+    /// Moves a world that has left this device back to it.
+    TakeBack(IslandId),
+    /// Serves the copy that it has left.
+    Reclaim(IslandId),
+    InviteOutside,
 }

@@ -7,6 +7,7 @@ mod dialogs;
 pub(crate) mod door;
 mod files;
 mod here;
+mod hosting;
 mod invites;
 pub(crate) mod keyboard;
 mod lobby;
@@ -30,7 +31,10 @@ use crate::talk::Manner;
 use crate::tools::{Command, Kit, Tool};
 use crate::visit::Visit;
 use dialogs::Dialog;
-pub use lobby::{Caller, Entry, Folder, Here, Listed, Lobby, Member, Pass, Request, Task};
+pub use lobby::{
+    Caller, Edge, Entry, Folder, Here, Hosting, Listed, Lobby, Member, Pass, Request, Task,
+    Whereabouts,
+};
 pub(crate) use palette::Field;
 
 pub(crate) const SIZE: Vec2 = Vec2::new(690.0, 534.0);
@@ -161,6 +165,8 @@ pub(crate) struct Menu {
     pub(crate) draft: String,
     /// It was opened for one remark, so it closes after that and goes back to this tab.
     tab_before_remark: Option<Tab>,
+    /// The page about a lost host has been put away.
+    is_waiting: bool,
 }
 
 impl Menu {
@@ -217,9 +223,9 @@ impl Menu {
 
     /// False if it is there already.
     pub(crate) fn open_on_quitting(&mut self) -> bool {
-        let is_new = !matches!(self.dialog, Some(Dialog::Quit));
+        let is_new = !matches!(self.dialog, Some(Dialog::Quit { .. }));
         self.open_on_nearby();
-        self.dialog = Some(Dialog::Quit);
+        self.dialog = Some(Dialog::Quit { sheet: 0 });
         is_new
     }
 
@@ -242,7 +248,14 @@ impl Menu {
 
     pub(crate) fn show(&mut self, ui: &mut Ui, form: &mut Form<'_>) {
         // A press on one page must not end on another.
-        let page = (self.message.is_some(), form.lobby.task.is_some(), self.dialog.is_some());
+        let Whereabouts { is_lost, asked_by, .. } = form.lobby.whereabouts;
+        let page = (
+            self.message.is_some(),
+            form.lobby.task.is_some(),
+            self.dialog.is_some(),
+            is_lost,
+            asked_by.is_some(),
+        );
         ui.push_id(page, |ui| self.page(ui, form));
     }
 
@@ -252,11 +265,18 @@ impl Menu {
                 self.message = None;
             }
         } else if let Some(task) =
-            form.lobby.task.as_ref().filter(|_| !matches!(self.dialog, Some(Dialog::Quit)))
+            form.lobby.task.as_ref().filter(|_| !matches!(self.dialog, Some(Dialog::Quit { .. })))
         {
             dialogs::progress(ui, task, form.requests);
+        } else if let Some(by) = form.lobby.whereabouts.asked_by {
+            hosting::asked(ui, form, by);
         } else if let Some(dialog) = self.dialog.take() {
             self.dialog = dialog.show(ui, form);
+        } else if form.lobby.whereabouts.is_lost
+            && !self.is_waiting
+            && self.tab_before_remark.is_none()
+        {
+            self.is_waiting = hosting::lost(ui, form);
         } else {
             self.tabs(ui, form);
             self.dialog = match self.tab {

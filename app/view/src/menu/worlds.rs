@@ -5,7 +5,7 @@ use tulgey_world::Template;
 
 use super::dialogs::{Dialog, Purpose};
 use super::widgets::{actions, hint, list, main_button};
-use super::{Deed, Entry, Form, Request};
+use super::{Deed, Entry, Form, Hosting, Lobby, Request};
 
 const NOTHING_NEARBY: &str = "A world shows here while it is hosted on this network, and listed.
 
@@ -37,7 +37,12 @@ pub(super) fn nearby(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) -> Opt
         hint(ui, "Tulgey was started for this machine alone, so it isn't searching the network.");
     }
     list(ui, &lobby.nearby, sheet, describe, |ui, entry| {
-        if lobby.here.id == Some(entry.id) && !lobby.here.can_edit {
+        if lobby.whereabouts.twins.iter().any(|it| (it.id, &it.detail) == (entry.id, &entry.detail))
+        {
+            if main_button(ui, "Enter") {
+                form.ask(Hosting::Twin(entry.id));
+            }
+        } else if lobby.here.id == Some(entry.id) && !lobby.here.can_edit {
             form.requests
                 .extend(ui.button("Knock to edit").clicked().then_some(Request::Knock(entry.id)));
         } else if lobby.mine.iter().chain(&lobby.recent).any(|known| known.id == entry.id) {
@@ -48,6 +53,12 @@ pub(super) fn nearby(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) -> Opt
     });
     let typing = actions(ui, |ui| ui.button("Type an address or invite").clicked());
     typing.then(|| Dialog::Text(Purpose::Open, String::new()))
+}
+
+/// A name is ready, so that nobody has to type.
+pub(super) fn new_name(lobby: &Lobby) -> String {
+    let mut names = (1..).map(|number| format!("World {number}"));
+    names.find(|name| lobby.mine.iter().all(|it| it.name != *name)).unwrap_or_default()
 }
 
 pub(super) fn mine(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) -> Option<Dialog> {
@@ -63,14 +74,13 @@ pub(super) fn mine(ui: &mut Ui, form: &mut Form<'_>, sheet: &mut usize) -> Optio
     });
     actions(ui, |ui| {
         if ui.button("New world").clicked() {
-            // A name is ready, so that nobody has to type.
-            let names = (1..).map(|number| format!("World {number}"));
-            let name = names.into_iter().find(|name| lobby.mine.iter().all(|it| it.name != *name));
-            dialog =
-                Some(Dialog::Text(Purpose::Create(Template::Island), name.unwrap_or_default()));
+            dialog = Some(Dialog::Text(Purpose::Create(Template::Island, None), new_name(lobby)));
         }
         if ui.button("Import").clicked() {
             dialog = Some(Dialog::Import { sheet: 0 });
+        }
+        if ui.button("Reflectors").clicked() {
+            dialog = Some(Dialog::Reflectors { sheet: 0 });
         }
     });
     dialog

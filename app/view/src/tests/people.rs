@@ -93,7 +93,7 @@ fn letting_all_in_leaves_out_whoever_knocks_after_the_list_was_opened() {
     let caller = |id| Caller { id, name: format!("Pupil {id}"), code: Some("123456".into()) };
     person.bench.lobby.callers = vec![caller(1), caller(2)];
     person.press(&["+1 more"]);
-assert!(person.sees("Let these 2 in"));
+    assert!(person.sees("Let these 2 in"));
     person.bench.lobby.callers.push(caller(3));
     assert_eq!(
         person.press(&["Let them in"]),
@@ -120,7 +120,7 @@ fn someone_who_is_blocked_has_no_figure_or_voice() {
     assert!(person.sees("blocked") && person.bench.talkers().is_empty());
     assert!(person.bench.view.visits[0].figures.is_empty());
     person.press(&["Unblock"]);
-person.rest();
+    person.rest();
     person.bench.other_is(Manner::default(), None);
     person.rest();
     assert_eq!(person.bench.talkers().len(), 1);
@@ -132,7 +132,7 @@ fn going_to_someone_and_being_gathered_end_in_front_of_them_and_can_be_gone_back
     let them = person.bench.talkers()[0].at;
     person.press(&["Go to"]);
     let faces = |bench: &mut Bench, them: Vec3, distance: f32| {
-bench.desk(40, Desk::default());
+        bench.desk(40, Desk::default());
         let (head, way) = (bench.head(), (them - bench.head().position).with_y(0.0));
         assert!(
             (way.length() - distance).abs() < 0.1 && head.forward().dot(way.normalize()) > 0.99,

@@ -252,6 +252,11 @@ impl View {
         self.shell.menu.open_on_nearby();
     }
 
+    /// Whether anyone else is in this world.
+    pub fn has_company(&self) -> bool {
+        self.visits[0].company.people.len() > 1
+    }
+
     /// Says what quitting would cost. False if that is being shown already.
     pub fn ask_before_quitting(&mut self) -> bool {
         self.shell.menu.open_on_quitting()
@@ -341,7 +346,7 @@ impl View {
         self.lend_things(head.position);
         self.hang(0, None, head.position);
         self.look_for_newcomer(head);
-        self.notices.update(&mut self.visits[0], lobby.warning.as_deref(), now);
+        self.notices.update(&mut self.visits[0], lobby, now);
         self.present(input, head, &pointers, now);
         let see_through = matches!(input, Input::Headset { offers_passthrough: true, .. })
             && self.preferences.passthrough;

@@ -141,16 +141,18 @@ impl Job {
         let content = inner.state().uploads.get(&self.hash).and_then(|it| it.content.clone());
         let cached = || inner.shelf.open(*name).map(|(chunks, _)| Source::Cache(chunks));
         let mut source = content.map(Source::Memory).or_else(cached).ok_or(Error::AssetLost)?;
-        let keys = &inner.side.access().keys;
         for index in from..size.chunks() {
             self.show(index);
+            // Always the newest, as someone may have been removed since the asset was added.
+            let keys = &inner.side.access().keys;
             let place = ChunkPlace { name: *name, size: *size, index };
             let chunk = match &mut source {
                 Source::Memory(bytes) => keys.seal_chunk(place, random(), &bytes[size.span(index)]),
                 // A damaged chunk must not be sent, as nothing could replace it.
                 Source::Cache(chunks) => chunks
                     .read(*size, index)
-                    .filter(|chunk| keys.open_chunk(place, chunk).is_some())
+                    .and_then(|chunk| keys.open_chunk(place, &chunk))
+                    .map(|text| keys.seal_chunk(place, random(), &text))
                     .ok_or(Error::AssetLost)?,
             };
             if up.say(&SideUp::Chunk(chunk)).await.is_none() {

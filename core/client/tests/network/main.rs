@@ -10,9 +10,11 @@ mod forgery;
 mod knocking;
 mod limits;
 mod listing;
+mod moving;
 mod powers;
 mod quic;
 mod raw;
+mod relaying;
 mod removal;
 #[cfg(target_os = "linux")]
 mod rig;

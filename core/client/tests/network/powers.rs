@@ -7,8 +7,13 @@ use crate::rogue::{Rogue, entropy};
 use crate::support::*;
 use crate::table::least_roles;
 
+/// Each test has a world of its own, so one key will do.
+fn invites_key() -> KeyPair {
+    KeyPair::from_seed([9; 32])
+}
+
 fn invite(rogue: &Rogue, role: Role) -> (PublicKey, Terms) {
-    let invite = KeyPair::from_seed(entropy().bytes()).public();
+    let invite = invites_key().public();
     let (key, wrapped) = rogue.keys.wrap_for(&invite, &mut entropy()).unwrap();
     (invite, Terms::Invite { invite, role, key, wrapped })
 }
@@ -17,7 +22,8 @@ fn invite(rogue: &Rogue, role: Role) -> (PublicKey, Terms) {
 fn grants(rogue: &mut Rogue, terms: Terms) -> bool {
     let (grant, after) =
         (Grant::sign(rogue.roster.island(), terms, &rogue.key), rogue.roster.grants().len());
-    rogue.say(&Up::Grant { grant: grant.clone().into(), after: after as u32 });
+    let consent = Some(Proof::new(&invites_key(), &Proof::of_invite(rogue.roster.island())));
+    rogue.say(&Up::Grant { grant: grant.clone().into(), after: after as u32, consent });
     rogue.catch_up().is_ok() && rogue.roster.grants().contains(&grant)
 }
 
@@ -58,6 +64,20 @@ fn achieves(what: &str, rogue: &mut Rogue, other: &mut Rogue, world: &World) -> 
                 other.hear_until(|it| matches!(it, Down::Saved(_))).unwrap();
             }
             return heard.iter().chain(&rogue.catch_up().unwrap()).any(is_listing);
+        }
+        "Move" => {
+            let elsewhere = Host::new();
+            let order = Order::new(
+                rogue.roster.island(),
+                (&elsewhere.reflector().link(), IfThere::Stop),
+                &rogue.key,
+                &mut entropy(),
+            );
+            rogue.say(&Up::Move(order.into()));
+            return matches!(
+                rogue.hear_until(|it| matches!(it, Down::NotMoved(..))),
+                Err(Farewell::Moved(_))
+            );
         }
         "Revoke (one's own)" => {
             let (invite, terms) = invite(rogue, Role::Viewer);

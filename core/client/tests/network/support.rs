@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use tulgey_client::*;
-use tulgey_reflector::{Limits, Reflector};
+use tulgey_reflector::{Limits, Reflector, Setup, Upstream};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Notes<const VERSION: u32 = 1>(pub(crate) Vec<Vec<u8>>);
@@ -136,6 +136,27 @@ impl Host {
         Self { reflector: Some(reflector), address, limits, folder }
     }
 
+    /// Another reflector, which serves this one's viewers.
+    pub(crate) fn relay(&self) -> Self {
+        let (folder, identity) = (tempfile::tempdir().unwrap(), "reflector/identity");
+        std::fs::create_dir(folder.path().join("reflector")).unwrap();
+        std::fs::copy(self.folder.path().join(identity), folder.path().join(identity)).unwrap();
+        let setup = Setup { upstream: Upstream::Relay(self.address.clone()), ..Setup::default() };
+        let reflector =
+            Reflector::start_as(folder.path(), ([127, 0, 0, 1], 0).into(), setup).unwrap();
+        let address = reflector.link().reach.addresses[0].clone();
+        Self { reflector: Some(reflector), address, limits: self.limits, folder }
+    }
+
+    pub(crate) fn link(&self) -> ReflectorLink {
+        self.reflector().link()
+    }
+
+    /// One of its metrics.
+    pub(crate) fn gauge(&self, name: &str) -> i64 {
+        self.reflector().stats().gauges().into_iter().find(|it| it.0 == name).unwrap().2
+    }
+
     pub(crate) fn reflector(&self) -> &Reflector {
         self.reflector.as_ref().unwrap()
     }
@@ -173,6 +194,8 @@ pub(crate) enum Heard {
     Knock(Knocker),
     Over(KnockId, KnockEnd),
     Presence(usize),
+    /// With the notes that there were.
+    Forked(usize),
 }
 
 pub(crate) struct Person {
@@ -185,11 +208,12 @@ impl Person {
     pub(crate) fn join(invite: &Invite, device: &Device, options: Options) -> Self {
         let heard = Arc::<Mutex<Vec<Heard>>>::default();
         let noted = heard.clone();
-        let client = Client::join(invite, device, options, move |_, event| {
+        let client = Client::join(invite, device, options, move |island: &Island<Notes>, event| {
             noted.lock().unwrap().push(match event {
                 Event::Knock(knocker) => Heard::Knock(knocker),
                 Event::KnockOver(id, end) => Heard::Over(id, end),
                 Event::Presence { bytes, .. } => Heard::Presence(bytes.len()),
+                Event::Forked => Heard::Forked(island.model().0.len()),
                 _ => return,
             });
         });

@@ -12,6 +12,7 @@ use super::{ConnectionId, Guest, Output, Sequencer, Stage};
 const MAX_CONNECTIONS: usize = 4096;
 /// So that a full world can still be put in order.
 const SEATS_FOR_OWNERS: usize = 4;
+const SEATS_FOR_A_VISITOR: usize = 16;
 
 impl Sequencer {
     /// A new connection's first frame. `binding` is the secret that only its two ends know.
@@ -28,11 +29,11 @@ impl Sequencer {
 
     /// The role of a sender that is connected.
     pub fn role_of(&self, sender: Sender) -> Option<Role> {
-        let is_here = self.guests.values().any(|guest| guest.sender == sender);
-        self.roster.role_of_device(&sender.device()).filter(|_| is_here)
+        let here = self.guests.iter().find(|(_, guest)| guest.sender == sender);
+        here.map(|(id, _)| self.role(*id))
     }
 
-    fn greet(&self, hello: &Hello, binding: &Binding) -> Result<Guest, Farewell> {
+    pub(super) fn greet(&self, hello: &Hello, binding: &Binding) -> Result<Guest, Farewell> {
         if self.is_shut() {
             return Err(Farewell::Retry);
         }
@@ -46,6 +47,8 @@ impl Sequencer {
         if !welcome && self.roster.role_of_device(&sender.device()).is_none() {
             let lapse = lapse_of(sender.device()).or(lapse);
             return Err(lapse.map_or(Farewell::NotInvited, Farewell::Ended));
+        } else if let Some(farewell) = self.forwarding() {
+            return Err(farewell);
         } else if hello.simulation.model != self.simulation.model
             // An older program may not be able to read the roster.
             || hello.simulation.version < self.simulation.version
@@ -61,6 +64,8 @@ impl Sequencer {
             invite,
             version: hello.simulation.version,
             watching: hello.watching,
+            is_audience: self.roster.role_of_device(&sender.device()).is_none()
+                && invite.is_some_and(|it| self.roster.is_for_an_audience(&it)),
             stage: Stage::Greeted { grants: self.roster.grants().len() },
             seat: None,
             heard: self.now,
@@ -80,7 +85,7 @@ impl Sequencer {
         resume: Option<Position>,
         saved: Counter,
     ) -> Result<(), Farewell> {
-        let Guest { sender, version, watching, .. } = self.guests[&id];
+        let Guest { sender, version, watching, is_audience, .. } = self.guests[&id];
         // A client gives up on a dead connection long before its timeout does.
         let same =
             self.guests.iter().filter(|(other, guest)| **other != id && guest.sender == sender);
@@ -93,12 +98,13 @@ impl Sequencer {
         // An upgrade's marker stays the journal's last entry until the upgrade is over.
         if self.checkpoints.is_upgrading() {
             return Err(Farewell::Retry);
-        } else if let Some(grant) = admit {
+        } else if let Some(grant) = admit.filter(|_| !self.is_mirror) {
             self.admit(id, grant)?;
         }
-        let role = self.roster.role_of_device(&sender.device()).ok_or(Farewell::Retry)?;
+        let role = self.roster.role_of_device(&sender.device());
+        let role = role.or(is_audience.then_some(Role::Viewer)).ok_or(Farewell::Retry)?;
         let stage = self.stage_for(role, version, watching)?;
-        if !watching && role > Role::Viewer && !self.has_seat_for(role) {
+        if !watching && role > Role::Viewer && !self.has_seat_for(id) {
             return Err(Farewell::Full);
         }
 
@@ -106,7 +112,9 @@ impl Sequencer {
             self.place_upgrade_marker(id);
         } else {
             self.seat(id);
-            self.await_resends(sender);
+            if !is_audience {
+                self.await_resends(sender);
+            }
             if !watching && role >= Role::Editor && self.history.newest().provisional {
                 self.checkpoints.want();
             }
@@ -124,6 +132,9 @@ impl Sequencer {
         // A journal that was put back from a backup lacks messages that the client has let go of.
         guest.counter = accepted.max(saved);
         guest.unsaved.push_back((head, accepted));
+        if !self.fleet.is_empty() {
+            self.send(id, &Down::Fleet(self.fleet.clone()));
+        }
         if let Some(trouble) = self.saving.trouble().cloned() {
             self.send(id, &Down::Trouble(Some(trouble)));
         }
@@ -154,7 +165,7 @@ impl Sequencer {
     }
 
     pub(super) fn reload(&mut self, id: ConnectionId, unreadable: Option<Seq>) {
-        if self.guests[&id].stage == Stage::Following {
+        if self.guests[&id].stage == Stage::Following && self.role(id) > Role::Viewer {
             self.withdraw_votes(id);
             self.polls.reloaded(id);
             if unreadable.is_some() {
@@ -174,6 +185,7 @@ impl Sequencer {
         unreadable: Option<Seq>,
         grants_sent: usize,
     ) -> Result<(), Farewell> {
+        self.send_batch();
         let guest = &self.guests[&id];
         let (after, from) = match resume {
             Some(seq) => (seq, Source::Resume),
@@ -203,11 +215,15 @@ impl Sequencer {
         Ok(())
     }
 
-    fn has_seat_for(&self, role: Role) -> bool {
+    fn has_seat_for(&self, id: ConnectionId) -> bool {
+        let (role, device) = (self.role(id), self.guests[&id].sender.device());
+        let theirs = || self.ledger.seats.values().filter(|it| it.device() == device).count();
         let spare = if role == Role::Owner { SEATS_FOR_OWNERS } else { 0 };
         role > Role::Viewer
+            && !self.has_let_go()
             && self.ledger.seats.len() < self.limits.max_people as usize + spare
             && self.has_room_for(role)
+            && (role > Role::Visitor || theirs() < SEATS_FOR_A_VISITOR)
     }
 
     /// Seats a guest that takes part and has no seat.
@@ -215,7 +231,7 @@ impl Sequencer {
         let wants =
             self.guests.get(&id).is_some_and(|guest| guest.seat.is_none() && !guest.watching);
         if wants
-            && self.has_seat_for(self.role(id))
+            && self.has_seat_for(id)
             && let Some(guest) = self.guests.get_mut(&id)
         {
             let (seat, sender) = (self.next_seat, guest.sender);

@@ -10,6 +10,7 @@ use tulgey_teatime::protocol::*;
 
 use super::polls::{Poll, REPLAYS};
 use super::{ConnectionId, Sequencer};
+use crate::feed::Feed;
 use crate::history::Kept;
 use crate::store::Write;
 
@@ -280,6 +281,9 @@ impl Sequencer {
                 return self.give_up(&marker);
             }
         };
+        let (stay, new) =
+            (keep.iter().map(|kept| kept.seq()).collect(), keep[keep.len() - 1].clone());
+        self.feed_all(|| Feed::Checkpoint(new, stay));
         self.history.compact(keep);
         self.checkpoints.disputes = 0;
         let Ledger { seq, time, .. } = marker.ledger;
@@ -299,7 +303,7 @@ impl Sequencer {
             }
             Kind::Upgrade(_) => {
                 self.simulation = self.history.newest().simulation.clone();
-                self.close_all();
+                self.close_all(&Farewell::Retry);
                 self.begin_epoch();
             }
         }

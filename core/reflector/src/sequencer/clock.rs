@@ -29,6 +29,11 @@ impl Clock {
         self.time = (self.time + elapsed).min(limit).max(self.time);
     }
 
+    /// For a mirror, whose time is what it is told.
+    pub(super) fn follow(&mut self, time: Time) {
+        self.time = self.time.max(time);
+    }
+
     /// Whether the disk must be told, even if there is no entry to write.
     pub(super) fn needs_writing(&self, running: bool) -> bool {
         if running { self.time + RESERVE / 2 > self.reserved } else { self.time != self.reserved }

@@ -7,6 +7,7 @@ use tulgey_teatime::protocol::{DoorDown, Down, tidy_name};
 
 use super::saving::RETRY;
 use super::{ConnectionId, Sequencer};
+use crate::feed::Feed;
 use crate::store::{Listing, Write};
 
 /// Changes beyond this many that wait for the disk replace the last of them.
@@ -30,7 +31,7 @@ impl Wishes {
 impl Sequencer {
     /// The name that is on the disk.
     pub fn listing(&self) -> Option<&str> {
-        self.history.listing.as_deref()
+        self.history.listing.as_deref().filter(|_| !self.has_let_go())
     }
 
     pub(super) fn ask_listing(&mut self, from: ConnectionId, name: Option<&str>) {
@@ -56,6 +57,7 @@ impl Sequencer {
         } else if let Some(name) = self.wishes.waiting.pop_front() {
             self.wishes.retry_at = None;
             self.history.listing.clone_from(&name);
+            self.feed_all(|| Feed::Listing(name.clone()));
             self.broadcast(&Down::Door(DoorDown::Listing(name)));
         }
     }

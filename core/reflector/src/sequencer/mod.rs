@@ -2,17 +2,19 @@
 //! results and the time go in; frames and writes come out.
 
 mod admission;
+mod audience;
 mod checkpoints;
 mod clock;
 mod door;
 mod grants;
 mod listing;
+mod moving;
 mod ordering;
 mod polls;
 mod room;
 mod saving;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -20,13 +22,17 @@ use tulgey_teatime::protocol::*;
 use tulgey_teatime::{IslandId, PublicKey, Role, Sender};
 
 use crate::Limits;
+use crate::feed::Feed;
 use crate::history::{History, Needed};
+use audience::Batch;
 use checkpoints::Checkpoints;
 use clock::Clock;
 use door::Door;
 pub use door::Word;
 use grants::Grants;
 use listing::Wishes;
+pub use moving::Errand;
+use moving::Moving;
 use ordering::Gathering;
 use polls::Polls;
 use saving::Saving;
@@ -66,6 +72,8 @@ struct Guest {
     invite: Option<PublicKey>,
     version: u32,
     watching: bool,
+    /// No grant names its device.
+    is_audience: bool,
     stage: Stage,
     seat: Option<Seat>,
     heard: Duration,
@@ -103,12 +111,33 @@ pub struct Sequencer {
     checkpoints: Checkpoints,
     door: Door,
     wishes: Wishes,
+    moving: Moving,
+    /// Other reflectors.
+    followers: BTreeSet<ConnectionId>,
+    is_mirror: bool,
+    batch: Batch,
+    /// The addresses of those that would carry on for this one.
+    fleet: Vec<String>,
     outputs: VecDeque<(ConnectionId, Output)>,
 }
 
 impl Sequencer {
-    /// Begins a new epoch where `history` ends.
+    /// Begins a new epoch where `history` ends, unless the island has moved on.
     pub fn open(
+        island: IslandId,
+        history: History,
+        entropy: Entropy,
+        now: Duration,
+    ) -> Result<Self, GrantError> {
+        let mut sequencer = Self::new(island, history, entropy, now)?;
+        if !sequencer.has_let_go() {
+            sequencer.gathering = Gathering::of(sequencer.ledger.seats.values(), now);
+            sequencer.begin_epoch();
+        }
+        Ok(sequencer)
+    }
+
+    fn new(
         island: IslandId,
         history: History,
         entropy: Entropy,
@@ -127,9 +156,14 @@ impl Sequencer {
                 _ => {}
             }
         }
-        let mut sequencer = Self {
+        Ok(Self {
             clock: Clock::new(history.reserved.max(ledger.time)),
-            gathering: Gathering::of(ledger.seats.values(), now),
+            gathering: None,
+            moving: Moving::default(),
+            followers: BTreeSet::new(),
+            is_mirror: false,
+            batch: Batch::default(),
+            fleet: Vec::new(),
             saving: Saving::new(ledger.seq),
             checkpoints: Checkpoints::new(history.after(newest.seq())),
             polls: Polls::default(),
@@ -150,13 +184,18 @@ impl Sequencer {
             hurry_until: now,
             next_tick: now,
             outputs: VecDeque::new(),
-        };
-        sequencer.begin_epoch();
-        Ok(sequencer)
+        })
     }
 
     pub fn set_limits(&mut self, limits: Limits) {
         self.limits = limits;
+    }
+
+    pub fn set_fleet(&mut self, addresses: &[String]) {
+        if self.fleet != addresses {
+            self.fleet = addresses.to_vec();
+            self.broadcast(&Down::Fleet(self.fleet.clone()));
+        }
     }
 
     /// In milliseconds since 1970.
@@ -172,6 +211,9 @@ impl Sequencer {
     pub fn receive(&mut self, from: ConnectionId, up: Up, now: Duration) {
         let Some(stage) = self.hear(from, now) else { return };
         match (stage, up) {
+            // All of it is sent again to the reflector that takes over.
+            _ if self.has_let_go() => {}
+            (Stage::Following, up) if self.is_mirror && !matches!(up, Up::Reload { .. }) => {}
             (Stage::Greeted { grants }, Up::Enter { admit, resume, saved }) => {
                 if let Err(farewell) = self.enter(from, grants, admit, resume, saved) {
                     self.close(from, farewell);
@@ -189,8 +231,8 @@ impl Sequencer {
             (_, Up::AskCheckpoint { after }) => self.ask_checkpoint(from, after),
             (_, Up::Checkpoint(checkpoint)) => self.take_checkpoint(from, *checkpoint),
             (_, Up::Needs { at, assets }) => self.take_needs(from, at, assets),
-            (_, Up::Invite(grant)) => self.take_grant(from, grant, None),
-            (_, Up::Grant { grant, after }) => self.take_grant(from, grant, Some(after)),
+            (_, up @ (Up::Invite(_) | Up::Grant { .. })) => self.take_grant(from, up),
+            (_, Up::Move(order)) => self.take_order(from, *order),
             (_, Up::Door(up)) => self.take_door(from, stage, up),
         }
         self.settle();
@@ -205,12 +247,12 @@ impl Sequencer {
             (Some(DatagramUp::Pace { interval_us }), _) => {
                 guest.pace =
                     Duration::from_micros(interval_us.into()).clamp(FASTEST_BEAT, SLOWEST_BEAT);
-                self.next_tick = self.next_tick.min(guest.last_beat + guest.pace);
+                if !(guest.is_audience && self.batch.is_on()) {
+                    self.next_tick = self.next_tick.min(guest.last_beat + guest.pace);
+                }
             }
             (Some(DatagramUp::Presence(sealed)), Some(seat)) => {
-                let bytes = Bytes::from(encode(&DatagramDown::Presence(seat, sealed)));
-                let others = following(&self.guests).filter(|to| *to != from);
-                self.outputs.extend(others.map(|to| (to, Output::Datagram(bytes.clone()))));
+                self.relay(encode(&DatagramDown::Presence(seat, sealed)).into(), Some(from));
             }
             _ => {}
         }
@@ -225,7 +267,8 @@ impl Sequencer {
     /// Sends everyone away, to come back when the reflector does.
     pub fn dismiss(&mut self, now: Duration) {
         self.advance(now);
-        self.close_all();
+        self.give_up_move(Hindrance::Busy);
+        self.close_all(&Farewell::Retry);
     }
 
     /// When [`Sequencer::tick`] is next due.
@@ -253,9 +296,19 @@ impl Sequencer {
         self.settle();
 
         let beat = Bytes::from(encode(&DatagramDown::Heartbeat(self.head())));
-        let mut soonest = SLOWEST_BEAT;
+        let (is_batch_sent, next_batch) = self.send_batch_if_due();
+        let is_batching = self.batch.is_on();
+        let mut soonest = if is_batching { next_batch.saturating_sub(now) } else { SLOWEST_BEAT };
+        self.outputs.extend(self.followers.iter().map(|to| (*to, Output::Datagram(beat.clone()))));
         for (to, guest) in &mut self.guests {
             let pace = if now < self.hurry_until { FASTEST_BEAT } else { guest.pace };
+            if is_batching && guest.is_audience {
+                if is_batch_sent && guest.last_beat + pace <= now + FASTEST_BEAT {
+                    guest.last_beat = now;
+                    self.outputs.push_back((*to, Output::Datagram(beat.clone())));
+                }
+                continue;
+            }
             // Half a beat of slack keeps everyone on one timer.
             if guest.last_beat + pace <= now + FASTEST_BEAT / 2 {
                 guest.last_beat = now;
@@ -266,8 +319,15 @@ impl Sequencer {
         self.next_tick = now + soonest.max(FASTEST_BEAT / 2);
     }
 
-    pub fn poll_output(&mut self) -> Option<(ConnectionId, Output)> {
-        if self.is_under_embargo() { None } else { self.outputs.pop_front() }
+    /// Whether a client of protocol version 1 can read all that it would be sent.
+    pub fn suits_first_protocol(&self) -> bool {
+        let is_old = |it: &Grant| {
+            matches!(it.terms, Terms::Found { .. } | Terms::Invite { .. } | Terms::Admit { .. })
+        };
+        self.roster.grants().iter().all(is_old)
+            && self.fleet.is_empty()
+            && !self.is_mirror
+            && !self.has_let_go()
     }
 
     /// The journal's last entry.
@@ -282,12 +342,22 @@ impl Sequencer {
 
     /// Whether nobody is connected and all is saved.
     pub fn is_at_rest(&self) -> bool {
-        self.guests.is_empty() && self.is_saved() && self.wishes.is_settled()
+        let is_all_saved = self.is_saved() && self.wishes.is_settled() && self.is_fate_saved();
+        self.guests.is_empty() && (self.is_mirror || is_all_saved)
+    }
+
+    /// Whether no other reflector has anything to expect from it either.
+    pub fn is_idle(&self) -> bool {
+        self.is_at_rest() && !self.has_errand()
     }
 
     /// Does whatever the last event or the passing of time has made due.
     fn settle(&mut self) {
+        if self.is_mirror {
+            return;
+        }
         self.end_gathering_if_due();
+        self.let_go_if_due();
         self.close_polls();
         self.make_room();
         self.move_checkpoint_on();
@@ -297,7 +367,7 @@ impl Sequencer {
     fn advance(&mut self, now: Duration) {
         let elapsed = now.saturating_sub(self.now);
         self.now = self.now.max(now);
-        if !self.ledger.seats.is_empty() {
+        if !self.ledger.seats.is_empty() && !self.is_mirror {
             self.clock.run(elapsed, self.saving.trouble().is_some());
         }
     }
@@ -310,7 +380,7 @@ impl Sequencer {
         if !matches!(stage, Stage::Greeted { .. }) {
             guest.heard = now;
         }
-        if stage == Stage::Following {
+        if stage == Stage::Following && !guest.is_audience {
             self.seat(from);
         }
         Some(stage)
@@ -327,21 +397,20 @@ impl Sequencer {
 
     /// Stamps an entry and sends it to everyone at once. The disk follows.
     fn append(&mut self, what: Happening) {
-        if matches!(what, Happening::Message { .. } | Happening::Depart { .. }) {
+        self.record(Entry { seq: self.ledger.seq.next(), time: self.clock.time(), what });
+    }
+
+    fn record(&mut self, entry: Entry) {
+        if matches!(entry.what, Happening::Message { .. } | Happening::Depart { .. }) {
             self.hurry_until = self.now + HURRY;
             self.next_tick = self.next_tick.min(self.now + FASTEST_BEAT);
         }
-        let entry = Entry { seq: self.ledger.seq.next(), time: self.clock.time(), what };
         self.ledger.apply(&entry);
         self.checkpoints.count(&entry);
         self.journal_bytes += room::weight(&entry);
         self.broadcast(&Down::Entry(entry.clone()));
+        self.feed_all(|| Feed::Entry(entry.clone()));
         self.history.entries.push_back(entry);
-    }
-
-    fn broadcast(&mut self, down: &Down) {
-        let bytes = frame(down);
-        self.outputs.extend(following(&self.guests).map(|to| (to, Output::Frame(bytes.clone()))));
     }
 
     fn send(&mut self, to: ConnectionId, down: &Down) {
@@ -353,9 +422,9 @@ impl Sequencer {
         self.forget(connection);
     }
 
-    fn close_all(&mut self) {
-        while let Some(connection) = self.guests.keys().next().copied() {
-            self.close(connection, Farewell::Retry);
+    fn close_all(&mut self, farewell: &Farewell) {
+        while let Some(connection) = self.guests.keys().chain(&self.followers).next().copied() {
+            self.close(connection, farewell.clone());
         }
     }
 
@@ -363,6 +432,7 @@ impl Sequencer {
         let seat = self.guests.remove(&connection).and_then(|guest| guest.seat);
         self.withdraw_votes(connection);
         self.polls.forget(connection);
+        self.followers.remove(&connection);
         if let Some(seat) = seat {
             self.append(Happening::Depart { seat });
         }

@@ -43,7 +43,7 @@ impl Sequencer {
         mut sealed: Sealed,
         was: Option<Seq>,
     ) {
-        let has_room = self.has_room();
+        let has_room = self.has_room() || self.has_room_for_message(self.role(from));
         let Some(guest) = self.guests.get_mut(&from) else { return };
         if guest.seat.is_none() {
             // An honest client may have been made a viewer while this was on its way.

@@ -7,6 +7,7 @@ use tulgey_teatime::Time;
 use tulgey_teatime::protocol::*;
 
 use super::{ConnectionId, Guest, Output, Sequencer, Stage};
+use crate::feed::Feed;
 
 /// How long after the first vote a poll waits for the slow.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -151,6 +152,8 @@ impl Sequencer {
         agreed: Comparable,
         to: impl Fn(ConnectionId, &Guest) -> bool,
     ) {
+        self.feed_all(|| Feed::Verdict { at, agreed });
+
         let verdict = frame(&Down::Verdict { at, agreed });
         for (id, guest) in &self.guests {
             if guest.stage == Stage::Following && to(*id, guest) {

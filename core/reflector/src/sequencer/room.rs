@@ -5,7 +5,7 @@ use tulgey_teatime::protocol::*;
 
 use super::{ConnectionId, Sequencer};
 
-const NO_ROOM: &str = "the world is at its reflector's limit on disk, so changes wait until an editor is here, or --max-island-mib is raised";
+const NO_ROOM: &str = "the world is at its reflector's limit on disk, so changes wait until an editor is here and the world is small enough, or --max-island-mib is raised";
 /// What an entry takes apart from its message, in memory. On the disk it is less.
 const ENTRY_BYTES: usize = 128;
 
@@ -19,6 +19,11 @@ pub(super) fn weight(entry: &Entry) -> usize {
 impl Sequencer {
     pub(super) fn has_room(&self) -> bool {
         self.journal_bytes < self.limits.journal_bytes()
+    }
+
+    /// An editor can still delete what makes the world too large for a checkpoint.
+    pub(super) fn has_room_for_message(&self, role: Role) -> bool {
+        role >= Role::Editor && self.journal_bytes < self.limits.journal_bytes() / 2 * 3
     }
 
     /// Coming and going fills a journal too, and only an editor's checkpoint empties it.

@@ -6,6 +6,7 @@ use tulgey_teatime::Time;
 use tulgey_teatime::protocol::*;
 
 use super::{Output, Sequencer};
+use crate::history::Fate;
 use crate::store::{Block, Write};
 
 /// How soon a disk that failed is tried again.
@@ -15,11 +16,11 @@ const GROUP: Duration = Duration::from_millis(10);
 /// Keeps a block's length within its 32 bits, whatever has piled up behind a full disk.
 const MAX_BLOCK_ENTRIES: usize = 4096;
 
-#[derive(Clone, Copy)]
 enum Writing {
     Journal { last: Seq, reserved: Time },
     Checkpoint,
     Listing,
+    Fate(Fate),
 }
 
 pub(super) struct Saving {
@@ -50,6 +51,11 @@ impl Saving {
         self.trouble.as_ref()
     }
 
+    /// The next write doesn't wait for its group.
+    pub(super) fn hurry(&mut self) {
+        self.not_before = Duration::ZERO;
+    }
+
     pub(super) fn has_saved(&self, seq: Seq) -> bool {
         self.confirmed && seq <= self.stored
     }
@@ -61,7 +67,7 @@ impl Sequencer {
         self.advance(now);
         // The two take turns, so that neither can keep the other from the disk.
         let journal_is_due = self.saving.listed_last && !self.is_saved();
-        if self.saving.writing.is_some() {
+        if self.saving.writing.is_some() || self.is_mirror {
             return None;
         } else if let Some(write) = self.checkpoint_to_write() {
             self.saving.writing = Some(Writing::Checkpoint);
@@ -70,6 +76,12 @@ impl Sequencer {
             self.saving.writing = Some(Writing::Listing);
             self.saving.listed_last = true;
             return Some(write);
+        } else if let Some(Write::Fate(fate)) = self.fate_to_write() {
+            if self.saving.trouble.is_some() && now < self.saving.not_before {
+                return None;
+            }
+            self.saving.writing = Some(Writing::Fate(fate.clone()));
+            return Some(Write::Fate(fate));
         } else if self.is_saved() {
             return None;
         } else if now < self.saving.not_before {
@@ -111,6 +123,13 @@ impl Sequencer {
             }
             Some(Writing::Checkpoint) => self.checkpoint_written(result),
             Some(Writing::Listing) => self.listing_written(result),
+            Some(Writing::Fate(fate)) => {
+                if result.is_ok() {
+                    self.fate_written(fate);
+                }
+                self.saving.not_before = now + if result.is_ok() { Duration::ZERO } else { RETRY };
+                self.set_trouble(result.err());
+            }
             None => {}
         }
         self.settle();

@@ -1,5 +1,6 @@
 //! One QUIC connection, up to its first request.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,11 +11,12 @@ use tulgey_teatime::protocol::*;
 
 use super::endpoint::MEMBER_WINDOW_BYTES;
 use super::gate::Place;
+use super::island::{Caller, Input};
 use super::strangers::Stranger;
-use super::{Server, lock, member, shelf, side};
+use super::{Server, Upstream, arriving, lock, member, mirroring, opening, passing, side};
 use crate::history::Kept;
+use crate::note;
 use crate::sequencer::ConnectionId;
-use crate::store::{Folder, Store, sync_folder};
 
 /// A connection that has not said what it wants by then is dropped.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
@@ -102,67 +104,143 @@ async fn converse(
     id: ConnectionId,
     is_side: bool,
 ) -> Result<Farewell, Farewell> {
-    let greeting = timeout(GREETING_TIMEOUT, greet(connection)).await;
-    let (send, mut frames, request) = greeting.map_err(|_| Farewell::Retry)??;
+    let greeting = timeout(GREETING_TIMEOUT, greet(server, connection)).await;
+    let Greeting { send, mut frames, request, binding, from, is_first_protocol, is_passed } =
+        greeting.map_err(|_| Farewell::Retry)??;
     drop(unfinished);
-    let _place = server.gate.connect(connection.remote_address().ip())?;
-    let mut binding = Binding::default();
-    connection
-        .export_keying_material(&mut binding, BINDING_LABEL, &[])
-        .map_err(|_| Farewell::Retry)?;
-    let hello = match request {
-        // An island must not be started on the side thread.
-        Request::Join(_) if is_side => return Err(Farewell::Malformed),
-        Request::Join(hello) => hello,
-        Request::Found(proof) if proof.proven(&binding) == Some(server.link_key) => {
-            connection.set_receive_window(MEMBER_WINDOW_BYTES.into());
-            return found(server, frames.next(MAX_BULK_BYTES).await?).await;
+    let _place = server.gate.connect(from)?;
+    if let Some(addresses) = route(server, &request, binding).await? {
+        // Two that each think the other is in charge would pass it round for ever.
+        return match (is_passed, is_first_protocol) {
+            (true, _) => Err(Farewell::Retry),
+            (_, true) => Err(Farewell::OtherProtocol(PROTOCOL_VERSION)),
+            _ => {
+                passing::pass(
+                    server,
+                    &addresses,
+                    (connection, send, frames.stream),
+                    (&request, binding),
+                )
+                .await
+            }
+        };
+    }
+    let is_by = |proof: &Proof, key| proof.proven(&binding) == Some(key);
+    match request {
+        Request::Join(hello) if !is_side => {
+            member::serve(
+                server,
+                (id, connection),
+                (send, frames),
+                (hello, binding, is_first_protocol),
+            )
+            .await
         }
-        Request::Found(_) => return Err(Farewell::WrongLink),
-        Request::Look => return Stranger { id, connection, send, frames }.look(server).await,
-        Request::Knock { island, ring, proof } if proof.proven(&binding) == Some(ring.device) => {
-            return Stranger { id, connection, send, frames }.knock(server, island, ring).await;
+        Request::Found(proof)
+            if is_by(&proof, server.link_key) && !matches!(server.upstream, Upstream::Relay(_)) =>
+        {
+            connection.set_receive_window(MEMBER_WINDOW_BYTES.into());
+            found(server, frames.next(MAX_BULK_BYTES).await?).await
+        }
+        Request::Found(_) => Err(Farewell::WrongLink),
+        Request::Look => Stranger { id, connection, send, frames }.look(server).await,
+        Request::Knock { island, ring, proof } if is_by(&proof, ring.device) => {
+            Stranger { id, connection, send, frames }.knock(server, island, ring, from).await
         }
         Request::Side(hello) if is_side => {
-            return side::serve(server, connection, send, &hello, &binding).await;
+            side::serve(server, connection, send, &hello, &binding, is_passed).await
         }
-        Request::Knock { .. } | Request::Side(_) => return Err(Farewell::Malformed),
-    };
-    member::serve(server, (id, connection), (send, frames), hello, binding).await
+        Request::Offer { order, is_final } if is_side => {
+            arriving::take_offer(server, (connection, send, frames), (&order, is_final)).await
+        }
+        Request::Adopt(order) => arriving::adopt(server, (connection, frames), &order).await,
+        Request::Follow { island, kin } if is_by(&kin, server.kin.public()) => {
+            Ok(mirroring::feed(&opening::inputs(server, island)?, (id, false), connection, send)
+                .await)
+        }
+        _ => Err(Farewell::Malformed),
+    }
 }
 
-async fn greet(connection: &Connection) -> Result<(SendStream, Frames, Request), Farewell> {
+/// Where the reflector is that has to answer this, if that is another.
+async fn route(
+    server: &Arc<Server>,
+    request: &Request,
+    binding: Binding,
+) -> Result<Option<Vec<String>>, Farewell> {
+    let if_open = |island: &_| opening::inputs_if_open(server, *island);
+    let (island, caller) = match (request, &server.upstream) {
+        (_, Upstream::None) => return Ok(None),
+        (Request::Join(hello), _) => {
+            (Some(opening::inputs(server, hello.island)?), Caller::Joining(hello.clone(), binding))
+        }
+        (Request::Look | Request::Knock { .. }, Upstream::Relay(address)) => {
+            return Ok(Some(vec![address.clone()]));
+        }
+        (Request::Side(hello), _) => (if_open(&hello.island), Caller::Side(hello.sender(&binding))),
+        (Request::Knock { island, .. }, _) => (if_open(island), Caller::Knocking),
+        _ => return Ok(None),
+    };
+    let Some(island) = island else { return Ok(None) };
+    opening::ask(&island, |answer| Input::Route(caller, answer)).await
+}
+
+/// `binding` and `from` are the client's own, also where another reflector has passed it on.
+struct Greeting {
+    send: SendStream,
+    frames: Frames,
+    request: Request,
+    binding: Binding,
+    from: IpAddr,
+    is_first_protocol: bool,
+    is_passed: bool,
+}
+
+async fn greet(server: &Server, connection: &Connection) -> Result<Greeting, Farewell> {
     let (send, mut receive) = connection.accept_bi().await.map_err(|_| Farewell::Retry)?;
-    let mut header = [0; HEADER.len()];
+    let (mut header, mut own) = ([0; HEADER.len()], Binding::default());
     receive.read_exact(&mut header).await.map_err(|_| Farewell::Malformed)?;
-    if header != HEADER {
+    if header != HEADER && header != FIRST_HEADER {
         return Err(Farewell::OtherProtocol(PROTOCOL_VERSION));
     }
+    connection.export_keying_material(&mut own, BINDING_LABEL, &[]).map_err(|_| Farewell::Retry)?;
     let mut frames = Frames::new(receive);
-    let request = frames.next(MAX_REQUEST_BYTES).await?;
-    Ok((send, frames, request))
+    let (request, binding, from, is_passed) = match frames.next(MAX_REQUEST_BYTES).await? {
+        Request::Pass { kin, binding, from } if kin.proven(&own) == Some(server.kin.public()) => {
+            (frames.next(MAX_REQUEST_BYTES).await?, binding, from, true)
+        }
+        request => (request, own, connection.remote_address().ip(), false),
+    };
+    Ok(Greeting {
+        send,
+        frames,
+        request,
+        binding,
+        from,
+        is_first_protocol: header == FIRST_HEADER,
+        is_passed,
+    })
 }
 
 async fn found(server: &Server, genesis: Genesis) -> Result<Farewell, Farewell> {
-    let (islands, folder) = (server.folder.clone(), server.folder.join(genesis.island.to_string()));
-    if lock(&server.deleted).contains(&genesis.island) {
-        return Err(Farewell::Deleted);
-    }
+    let (shelf, island) = (server.shelf.clone(), genesis.island);
     let Checkpoint { snapshot, document, .. } = &genesis.checkpoint;
-    if snapshot.bytes.len() + document.bytes.len() > server.limits.checkpoint_bytes() {
+    if let Some(why) = lock(&server.barred).get(&island) {
+        return Err(why.clone());
+    } else if snapshot.bytes.len() + document.bytes.len() > server.limits.checkpoint_bytes() {
         return Err(Farewell::Limit("max-island-mib".into()));
     }
     let first = Kept::first(genesis).ok_or(Farewell::Malformed)?;
     let (most, _alone) = (server.limits.max_islands as usize, server.founding.lock().await);
     let create = move || {
-        if shelf::count(&islands)? >= most {
+        if shelf.count()? >= most {
             return Ok(Farewell::Limit("max-islands".into()));
         }
-        // Failing if it is there keeps anyone from writing over an island.
-        std::fs::create_dir(&folder)?;
-        Store::create(Folder(folder), &first)?;
-        sync_folder(&islands).map(|()| Farewell::Founded)
+        shelf
+            .create(island, first)
+            .inspect(|()| note!(Info, island, "The world {island} is new."))
+            .map(|()| Farewell::Founded)
     };
     let created = tokio::task::spawn_blocking(create).await.map_err(|_| Farewell::Retry)?;
-    created.map_err(|error| Farewell::Storage(error.to_string()))
+    created.map_err(|error: std::io::Error| Farewell::Storage(error.to_string()))
 }

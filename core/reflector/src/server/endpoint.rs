@@ -1,7 +1,7 @@
 //! The UDP socket and the QUIC settings.
 
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
 
 use quinn::crypto::rustls::QuicServerConfig;
@@ -24,6 +24,17 @@ pub(super) const MEMBER_WINDOW_BYTES: u32 = 2 << 20;
 const STRANGER_WINDOW_BYTES: u32 = 16 << 10;
 /// First packets that wait to be looked at.
 const MAX_INCOMING: usize = 1024;
+
+/// `[::]` takes IPv4 too, whatever the system's habit.
+pub(super) fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
+    let socket =
+        socket2::Socket::new(socket2::Domain::for_address(address), socket2::Type::DGRAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    socket.bind(&address.into())?;
+    Ok(socket.into())
+}
 
 /// Also gives the settings for side connections.
 pub(super) fn open(
@@ -121,8 +132,7 @@ pub(super) fn advertised(bound: SocketAddr) -> io::Result<SocketAddr> {
 /// The address that this machine itself should use.
 pub(super) fn nearby(bound: SocketAddr) -> SocketAddr {
     match bound.ip() {
-        IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, bound.port()).into(),
-        IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST, bound.port()).into(),
+        ip if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, bound.port()).into(),
         _ => bound,
     }
 }

@@ -5,22 +5,25 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tulgey_teatime::protocol::Secret;
+use tulgey_teatime::protocol::{KeyPair, Secret};
 
-use super::{StartError, random};
+use super::StartError;
+use crate::random;
 use crate::store::{format, sync_folder};
+
+pub(crate) const FILE: &str = "identity";
 
 /// This type is stored. Links stay valid for as long as its file does.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Identity {
-    pub(super) certificate: Vec<u8>,
+pub(crate) struct Identity {
+    pub(crate) certificate: Vec<u8>,
     /// PKCS #8.
-    pub(super) private_key: Vec<u8>,
-    pub(super) link_secret: Secret,
+    pub(crate) private_key: Vec<u8>,
+    pub(crate) link_secret: Secret,
 }
 
 /// Keeps other reflectors out of `folder` for as long as the file is open.
-pub(super) fn lock(folder: &Path) -> Result<File, StartError> {
+pub(crate) fn lock(folder: &Path) -> Result<File, StartError> {
     let unusable = |error| StartError::Folder(folder.to_owned(), error);
     fs::create_dir_all(folder.join(super::ISLANDS)).map_err(unusable)?;
     let path = folder.join("lock");
@@ -42,8 +45,13 @@ pub(super) fn lock(folder: &Path) -> Result<File, StartError> {
 }
 
 impl Identity {
-    pub(super) fn load_or_create(folder: &Path) -> Result<Self, StartError> {
-        let path = folder.join("identity");
+    /// Reflectors that have the same identity know each other by it. A link doesn't give it.
+    pub(crate) fn kin(&self) -> KeyPair {
+        KeyPair::from_seed(blake3::derive_key("tulgey 2 kin", &self.private_key))
+    }
+
+    pub(crate) fn load_or_create(folder: &Path) -> Result<Self, StartError> {
+        let path = folder.join(FILE);
         match fs::read(&path) {
             Ok(bytes) => match format::read(&bytes) {
                 Ok((mut records, _)) => records.pop().ok_or(StartError::DamagedIdentity(path)),

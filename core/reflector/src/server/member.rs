@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use quinn::{Connection, SendStream};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 use tulgey_teatime::protocol::*;
 
 use super::connection::{Frames, audit, close};
 use super::endpoint::MEMBER_WINDOW_BYTES;
-use super::island::{self, Input};
-use super::{Server, lock};
+use super::island::Input;
+use super::{Server, opening};
 use crate::sequencer::{ConnectionId, Output};
 
 const MAX_NEEDS_BYTES: usize = 2 * MAX_ISLAND_ASSETS * size_of::<AssetName>();
@@ -30,7 +30,20 @@ pub(super) struct Peer {
     backlog: Arc<AtomicUsize>,
 }
 
+/// The other end of a [`Peer`].
+pub(super) struct Writer {
+    queued: mpsc::UnboundedReceiver<Bytes>,
+    backlog: Arc<AtomicUsize>,
+    answered: watch::Sender<bool>,
+}
+
 impl Peer {
+    pub(super) fn new(connection: &Connection) -> (Self, Writer) {
+        let ((frames, queued), backlog) =
+            (mpsc::unbounded_channel(), Arc::<AtomicUsize>::default());
+        let peer = Self { connection: connection.clone(), frames, backlog: backlog.clone() };
+        (peer, Writer { queued, backlog, answered: watch::Sender::new(false) })
+    }
     pub(super) fn deliver(&self, output: Output) {
         match output {
             Output::Frame(bytes) => {
@@ -54,23 +67,16 @@ pub(super) async fn serve(
     server: &Arc<Server>,
     (id, connection): (ConnectionId, &Connection),
     (send, mut frames): (SendStream, Frames),
-    hello: Box<Hello>,
-    binding: Binding,
+    (hello, binding, is_first_protocol): (Box<Hello>, Binding, bool),
 ) -> Result<Farewell, Farewell> {
     let (limits, now) = (&server.limits, || server.started.elapsed());
     let (name, sender) = (hello.island, hello.sender(&binding).ok_or(Farewell::NotInvited)?);
-    if lock(&server.deleted).contains(&name) {
-        return Err(Farewell::Deleted);
-    }
-    let island = island::inputs(server, name);
-    let (queue, queued) = mpsc::unbounded_channel();
-    let backlog = Arc::<AtomicUsize>::default();
-    let peer = Peer { connection: connection.clone(), frames: queue, backlog: backlog.clone() };
+    let (island, (peer, writer)) = (opening::inputs(server, name)?, Peer::new(connection));
     let tell = async |input| island.send(input).await.map_err(|_| Farewell::Retry);
-    tell(Input::Connect { id, hello, binding, peer }).await?;
+    tell(Input::Connect { id, hello, binding, is_first_protocol, peer }).await?;
 
     // Nothing is read from someone whom the island has not answered.
-    let (answered, mut is_answered) = watch::channel(false);
+    let (mut is_answered, backlog) = (writer.answered.subscribe(), writer.backlog.clone());
     let listen = async {
         is_answered.wait_for(|it| *it).await.map_err(|_| Farewell::Retry)?;
         connection.set_receive_window(MEMBER_WINDOW_BYTES.into());
@@ -78,6 +84,12 @@ pub(super) async fn serve(
         let ordered = async {
             loop {
                 let up = frames.next(MAX_FRAME_BYTES).await?;
+                // Each start is a copy of the island, so one that isn't read is followed by no other.
+                while matches!(up, Up::Reload { .. })
+                    && backlog.load(Ordering::Relaxed) > MAX_FRAME_BYTES
+                {
+                    tokio::time::sleep(Duration::from_millis(20)).await;
+                }
                 let wait = meter.charge(&up, frames.take_count(), limits, now());
                 if !wait.is_zero() {
                     tokio::time::sleep(wait).await;
@@ -87,9 +99,7 @@ pub(super) async fn serve(
         };
         let bulk = async {
             while let Ok(stream) = connection.accept_uni().await {
-                let (answer, allowed) = oneshot::channel();
-                tell(Input::Bulk(id, answer)).await?;
-                let allowed = allowed.await.map_err(|_| Farewell::Retry)?;
+                let allowed = opening::ask(&island, |answer| Input::Bulk(id, answer)).await?;
                 for up in read_bulk(Frames::new(stream), allowed).await? {
                     tell(Input::Frame(id, up)).await?;
                 }
@@ -115,7 +125,7 @@ pub(super) async fn serve(
     };
     let farewell = tokio::select! {
         farewell = listen => farewell,
-        _ = write(send, queued, &backlog, answered) => Ok(Farewell::Retry),
+        _ = writer.write(send) => Ok(Farewell::Retry),
         _ = connection.closed() => Ok(Farewell::Retry),
     };
     tell(Input::Gone(id)).await?;
@@ -137,22 +147,22 @@ async fn read_bulk(mut frames: Frames, allowed: usize) -> Result<Vec<Up>, Farewe
     }
 }
 
-async fn write(
-    mut stream: SendStream,
-    mut queued: mpsc::UnboundedReceiver<Bytes>,
-    backlog: &AtomicUsize,
-    answered: watch::Sender<bool>,
-) -> Option<()> {
-    let mut batch = Vec::new();
-    while queued.recv_many(&mut batch, 64).await > 0 {
-        answered.send_if_modified(|it| !std::mem::replace(it, true));
-        let (weight, mut written) = (batch.iter().map(weight).sum(), 0);
-        while written < batch.len() {
-            written +=
-                timeout(STALL, stream.write_chunks(&mut batch[written..])).await.ok()?.ok()?.chunks;
+impl Writer {
+    pub(super) async fn write(self, mut stream: SendStream) -> Option<()> {
+        let (Self { mut queued, backlog, answered }, mut batch) = (self, Vec::new());
+        while queued.recv_many(&mut batch, 64).await > 0 {
+            answered.send_if_modified(|it| !std::mem::replace(it, true));
+            let (weight, mut written) = (batch.iter().map(weight).sum(), 0);
+            while written < batch.len() {
+                written += timeout(STALL, stream.write_chunks(&mut batch[written..]))
+                    .await
+                    .ok()?
+                    .ok()?
+                    .chunks;
+            }
+            backlog.fetch_sub(weight, Ordering::Relaxed);
+            batch.clear();
         }
-        backlog.fetch_sub(weight, Ordering::Relaxed);
-        batch.clear();
+        None
     }
-    None
 }

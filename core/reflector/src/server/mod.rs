@@ -2,22 +2,28 @@
 //! assets and casts on one more.
 
 mod announcement;
+mod arriving;
 mod connection;
 mod endpoint;
+mod error;
 mod gate;
-mod identity;
+pub(crate) mod identity;
 mod island;
+mod leaving;
 mod member;
 mod meter;
-mod shelf;
+mod mirroring;
+mod opening;
+mod passing;
 mod side;
+mod stats;
 mod strangers;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, UdpSocket};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -25,80 +31,97 @@ use quinn::{Endpoint, Incoming, ServerConfig};
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot, watch};
 use tulgey_teatime::protocol::{
-    DEFAULT_PORT, Farewell, Fingerprint, Reach, SIDE_MARK, Secret, encode,
+    DEFAULT_PORT, Farewell, Fingerprint, KeyPair, Reach, SIDE_MARK, Secret, encode,
 };
 use tulgey_teatime::{IslandId, PublicKey, ReflectorLink};
 
-use crate::Limits;
 use crate::directory::Directory;
+use crate::history::{Charge, Fate};
 use crate::sequencer::ConnectionId;
+use crate::shelf::{Folders, Shelf};
+use crate::store::Folder;
+use crate::{Limits, lock, random};
 use announcement::Announcement;
+pub use error::StartError;
 use gate::Gate;
 use identity::Identity;
 use meter::Meters;
+pub use stats::Stats;
 
 pub const DEFAULT_LISTEN: SocketAddr =
     SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, DEFAULT_PORT));
 /// The folder with one folder for each island.
-const ISLANDS: &str = "islands";
+pub(crate) const ISLANDS: &str = "islands";
 /// How long a stopping server waits for its farewells to leave.
 const LINGER: Duration = Duration::from_millis(300);
 
-#[derive(Debug, thiserror::Error)]
-pub enum StartError {
-    #[error("Port {} is already in use, so stop the program that has it or choose another with --listen {}:0.", .0.port(), host(.0))]
-    PortInUse(SocketAddr),
-    #[error("This machine can't listen on {0} ({1}), so choose another address with --listen.")]
-    Listen(SocketAddr, io::Error),
-    #[error("The data folder {0:?} can't be used ({1}), so mend it or choose another with --data.")]
-    Folder(PathBuf, io::Error),
-    #[error(
-        "Another reflector or host is already using {0:?}, so stop it or choose another folder with --data."
-    )]
-    FolderInUse(PathBuf),
-    #[error("The data folder {0:?} was written by a newer version of Tulgey, so update this one.")]
-    Newer(PathBuf),
-    #[error(
-        "The file {0:?} is damaged, so put it back from a backup, as without it no invite to this reflector works."
-    )]
-    DamagedIdentity(PathBuf),
-    #[error("The reflector can't start: {0}.")]
-    Other(String),
+/// Whom a reflector has its islands from.
+#[derive(Clone, Debug, Default)]
+pub enum Upstream {
+    /// It keeps its own.
+    #[default]
+    None,
+    /// It serves the viewers of the reflector at this address, and passes everyone else on.
+    Relay(String),
+    /// It is one of the fleet that shares the NATS cluster at this URL.
+    #[cfg(feature = "standalone")]
+    Fleet(String),
 }
 
-fn host(address: &SocketAddr) -> String {
-    if address.is_ipv6() { format!("[{}]", address.ip()) } else { address.ip().to_string() }
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub limits: Limits,
+    /// These islands are no longer listed, whatever they were when it last ran.
+    pub unlisted: Vec<IslandId>,
+    /// For its link, each as `HOST:PORT`. With none, it gives this machine's.
+    pub addresses: Vec<String>,
+    pub upstream: Upstream,
 }
 
-/// An island to delete, and where to say how that went.
-type Deletion = (IslandId, std::sync::mpsc::Sender<io::Result<()>>);
+/// What is done to an island from outside, once it has been closed.
+#[derive(Clone, Copy, PartialEq)]
+enum Chore {
+    Delete,
+    Reclaim,
+}
+
+type Request = (IslandId, Chore, std::sync::mpsc::Sender<io::Result<()>>);
 
 /// A running reflector. Unless it listens on loopback, it announces itself by mDNS. Dropping it
 /// saves every island and stops it.
 pub struct Reflector {
     bound: SocketAddr,
-
+    addresses: Vec<String>,
     fingerprint: Fingerprint,
     secret: Secret,
+    folders: Arc<Folders>,
+    stats: Arc<Stats>,
     announcement: Option<Announcement>,
-    deletions: mpsc::UnboundedSender<Deletion>,
+    requests: mpsc::UnboundedSender<Request>,
     stop: watch::Sender<bool>,
     thread: Option<JoinHandle<()>>,
 }
 
 /// What all connections and islands share.
 struct Server {
-    folder: PathBuf,
+    shelf: Arc<dyn Shelf>,
+    /// Its own folder, where islands arrive whatever the shelf.
+    folders: Arc<Folders>,
+    upstream: Upstream,
+    fingerprint: Fingerprint,
     link_key: PublicKey,
+    kin: KeyPair,
     limits: Limits,
     gate: Gate,
     meters: Meters,
-    /// Held while an island is created, so that each is counted.
+    stats: Arc<Stats>,
+    /// Held while an island is created or put in its place, so that each is counted and judged alone.
     founding: tokio::sync::Mutex<()>,
     open: Mutex<HashMap<IslandId, mpsc::Sender<island::Input>>>,
-    /// Since this reflector started.
-    deleted: Mutex<HashSet<IslandId>>,
+    /// These can't be opened, and whoever asks is told why.
+    barred: Mutex<HashMap<IslandId, Farewell>>,
     directory: Mutex<Directory>,
+    main: Handle,
     side: Handle,
     side_config: Arc<ServerConfig>,
     started: Instant,
@@ -110,29 +133,53 @@ struct Server {
 impl Reflector {
     /// Serves the islands that are kept under `data`, a Tulgey data folder.
     pub fn start(data: &Path, listen: SocketAddr) -> Result<Self, StartError> {
-        Self::start_with(data, listen, Limits::default(), &[])
+        Self::start_as(data, listen, Setup::default())
     }
 
-    /// The same with other limits. These islands are no longer listed, whatever they were when it
-    /// last ran.
     pub fn start_with(
         data: &Path,
         listen: SocketAddr,
         limits: Limits,
         unlisted: &[IslandId],
     ) -> Result<Self, StartError> {
+        Self::start_as(
+            data,
+            listen,
+            Setup { limits, unlisted: unlisted.into(), ..Setup::default() },
+        )
+    }
+
+    pub fn start_as(data: &Path, listen: SocketAddr, setup: Setup) -> Result<Self, StartError> {
+        let Setup { limits, unlisted, addresses, upstream } = setup;
         let other = |error: &dyn std::fmt::Display| StartError::Other(error.to_string());
         let folder = data.join("reflector");
         let lock = identity::lock(&folder)?;
-        let identity = Identity::load_or_create(&folder)?;
-        let islands = folder.join(ISLANDS);
-        let directory =
-            shelf::survey(&islands, unlisted).map_err(|error| StartError::Folder(folder, error))?;
-        let socket = UdpSocket::bind(listen).map_err(|error| match error.kind() {
+        if matches!(upstream, Upstream::Relay(_)) && !folder.join(identity::FILE).exists() {
+            return Err(StartError::NoIdentity(folder.join(identity::FILE)));
+        }
+        let (identity, folders) =
+            (Identity::load_or_create(&folder)?, Arc::new(Folders(folder.join(ISLANDS))));
+        let (directory, moving) =
+            folders.survey(&unlisted).map_err(|error| StartError::Folder(folder.clone(), error))?;
+        let socket = endpoint::bind(listen).map_err(|error| match error.kind() {
             io::ErrorKind::AddrInUse => StartError::PortInUse(listen),
             _ => StartError::Listen(listen, error),
         })?;
         let bound = socket.local_addr().map_err(|error| other(&error))?;
+        let (shelf, identity, moving): (Arc<dyn Shelf>, _, _) = match &upstream {
+            #[cfg(feature = "standalone")]
+            Upstream::Fleet(url) => {
+                let failed = |error: io::Error| StartError::Nats(error.to_string());
+                let own =
+                    endpoint::advertised(bound).unwrap_or(endpoint::nearby(bound)).to_string();
+                let fleet = crate::fleet::Fleet::join(url, own, folder.join("fleet-cache"))
+                    .map_err(failed)?;
+                let (identity, moving) =
+                    (fleet.identity(&identity).map_err(failed)?, fleet.moving());
+                (Arc::new(fleet), identity, moving)
+            }
+            _ => (folders.clone(), identity, moving),
+        };
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| other(&error))?;
@@ -142,59 +189,100 @@ impl Reflector {
         let side = crate::background::start("reflector-side", async { _ = served.await });
         let (side, side_thread) = side.map_err(|error| other(&error))?;
 
-        let (stop, stopping) = watch::channel(false);
-        let (deletions, to_delete) = mpsc::unbounded_channel();
-        let (_running, finished) = mpsc::channel(1);
-        let server = Server {
-            folder: islands,
+        let ((stop, stopping), (requests, requested)) =
+            (watch::channel(false), mpsc::unbounded_channel());
+        let ((_running, finished), stats) = (mpsc::channel(1), Arc::<Stats>::default());
+        let fingerprint = Fingerprint::of(&identity.certificate);
+        let server = Arc::new(Server {
+            shelf,
+            folders: folders.clone(),
+            upstream,
+            fingerprint,
             link_key: identity.link_secret.key_pair().public(),
+            kin: identity.kin(),
             limits,
             gate: Gate::new(limits),
             meters: Meters::default(),
+            stats: stats.clone(),
             founding: Default::default(),
             open: Mutex::default(),
-            deleted: Mutex::default(),
+            barred: Mutex::default(),
             directory: Mutex::new(directory),
+            main: runtime.handle().clone(),
             side,
             side_config,
             started: Instant::now(),
             stopping,
             _running,
-        };
+        });
+        moving.into_iter().for_each(|id| _ = opening::inputs(&server, id));
         let thread = std::thread::Builder::new().name("reflector".into()).spawn(move || {
-            runtime.block_on(serve(endpoint, server.into(), to_delete, finished));
+            runtime.block_on(serve(endpoint, server, requested, finished));
             drop(serving);
             _ = side_thread.join();
             drop((runtime, lock));
         });
         let thread = Some(thread.map_err(|error| other(&error))?);
-        let fingerprint = Fingerprint::of(&identity.certificate);
         let (secret, announcement) =
             (identity.link_secret, Announcement::start(bound, fingerprint));
-        Ok(Self { bound, fingerprint, secret, announcement, deletions, stop, thread })
+        Ok(Self {
+            bound,
+            addresses,
+            fingerprint,
+            secret,
+            folders,
+            stats,
+            announcement,
+            requests,
+            stop,
+            thread,
+        })
     }
 
     /// Sends everyone on an island away, telling them why, and removes its folder for good. It
     /// waits for the disk. An island that isn't here counts as deleted.
     pub fn delete(&self, island: IslandId) -> io::Result<()> {
+        self.ask(island, Chore::Delete)
+    }
+
+    /// Serves the copy of an island that has moved away, whatever has become of it there.
+    pub fn reclaim(&self, island: IslandId) -> io::Result<()> {
+        self.ask(island, Chore::Reclaim)
+    }
+
+    fn ask(&self, island: IslandId, chore: Chore) -> io::Result<()> {
         let (done, result) = std::sync::mpsc::channel();
-        _ = self.deletions.send((island, done));
+        _ = self.requests.send((island, chore, done));
         result.recv().unwrap_or_else(|_| Err(io::Error::other("the reflector has stopped")))
+    }
+
+    /// Whether an island has moved away with all of its assets. It reads the disk.
+    pub fn has_handed_over(&self, island: IslandId) -> bool {
+        Fate::read(&Folder(self.folders.of(island)))
+            .is_ok_and(|it| matches!(it.charge, Charge::Left(_)))
+    }
+
+    pub fn stats(&self) -> Arc<Stats> {
+        self.stats.clone()
     }
 
     /// The link for other machines, with the address that this one has now.
     pub fn link(&self) -> ReflectorLink {
-        self.link_at(endpoint::advertised(self.bound).unwrap_or(endpoint::nearby(self.bound)))
+        let own =
+            || endpoint::advertised(self.bound).unwrap_or(endpoint::nearby(self.bound)).to_string();
+        self.link_at(if self.addresses.is_empty() { vec![own()] } else { self.addresses.clone() })
     }
 
     /// The link for this machine, which works whatever becomes of its network.
     pub fn local_link(&self) -> ReflectorLink {
-        self.link_at(endpoint::nearby(self.bound))
+        self.link_at(vec![endpoint::nearby(self.bound).to_string()])
     }
 
-    fn link_at(&self, address: SocketAddr) -> ReflectorLink {
-        let reach = Reach { addresses: vec![address.to_string()], fingerprint: self.fingerprint };
-        ReflectorLink { reach, secret: self.secret }
+    fn link_at(&self, addresses: Vec<String>) -> ReflectorLink {
+        ReflectorLink {
+            reach: Reach { addresses, fingerprint: self.fingerprint },
+            secret: self.secret,
+        }
     }
 }
 
@@ -209,12 +297,17 @@ impl Drop for Reflector {
 async fn serve(
     endpoint: Endpoint,
     server: Arc<Server>,
-    mut to_delete: mpsc::UnboundedReceiver<Deletion>,
+    mut requested: mpsc::UnboundedReceiver<Request>,
     mut finished: mpsc::Receiver<()>,
 ) {
-    let delete = async {
-        while let Some((island, done)) = to_delete.recv().await {
-            _ = done.send(shelf::delete(&server, island).await);
+    let obey = async {
+        while let Some((island, chore, done)) = requested.recv().await {
+            let (shelf, folders) = (server.shelf.clone(), server.folders.clone());
+            let (why, work): (_, Box<dyn FnOnce() -> _ + Send>) = match chore {
+                Chore::Delete => (Farewell::Deleted, Box::new(move || shelf.delete(island))),
+                Chore::Reclaim => (Farewell::Retry, Box::new(move || folders.reclaim(island))),
+            };
+            _ = done.send(opening::while_closed(&server, island, why, work).await);
         }
     };
     let accept = async {
@@ -223,7 +316,8 @@ async fn serve(
             accept(&server, incoming, id);
         }
     };
-    server.until_stopped(async { tokio::join!(accept, delete) }).await;
+    let count = server.stats.keep(|| endpoint.open_connections());
+    server.until_stopped(async { tokio::join!(accept, obey, count) }).await;
     endpoint.close(0_u32.into(), &encode(&Farewell::Retry));
     drop(server);
     finished.recv().await;
@@ -257,14 +351,4 @@ impl Server {
             _ = stopping.wait_for(|stopping| *stopping) => None,
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn random<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).expect("the system has a random generator");
-    bytes
 }

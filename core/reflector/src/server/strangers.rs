@@ -10,8 +10,8 @@ use tulgey_teatime::IslandId;
 use tulgey_teatime::protocol::*;
 
 use super::connection::Frames;
-use super::island::{self, Input};
-use super::{Server, random};
+use super::island::Input;
+use super::{Server, opening, random};
 use crate::sequencer::{ConnectionId, Word};
 
 /// How long a stranger has to take its last frame and hang up.
@@ -48,11 +48,12 @@ impl Stranger<'_> {
         server: &Server,
         island: IslandId,
         ring: Ring,
+        from: std::net::IpAddr,
     ) -> Result<Farewell, Farewell> {
-        let (connection, from) = (self.connection, self.connection.remote_address().ip());
+        let connection = self.connection;
         let is_inside = server.meters.is_connected(island, ring.device);
         server.directory().knock(island, (from, is_inside), server.started.elapsed())?;
-        let inside = Inside(island::inputs_if_open(server, island));
+        let inside = Inside(opening::inputs_if_open(server, island));
         let answer = tokio::select! {
             answer = timeout(KNOCK_LASTS, self.wait_at_door(&inside, ring)) => answer.ok(),
             _ = connection.closed() => None,

@@ -12,7 +12,7 @@ const VERSION: u16 = 1;
 pub(crate) const PREFIX_BYTES: usize = 4 + 4 + 8;
 
 /// One group of a journal's entries, written and synced together.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     /// Island time will not pass this before another block says so.
     pub(crate) reserved: Time,

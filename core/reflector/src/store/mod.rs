@@ -2,6 +2,7 @@
 //! written over; files are only added to, and removed whole.
 
 mod disk;
+mod fate;
 pub(crate) mod format;
 mod listing;
 mod recovery;
@@ -10,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io;
 use std::sync::Arc;
 
+use tulgey_teatime::Time;
 use tulgey_teatime::protocol::{Entry, Happening, Seq};
 
 pub use disk::Disk;
@@ -17,7 +19,7 @@ pub(crate) use disk::{Folder, sync_folder};
 pub(crate) use format::Block;
 pub use listing::Listing;
 
-use crate::history::Kept;
+use crate::history::{Fate, History, Kept};
 
 const CHECKPOINT: &str = "checkpoint-";
 const JOURNAL: &str = "journal-";
@@ -31,6 +33,10 @@ pub enum StoreError {
     Newer,
     #[error("every checkpoint of this world is damaged, so put back a backup")]
     Damaged,
+    #[error(
+        "the file that says whether it has moved is damaged, so remove `fate` from its folder if it hasn't"
+    )]
+    DamagedFate,
     #[error("{0}")]
     Io(#[from] io::Error),
 }
@@ -45,6 +51,42 @@ pub enum Write {
         upgrade: bool,
     },
     Listing(Listing),
+    Fate(Fate),
+}
+
+/// Where an island is kept: in a folder, or in a fleet's stream.
+pub trait Keeper {
+    /// Once this has succeeded, the write survives a power cut. One that failed may be tried again.
+    fn write(&mut self, write: &Write) -> io::Result<()>;
+
+    /// Whether another reflector has taken the island, so that no write will succeed again.
+    fn is_deposed(&self) -> bool {
+        false
+    }
+
+    /// Writes all of an island, in place of nothing.
+    fn fill(&mut self, history: &History) -> io::Result<()> {
+        for count in 1..=history.checkpoints.len() {
+            self.write(&Write::Checkpoint {
+                keep: history.checkpoints[..count].to_vec(),
+                upgrade: false,
+            })?;
+        }
+        self.add(history.entries.iter().cloned().collect(), history.reserved)?;
+        history
+            .listing
+            .clone()
+            .map_or(Ok(()), |name| self.write(&Write::Listing(Listing::Named(name))))
+    }
+
+    /// A block ends at a marker, so that compaction can drop whole ones.
+    fn add(&mut self, entries: Vec<Entry>, reserved: Time) -> io::Result<()> {
+        let blocks = entries.split_inclusive(|entry| entry.what == Happening::Marker);
+        let mut blocks = blocks.chain(entries.is_empty().then_some(&[][..]));
+        blocks.try_for_each(|it| {
+            self.write(&Write::Journal(Block { reserved, entries: it.to_vec() }))
+        })
+    }
 }
 
 /// What opening found to do. It may fail until the first write, so that a read-only folder opens.
@@ -87,22 +129,10 @@ impl<D: Disk> Store<D> {
         write_checkpoint(&mut disk, first)
     }
 
-    /// Once this has succeeded, the write survives a power cut. One that failed may be tried again.
-    pub fn write(&mut self, write: &Write) -> io::Result<()> {
-        self.do_chores()?;
-        match write {
-            Write::Journal(block) => self.append(block),
-            Write::Listing(listing) => listing.write(&mut self.disk),
-            Write::Checkpoint { keep, upgrade } => {
-                let Some(new) = keep.last() else { return Ok(()) };
-                if *upgrade {
-                    self.copy_all(&format!("before-{}", new.simulation.version))?;
-                }
-                write_checkpoint(&mut self.disk, new)?;
-                self.compact(keep);
-                Ok(())
-            }
-        }
+    /// For an empty folder, which is then [filled](Keeper::fill).
+    pub(crate) fn empty(disk: D) -> Self {
+        let (journal, tail, doubtful, chores) = Default::default();
+        Self { disk, journal, tail, doubtful, chores }
     }
 
     fn append(&mut self, block: &Block) -> io::Result<()> {
@@ -173,6 +203,26 @@ impl<D: Disk> Store<D> {
             self.chores.pop_front();
         }
         Ok(())
+    }
+}
+
+impl<D: Disk> Keeper for Store<D> {
+    fn write(&mut self, write: &Write) -> io::Result<()> {
+        self.do_chores()?;
+        match write {
+            Write::Journal(block) => self.append(block),
+            Write::Fate(fate) => fate.write(&mut self.disk),
+            Write::Listing(listing) => listing.write(&mut self.disk),
+            Write::Checkpoint { keep, upgrade } => {
+                let Some(new) = keep.last() else { return Ok(()) };
+                if *upgrade {
+                    self.copy_all(&format!("before-{}", new.simulation.version))?;
+                }
+                write_checkpoint(&mut self.disk, new)?;
+                self.compact(keep);
+                Ok(())
+            }
+        }
     }
 }
 

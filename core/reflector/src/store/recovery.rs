@@ -8,7 +8,7 @@ use tulgey_teatime::protocol::Seq;
 
 use super::format::{self, Block, Ending};
 use super::{CHECKPOINT, Chore, Disk, JOURNAL, Listing, Store, StoreError, file_name, numbers};
-use crate::history::{History, Kept};
+use crate::history::{Fate, History, Kept};
 
 impl From<format::Newer> for StoreError {
     fn from(_: format::Newer) -> Self {
@@ -34,8 +34,13 @@ impl<D: Disk> Store<D> {
             return Err(if empty { StoreError::Missing } else { StoreError::Damaged });
         }
         let (entries, listing) = (VecDeque::new(), Listing::read(&store.disk));
-        let mut history =
-            History { checkpoints: kept, entries, reserved: Time::default(), listing };
+        let mut history = History {
+            checkpoints: kept,
+            entries,
+            reserved: Time::default(),
+            listing,
+            fate: Fate::read(&store.disk)?,
+        };
         store.read_journal(&files, &mut history)?;
         // Replicas hear the reserved time at once, so a power cut must no longer take it back.
         store.chores.push_back(Chore::SyncNames);

@@ -18,7 +18,7 @@ impl Vault {
     /// copied before the upgrade to `version` may name any of them.
     pub(crate) fn keep_before(&self, version: u32) -> io::Result<()> {
         let names: BTreeSet<_> = lock(&self.items).keys().copied().collect();
-        if names.is_empty() || !self.folder.is_dir() {
+        if names.is_empty() || !self.folder.is_dir() || self.backing.is_some() {
             return Ok(());
         }
         let bytes = [format::heading(), format::record(&names)].concat();
@@ -28,6 +28,9 @@ impl Vault {
     /// Nothing, if a list can't be read.
     fn kept(&self) -> Option<BTreeSet<AssetName>> {
         let (disk, mut kept) = (Folder(self.folder.clone()), BTreeSet::new());
+        if self.backing.is_some() {
+            return Some(kept);
+        }
         for file in disk.list().ok()?.iter().filter(|file| file.starts_with(KEPT_BEFORE)) {
             let (mut lists, ending) =
                 format::read::<Vec<AssetName>>(&disk.read(file).ok()?).ok()?;
@@ -50,6 +53,7 @@ impl Vault {
             // A file that won't go is found again when the island is next opened.
             _ = std::fs::remove_file(self.whole(name));
             _ = std::fs::remove_file(self.part(name));
+            self.backing.as_ref().map(|backing| backing.remove(name));
             lock(&self.items).remove(&name);
         }
     }

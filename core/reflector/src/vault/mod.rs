@@ -8,15 +8,16 @@ mod file;
 mod upload;
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
 use bytes::Bytes;
 use tokio::sync::watch;
 use tulgey_teatime::protocol::{AssetName, AssetSize, Seq, SideDown};
 
+use crate::lock;
 use file::{AssetFile, is_damage};
 
 const FOLDER: &str = "assets";
@@ -33,6 +34,8 @@ enum Stage {
     },
     /// It was found on the disk, and has not been read through since.
     Found,
+    /// Only the backing has it.
+    Remote,
     Stored,
     Damaged,
 }
@@ -48,8 +51,18 @@ struct Item {
     is_claimed: bool,
 }
 
+/// Where a fleet keeps an island's assets. The vault's folder is then only a cache.
+pub(crate) trait Backing: Send + Sync {
+    /// With their sizes.
+    fn list(&self) -> io::Result<Vec<(AssetName, u64)>>;
+    fn put(&self, name: AssetName, file: &Path) -> io::Result<()>;
+    fn get(&self, name: AssetName, into: &mut dyn io::Write) -> io::Result<()>;
+    fn remove(&self, name: AssetName) -> io::Result<()>;
+}
+
 pub(crate) struct Vault {
     folder: PathBuf,
+    backing: Option<Arc<dyn Backing>>,
     items: Mutex<HashMap<AssetName, Item>>,
     limit_bytes: u64,
     head: AtomicU64,
@@ -63,17 +76,17 @@ pub(crate) struct Holds {
     names: Mutex<HashSet<AssetName>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn trouble(error: io::Error) -> SideDown {
     SideDown::Trouble(error.to_string())
 }
 
 impl Vault {
     /// The vault in an island's folder, whose journal has come to `head`.
-    pub(crate) fn open(island: PathBuf, head: Seq, limit_bytes: u64) -> io::Result<Self> {
+    pub(crate) fn open(
+        (island, backing): (PathBuf, Option<Arc<dyn Backing>>),
+        head: Seq,
+        limit_bytes: u64,
+    ) -> io::Result<Self> {
         let (folder, mut items) = (island.join(FOLDER), HashMap::new());
         for entry in
             folder.is_dir().then(|| fs::read_dir(&folder)).transpose()?.into_iter().flatten()
@@ -91,8 +104,19 @@ impl Vault {
                 items.insert(name, Item { stage, bytes, age: head, holds: 0, is_claimed: false });
             }
         }
+        if let Some(backing) = &backing {
+            let cached = std::mem::take(&mut items);
+            for (name, bytes) in backing.list()? {
+                let is_here = cached.get(&name).is_some_and(|it: &Item| it.stage == Stage::Found);
+                let stage = if is_here { Stage::Found } else { Stage::Remote };
+                items.insert(name, Item { stage, bytes, age: head, holds: 0, is_claimed: false });
+            }
+            for name in cached.keys().filter(|name| !items.contains_key(name)) {
+                _ = fs::remove_file(folder.join(name.to_string()));
+            }
+        }
         let (items, changes) = (Mutex::new(items), watch::Sender::new(()));
-        Ok(Self { folder, items, limit_bytes, head: head.0.into(), changes })
+        Ok(Self { folder, backing, items, limit_bytes, head: head.0.into(), changes })
     }
 
     /// The one call that waits for nothing.
@@ -131,6 +155,10 @@ impl Vault {
         match stage {
             None | Some(Stage::Partial) => Err(SideDown::Absent),
             Some(Stage::Damaged) => Err(SideDown::Damaged),
+            // It is asked for again, by when the backing may be back.
+            Some(Stage::Remote) => {
+                self.fetch(name).map_err(|_| SideDown::Absent).and_then(|()| self.read(name, index))
+            }
             Some(Stage::Arriving { size, chunks }) if index >= chunks => Ok((size, None)),
             Some(Stage::Arriving { .. }) => AssetFile::open(&self.part(name), false)
                 .or_else(|_| AssetFile::open(&self.whole(name), false))
@@ -140,6 +168,31 @@ impl Vault {
                 let read = AssetFile::open(&self.whole(name), false).and_then(read);
                 read.map_err(|error| self.blame(name, error))
             }
+        }
+    }
+
+    fn fetch(&self, name: AssetName) -> io::Result<()> {
+        fs::create_dir_all(&self.folder)?;
+        let mut file = tempfile::Builder::new().suffix(".fetching").tempfile_in(&self.folder)?;
+        self.backing.as_ref().ok_or(io::ErrorKind::NotFound)?.get(name, &mut file)?;
+        file.persist(self.whole(name))?;
+        self.change(name, |item| {
+            item.stage = if item.stage == Stage::Remote { Stage::Found } else { item.stage }
+        });
+        Ok(())
+    }
+
+    /// Those that are whole.
+    pub(crate) fn names(&self) -> Vec<AssetName> {
+        let is_whole = |it: &Item| matches!(it.stage, Stage::Found | Stage::Stored | Stage::Remote);
+        lock(&self.items).iter().filter(|(_, it)| is_whole(it)).map(|(name, _)| *name).collect()
+    }
+
+    /// Gives another island's folder every asset, without a copy where the file system allows that.
+    pub(crate) fn lend(&self, island: &Path) {
+        _ = fs::create_dir(island.join(FOLDER));
+        for name in self.names() {
+            _ = fs::hard_link(self.whole(name), island.join(FOLDER).join(name.to_string()));
         }
     }
 

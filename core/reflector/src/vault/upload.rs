@@ -61,7 +61,7 @@ impl Holds {
             return Err(SideDown::Busy);
         }
         item.holds += u32::from(lock(&self.names).insert(name));
-        if item.stage == Stage::Stored {
+        if matches!(item.stage, Stage::Stored | Stage::Remote) {
             return Err(SideDown::Stored);
         } else if is_partial {
             item.bytes = file::length(size);
@@ -137,6 +137,7 @@ impl Upload {
             return Ok(Stage::Arriving { size: self.size, chunks: self.next });
         }
         drop(file);
+        self.vault.backing.as_ref().map_or(Ok(()), |backing| backing.put(self.name, &part))?;
         fs::rename(part, self.vault.whole(self.name))?;
         self.sync_names().map(|()| Stage::Stored)
     }

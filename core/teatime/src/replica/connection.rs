@@ -3,9 +3,12 @@
 use super::{Access, Attitude, Event, Failure, Lane, Link, Replica, Run, Stage};
 use crate::ids::{Counter, Seq};
 use crate::journal::{Entry, Happening};
-use crate::trust::{Grant, GrantError, Keyring, Purpose, Roster, Terms};
+use crate::trust::{Grant, GrantError, KeyNumber, Keyring, Purpose, Roster, Terms};
 use crate::wire::*;
 use crate::{Island, Model, Role, Ticket, checkpoint};
+
+/// So many of a fleet's addresses are tried at once.
+const MAX_FLEET: usize = 8;
 
 impl Failure {
     pub(crate) fn dishonest(deed: impl std::fmt::Display) -> Self {
@@ -73,6 +76,11 @@ impl<M: Model> Replica<M> {
                 self.checkpointed(at, provisional)
             }
             (Link::AwaitingStart | Link::Following, Down::Door(down)) => self.take_door(down),
+            (Link::Following, Down::NotMoved(id, hindrance)) => self.not_moved(id, hindrance),
+            (Link::Following, Down::Fleet(mut addresses)) => {
+                addresses.truncate(MAX_FLEET);
+                self.fleet = addresses;
+            }
             _ => return Err(Failure::dishonest("spoke out of turn")),
         }
         Ok(())
@@ -108,15 +116,18 @@ impl<M: Model> Replica<M> {
         let keys = Keyring::unlock(&roster, &self.device)
             .or_else(|| Keyring::unlock(&roster, &self.invite))
             .ok_or_else(Failure::locked_out)?;
-        let offered = offered.filter(|role| roster.would_raise(&device, *role));
+        // An audience adds nothing to the journal, however large it is.
+        let offered = offered.filter(|role| {
+            roster.would_raise(&device, *role) && !roster.is_for_an_audience(&invite)
+        });
         let terms = offered.and_then(|role| {
             let (key, wrapped) = keys.wrap_for(&device, &mut self.entropy)?;
             Some(Terms::Admit { device, role, key, wrapped })
         });
         let terms = terms.or(roster.lacks_use(&device, &invite).then_some(Terms::Use { device }));
         let admit = terms.map(|terms| Box::new(Grant::sign(self.id, terms, &self.invite)));
-        self.standing.role = offered.or(roster.role_of_device(&device));
         self.access = Some(Access { roster, keys });
+        self.standing.role = offered.or(self.own_role());
         let resume = self.live().filter(|_| !self.verifier.is_reloading()).map(|run| {
             let ledger = &run.island.ledger;
             Position { epoch: ledger.epoch, seq: ledger.seq, time: run.island.now() }
@@ -127,7 +138,9 @@ impl<M: Model> Replica<M> {
     }
 
     fn own_role(&self) -> Option<Role> {
-        self.access.as_ref()?.roster.role_of_device(&self.sender.device)
+        let roster = &self.access.as_ref()?.roster;
+        let watches = || roster.is_for_an_audience(&self.invite.public()).then_some(Role::Viewer);
+        roster.role_of_device(&self.sender.device).or_else(watches)
     }
 
     fn known_grants(&self) -> &[Grant] {
@@ -146,6 +159,11 @@ impl<M: Model> Replica<M> {
             }
             self.post(&Up::Resent);
             self.door_connected();
+            self.send_order();
+            let executed = self.live().map(|run| run.island.ledger.counter(self.sender.id()));
+            if from != Source::Resume && executed.min(Some(self.outbox.saved())) > Some(accepted) {
+                self.events.push(Event::Forked);
+            }
         }
         self.outbox.jumped(accepted);
         self.inbox.clear();
@@ -159,11 +177,11 @@ impl<M: Model> Replica<M> {
                 // A heartbeat may have overtaken this frame, and time must not be seen to go back.
                 let seen = self.island().map_or(head.time, Island::now).min(self.heartbeat.time);
                 let to = Heartbeat { time: head.time.max(seen), ..head };
-                self.load(at, island, Stage::Replaying { to })?;
+                self.load((at, blob.key), island, Stage::Replaying { to })?;
             }
             Source::Document(at, blob) => {
                 let island = checkpoint::from_document(at, &blob, keys);
-                self.load(at, island, Stage::Upgrading { to: head })?;
+                self.load((at, blob.key), island, Stage::Upgrading { to: head })?;
             }
         }
         if let Some(Run { island, .. }) = &self.run {
@@ -173,7 +191,12 @@ impl<M: Model> Replica<M> {
         Ok(())
     }
 
-    fn load(&mut self, at: Seq, island: Option<Island<M>>, stage: Stage) -> Result<(), Failure> {
+    fn load(
+        &mut self,
+        (at, key): (Seq, KeyNumber),
+        island: Option<Island<M>>,
+        stage: Stage,
+    ) -> Result<(), Failure> {
         if let Some(Run { mut island, stage: Stage::Live, .. }) = self.run.take() {
             // A replay can stop only where every future that was due has run.
             island.advance(island.now());
@@ -189,6 +212,9 @@ impl<M: Model> Replica<M> {
             .get(..island.ledger.grants as usize)
             .ok_or_else(|| Failure::dishonest("held back a change of roles"))?;
         let roster = Roster::trusting(self.id, grants, known)?;
+        if key < roster.newest_key() {
+            return Err(Failure::dishonest("sent a checkpoint under a key that has ended"));
+        }
         self.verifier.loaded(at, island.now());
         let executed = island.ledger.counter(self.sender.id());
         self.run = Some(Run { settled: island.now(), island, roster, stage });
@@ -200,11 +226,21 @@ impl<M: Model> Replica<M> {
         let access = self.access.as_mut().ok_or_else(Failure::locked_out)?;
         access.roster.apply(grant)?;
         if matches!(grant.terms, Terms::Remove { .. }) {
-            let keys = Keyring::unlock(&access.roster, &self.device);
+            let keys = [&self.device, &self.invite]
+                .into_iter()
+                .find_map(|it| Keyring::unlock(&access.roster, it));
             access.keys = keys.ok_or_else(Failure::locked_out)?;
             self.outbox.recall();
         }
-        self.standing.invited_as = access.roster.role_of_invite(&self.invite.public());
+        let (device, invite) = (self.sender.device, self.invite.public());
+        self.standing.invited_as = access.roster.role_of_invite(&invite);
+        // One of the audience has been let in.
+        if matches!(grant.terms, Terms::Admit { device: whose, .. } if whose == device)
+            && access.roster.lacks_use(&device, &invite)
+        {
+            let grant = Grant::sign(self.id, Terms::Use { device }, &self.invite).into();
+            self.post(&Up::Grant { grant, after: 0, consent: None });
+        }
         self.standing.role = self.own_role();
         Ok(())
     }

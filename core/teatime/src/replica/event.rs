@@ -41,6 +41,10 @@ pub enum Event<M: Model> {
     Knock(Knocker),
     /// A knock can no longer be answered.
     KnockOver(KnockId, KnockEnd),
+    /// The reflector lacks work of this sender that was reported saved: a backup has been put back, or
+    /// someone has taken over from an older replica. This comes with the island as it was, which is
+    /// about to be replaced, so keep it if it matters.
+    Forked,
 }
 
 /// How a replica stands with its reflector.
@@ -63,6 +67,8 @@ pub struct Standing {
     pub invited_as: Option<Role>,
     /// How many messages were skipped for being altered, repeated or not their sender's.
     pub forgeries: u32,
+    /// How often the island has been found at another reflector than before.
+    pub moves: u32,
 }
 
 /// Why a message was not sent.
@@ -93,7 +99,10 @@ impl Failure {
     #[doc(hidden)]
     pub fn of(farewell: &Farewell, model: &str, version: u32) -> Option<Self> {
         let sentence = match farewell {
-            Farewell::Retry | Farewell::Founded => return None,
+            Farewell::Retry | Farewell::Founded | Farewell::Moved(_) => return None,
+            Farewell::Occupied => {
+                "That reflector is in charge of another history of this world.".into()
+            }
             Farewell::OtherProtocol(theirs) if *theirs > PROTOCOL_VERSION => {
                 "The reflector is a newer version, so update this program.".into()
             }

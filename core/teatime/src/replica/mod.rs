@@ -5,6 +5,7 @@ mod connection;
 mod door;
 mod event;
 mod execute;
+mod moving;
 mod outbox;
 mod verify;
 mod wish;
@@ -16,6 +17,7 @@ use bytes::Bytes;
 
 use door::Listing;
 pub use event::{Event, Failure, SendError, Standing};
+use moving::Moving;
 use outbox::Outbox;
 use verify::Verifier;
 pub use wish::{Objection, Wish};
@@ -126,6 +128,9 @@ pub struct Replica<M: Model> {
     troubles: Troubles,
     /// The last entry that was counted among the forgeries, which a replay meets again.
     last_forgery: Seq,
+    moving: Moving,
+    /// Where other reflectors would carry on for this one.
+    fleet: Vec<String>,
     transmits: VecDeque<(Lane, Bytes)>,
     events: Vec<Event<M>>,
     self_check: bool,
@@ -160,6 +165,8 @@ impl<M: Model> Replica<M> {
             reported: Standing::default(),
             troubles: Troubles::default(),
             last_forgery: Seq::default(),
+            moving: Moving::No,
+            fleet: Vec::new(),
             transmits: VecDeque::new(),
             events: Vec::new(),
             self_check: false,

@@ -2,7 +2,7 @@
 
 use super::{Lane, Link, Replica};
 use crate::trust::{Grant, Guests, Roster, Secret, Terms, Validity};
-use crate::wire::{Up, frame};
+use crate::wire::{Proof, Up, frame};
 use crate::{Model, PublicKey, Role};
 
 /// A change to who may do what. Wishing it twice changes nothing more.
@@ -54,7 +54,9 @@ impl<M: Model> Replica<M> {
         } else if self.link != Link::Following {
             return Ok(false);
         }
-        let invite = self.secret_for(wish).map(|secret| secret.key_pair().public());
+        let key = self.secret_for(wish).map(|secret| secret.key_pair());
+        let consent = key.as_ref().map(|key| Proof::new(key, &Proof::of_invite(self.id)));
+        let invite = key.map(|key| key.public());
         let wrapping =
             invite.and_then(|it| Some((it, access.keys.wrap_for(&it, &mut self.entropy)?)));
         let mut removal = |key, guests| {
@@ -80,14 +82,10 @@ impl<M: Model> Replica<M> {
             (Wish::Remove(device, guests), _) => removal(device, guests),
         };
         let grant = Box::new(Grant::sign(self.id, terms, &self.device));
+        let lane =
+            if matches!(grant.terms, Terms::Remove { .. }) { Lane::Bulk } else { Lane::Ordered };
         let after = roster.grants().len() as u32;
-        match grant.terms {
-            Terms::Invite { .. } => self.post(&Up::Invite(grant)),
-            Terms::Remove { .. } => {
-                self.transmits.push_back((Lane::Bulk, frame(&Up::Grant { grant, after })));
-            }
-            _ => self.post(&Up::Grant { grant, after }),
-        }
+        self.transmits.push_back((lane, frame(&Up::Grant { grant, after, consent })));
         Ok(false)
     }
 

@@ -10,8 +10,8 @@ use super::seal::KeyNumber;
 use crate::IslandId;
 use crate::ids::short_hash;
 
-/// Every connection is sent all grants, at about 250 bytes each. Those that take something away
-/// have no limit, so that nobody can make themselves safe by using up the rest.
+/// Every connection is sent all grants, at about 250 bytes each. Those that take something away, and
+/// an owner's, have no limit, so that nobody gains by using up the rest.
 const MAX_GRANTS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -118,6 +118,15 @@ impl Roster {
         self.holders.get(invite).filter(|holder| !holder.is_device()).map(|it| it.role)
     }
 
+    /// Whether it is an invite for any number of viewers, who then watch by it alone.
+    pub fn is_for_an_audience(&self, invite: &PublicKey) -> bool {
+        self.holders.get(invite).is_some_and(|holder| {
+            let is_lasting =
+                matches!(holder.kind, Kind::Invite { validity, .. } if !validity.is_single_use);
+            is_lasting && holder.role == Role::Viewer
+        })
+    }
+
     /// Why a key that once opened the island no longer does at this date.
     pub fn lapse_of(&self, key: &PublicKey, date_ms: u64) -> Option<Lapse> {
         match self.holders.get(key).map(|holder| holder.kind) {
@@ -145,12 +154,12 @@ impl Roster {
             && !self.uses.contains(&(*device, *invite))
     }
 
-    pub(crate) fn is_founder(&self, device: &PublicKey) -> bool {
+    pub fn is_founder(&self, device: &PublicKey) -> bool {
         self.grants.first().is_some_and(|first| first.signer == *device)
     }
 
     /// Whether it has every world key that `earlier` has.
-    pub(crate) fn has_keys_of(&self, earlier: &Self) -> bool {
+    pub fn has_keys_of(&self, earlier: &Self) -> bool {
         let mut own = self.keys.iter();
         earlier.keys.iter().all(|key| own.next().is_some_and(|it| it.commitment == key.commitment))
     }
@@ -173,7 +182,8 @@ impl Roster {
         let Grant { terms, signer, .. } = grant;
         let takes_away =
             matches!(terms, Terms::Assign { .. } | Terms::Remove { .. } | Terms::Revoke { .. });
-        require(takes_away || self.grants.len() < MAX_GRANTS, GrantError::Full)?;
+        let is_owners = self.role_of_device(signer) == Some(Role::Owner);
+        require(takes_away || is_owners || self.grants.len() < MAX_GRANTS, GrantError::Full)?;
         match terms {
             Terms::Found { salt, commitment, wrapped } => {
                 require(IslandId::of(signer, salt) == self.island, GrantError::Forbidden)?;
@@ -216,6 +226,10 @@ impl Roster {
             Terms::Remove { gone, key, commitment, previous, wrapped } => {
                 require(self.role_of_device(signer) == Some(Role::Owner), GrantError::Forbidden)?;
                 gone.iter().try_for_each(|gone| self.require_power(signer, gone))?;
+                require(
+                    wrapped.iter().all(Wrapped::is_whole) && previous.len() == 32 + 16,
+                    GrantError::Forged,
+                )?;
                 let gone = BTreeSet::from_iter(gone);
                 let remaining = self.holders.keys().filter(|it| !gone.contains(it)).count();
                 let is_next = key.0 == self.newest_key().0 + 1 && remaining == wrapped.len();
@@ -261,6 +275,7 @@ impl Roster {
         role: Role,
         (key, wrapped): (KeyNumber, &Wrapped),
     ) -> Result<(), GrantError> {
+        require(wrapped.is_whole(), GrantError::Forged)?;
         let may = |it: &&Holder| it.role >= role && (!it.is_device() || it.role >= Role::Editor);
         let Holder { kind, sponsor, .. } =
             *self.holders.get(by).filter(may).ok_or(GrantError::Forbidden)?;

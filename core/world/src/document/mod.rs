@@ -23,8 +23,9 @@ use crate::{
 use object::StoredObject;
 
 /// Version 2 added fields and kinds, and has `undo` and `bin` in place of `history`. Version 3
-/// added fields and kinds for scripts, spaces and portals. Version 4 added `conduct`.
-const VERSION: u32 = 4;
+/// added fields and kinds for scripts, spaces and portals. Version 4 added `conduct`, and version 5
+/// its `coauthors`.
+const VERSION: u32 = 5;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

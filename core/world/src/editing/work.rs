@@ -60,7 +60,10 @@ impl World {
         let changes = work.finish(outcome);
         cx.spend(Duration::from_micros(effort));
         self.history.record(&actor, gesture, stamp, changes?, effort);
-        rescripted.into_iter().for_each(|id| self.count_as_edited(id));
+        for id in rescripted {
+            self.note_author(id, actor.device);
+            self.count_as_edited(id);
+        }
         if self.bin().len() > binned {
             self.bin.trim();
         }

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use data_encoding::HEXLOWER;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tulgey_reflector::parts::{Disk, Listing, Sequencer, Store, Write};
+use tulgey_reflector::parts::{Disk, Keeper, Listing, Sequencer, Store, Write};
 use tulgey_teatime::Role::{Editor, Owner, Viewer, Visitor};
 use tulgey_teatime::protocol::*;
 use tulgey_teatime::{Invite, Island, IslandId, KnockEnd, Origin, ReflectorLink, Time};
@@ -82,7 +82,7 @@ fn wire_samples(samples: &mut Samples) {
     let [device, invite] =
         [Person::FOUNDER.key(), Secret([3; 16]).key_pair()].map(|key| Proof::new(&key, &[1; 32]));
 
-    samples.bytes("header", &HEADER);
+    samples.bytes("header", &FIRST_HEADER);
     samples.bytes("alpn", ALPN);
     samples.bytes("binding-label", BINDING_LABEL);
     samples.bytes("sender-id", &sender.digest());
@@ -265,6 +265,7 @@ fn every_type_has_the_bytes_that_were_released() {
     discovery_samples(&mut samples);
     super::golden_side::samples(&mut samples);
     super::golden_people::samples(&mut samples);
+    super::golden_moving::samples(&mut samples);
     let released: Vec<_> = include_str!("../../fixtures/wire.txt").lines().collect();
     for (now, released) in samples.0.iter().zip(&released) {
         assert_eq!(now, released);

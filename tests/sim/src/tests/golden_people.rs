@@ -15,7 +15,7 @@ pub(super) fn samples(samples: &mut Samples) {
     let revoke = Terms::Revoke { invite };
     samples.each("Terms", [pass, revoke.clone(), Terms::Use { device: founder.public() }]);
     let grant = Grant::sign(island, revoke, &founder);
-    samples.each("Up", [Up::Grant { grant: grant.clone().into(), after: 300 }]);
+    samples.each("Up", [Up::Grant { grant: grant.clone().into(), after: 300, consent: None }]);
     let lapses = [Lapse::Removed, Lapse::Revoked, Lapse::Spent, Lapse::Expired];
     samples.each("Farewell", lapses.map(Farewell::Ended));
     samples.each("Farewell", [Farewell::Limit("max-islands".into())]);

@@ -31,7 +31,7 @@ impl Room {
             found(Template::Empty.begin(1), &founder, &mut Entropy::new([1; 32])).unwrap();
         let island = genesis.island;
         Store::create(disk.clone(), &Kept::first(genesis).unwrap()).unwrap();
-        let (net, host) = (Network::new(Random(0)), Host::new(island, disk));
+        let (net, host) = (Network::new(Random(0)), Host::new(island, 0, disk));
         let mut room = Self { net, host, people: Vec::new() };
         for (index, role) in roles.iter().enumerate() {
             let reach = Reach { addresses: Vec::new(), fingerprint: Fingerprint([0; 16]) };
@@ -40,7 +40,7 @@ impl Room {
                 (Person::new(1 + index as u8, *role).key(), room.net.random.entropy());
             let mut replica = Replica::new(&invite, key, Attitude::TakePart, entropy);
             room.net.paths.push(Path { latency: SECOND / 50, ..Path::default() });
-            replica.connected(&binding(room.net.dial(index).unwrap()));
+            replica.connected(&binding(room.net.dial(index, 0).unwrap()));
             room.people.push((replica, Deframer::default()));
             room.net.schedule(room.net.now, Due::PartyTick(index));
             room.run_for(SECOND);

@@ -9,6 +9,7 @@ use tulgey_world::{Message, ObjectId, Remark};
 
 use super::building::Job;
 use super::files::Errand;
+use super::moving::Moving;
 use super::people::Managing;
 use super::query::Query;
 use super::scripting::{Sending, Sensing};
@@ -20,7 +21,7 @@ const VERBS: &str = "create, set, delete, list, grab, release, scale, duplicate,
     export_comments, adjust, step_inside, step_out, share, allow, unshare, point, keys, say, chat, \
     script, apply, restart, send, sense, watch, shelf, save_component, \
     spaces, make_space, set_space, delete_space, go, carry, invite, invites, revoke, \
-    members, set_role, remove, mute, gather, \
+    members, set_role, remove, mute, gather, move, take_over, \
     wait, sync, status, hash and shot";
 const ADJUSTMENTS: &str =
     "true_scale, metres_a_unit, z_up, earlier, section, page, playing and seek_ms";
@@ -34,6 +35,7 @@ pub(super) enum Command {
     },
     Journey(Journey),
     Manage(Managing),
+    Move(Moving),
     Keep(String),
     Sense(Sensing),
     Watch,
@@ -117,6 +119,7 @@ impl Command {
             "invite" | "invites" | "revoke" | "members" | "set_role" | "remove" | "mute" => {
                 Self::Manage(read(Fields::from_iter([(verb, fields.into())]))?)
             }
+            "move" | "take_over" => Self::Move(read(Fields::from_iter([(verb, fields.into())]))?),
             "gather" => {
                 let Gathering { at, facing } = read(fields)?;
                 Self::Change(Message::Gather { feet: at, facing: facing.unwrap_or(Vec3::NEG_Z) })

@@ -8,6 +8,7 @@ mod command;
 mod fields;
 mod files;
 mod listing;
+mod moving;
 mod notes;
 mod people;
 mod query;
@@ -99,6 +100,7 @@ pub(crate) fn run(
     let (reply, replies) = mpsc::sync_channel(MAX_UNANSWERED);
     let builder = Builder::new(Stance::new(visit.clone(), stirred), Notes::new(refusals), watch);
     let home = Arc::new(home);
+    let keeper = home.clone();
     let reader = thread::spawn(move || {
         read(builder, Camera::new(mailbox, home.clone()), (&heads, &home), &reply)
     });
@@ -113,11 +115,13 @@ pub(crate) fn run(
     let mut renewed = Instant::now();
     while !answerer.is_finished() && !stop.is_asked() && visit.check().is_ok() {
         thread::sleep(Duration::from_millis(10));
+        keeper.log_forks(&visit);
         if renewed.elapsed() > STALL / 6 {
             renewed = Instant::now();
             renew_grips(&visit);
         }
     }
+    keeper.log_forks(&visit);
     let mut result = visit.check();
     for thread in [answerer, reader].into_iter().filter(|thread| thread.is_finished()) {
         result = result.and(
@@ -196,6 +200,7 @@ fn obey(
         }
         Command::Journey(journey) => journey.make(&mut builder.stance, home),
         Command::Manage(managing) => managing.run(&builder.stance),
+        Command::Move(moving) => moving.run(&builder.stance.visit, home),
         Command::Keep(name) => builder.keep(name),
         Command::Pace(pacing) => builder.pace(pacing),
         Command::Errand(errand) => {

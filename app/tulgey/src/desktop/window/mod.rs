@@ -156,8 +156,7 @@ impl ApplicationHandler for App<'_> {
         let Some(open) = self.open.as_mut().filter(|open| open.window.id() == id) else { return };
         match event {
             WindowEvent::CloseRequested
-                if self.stay.steward.lobby().unsaved > 0
-                    && self.stay.view.ask_before_quitting() => {}
+                if self.stay.would_lose_by_quitting() && self.stay.view.ask_before_quitting() => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::DroppedFile(path) => self.dropped.push(path),
             event => open.controls.window_event(&event, &open.window),

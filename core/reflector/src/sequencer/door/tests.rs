@@ -42,7 +42,13 @@ impl Hall {
         let genesis = found(island, &key(FOUNDER), &mut entropy).unwrap();
         let (island, reserved) = (genesis.island, genesis.time);
         let checkpoints = vec![Kept::first(genesis).unwrap().into()];
-        let history = History { checkpoints, entries: VecDeque::new(), reserved, listing: None };
+        let history = History {
+            checkpoints,
+            entries: VecDeque::new(),
+            reserved,
+            listing: None,
+            fate: Default::default(),
+        };
         let mut hall = Self(Sequencer::open(island, history, entropy, Duration::ZERO).unwrap());
         for (person, role) in (0..).zip(roles) {
             let invite = standing_invite(&key(FOUNDER), island, *role).key_pair();

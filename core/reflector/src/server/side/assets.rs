@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use quinn::SendStream;
 use tokio::task::spawn_blocking;
-use tulgey_teatime::Role;
 use tulgey_teatime::protocol::*;
+use tulgey_teatime::{PublicKey, Role};
 
-use super::{Caller, Frames, STALL, say};
-use crate::vault::Vault;
+use super::{Frames, STALL, say};
+use crate::vault::{Holds, Vault};
 
-pub(super) async fn put(
-    (caller, role): (Arc<Caller>, Role),
+pub(in crate::server) async fn put(
+    (holds, by, role): (Arc<Holds>, PublicKey, Role),
     name: AssetName,
     size: AssetSize,
     send: &mut SendStream,
     frames: &mut Frames,
 ) -> Option<SideDown> {
-    let begin = move || caller.holds.put(name, size, (caller.sender.device(), role));
+    let begin = move || holds.put(name, size, (by, role));
     let mut step = spawn_blocking(begin).await.ok()?;
     if let Ok(upload) = &step {
         say(send, &SideDown::SendFrom(upload.next)).await?;

@@ -8,15 +8,16 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use quinn::{Connection, SendStream};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tulgey_teatime::protocol::*;
 use tulgey_teatime::{PublicKey, Role, Sender};
 
 use super::connection::{Frames, close};
-use super::island::{self, Input};
-use super::{Server, lock};
+use super::island::Input;
+use super::{Server, lock, opening};
 use crate::vault::{Holds, Vault};
+pub(super) use assets::put;
 
 /// A stream that owes something and says nothing for this long is dropped.
 const STALL: Duration = Duration::from_secs(10);
@@ -44,15 +45,17 @@ impl Annex {
 /// One side connection's sender.
 struct Caller {
     sender: Sender,
+    is_passed: bool,
     annex: Arc<Annex>,
-    holds: Holds,
+    holds: Arc<Holds>,
 }
 
 /// The role of a sender that has joined. The island is asked anew for each stream.
-async fn vouch(island: &mpsc::Sender<Input>, sender: Sender) -> Option<(Role, Arc<Annex>)> {
-    let (answer, answered) = oneshot::channel();
-    island.send(Input::Vouch(sender, answer)).await.ok()?;
-    answered.await.ok()
+async fn vouch(
+    island: &mpsc::Sender<Input>,
+    (sender, is_passed): (Sender, bool),
+) -> Option<(Role, Arc<Annex>)> {
+    opening::ask(island, |answer| Input::Vouch { sender, is_passed, answer }).await.ok()
 }
 
 pub(super) async fn serve(
@@ -61,11 +64,12 @@ pub(super) async fn serve(
     mut first: SendStream,
     hello: &SideHello,
     binding: &Binding,
+    is_passed: bool,
 ) -> Result<Farewell, Farewell> {
     let sender = hello.sender(binding).ok_or(Farewell::Malformed)?;
     // A stranger gets the same answer whether or not anyone is inside.
-    let island = island::inputs_if_open(server, hello.island).ok_or(Farewell::Retry)?;
-    let (_, annex) = vouch(&island, sender).await.ok_or(Farewell::Retry)?;
+    let island = opening::inputs_if_open(server, hello.island).ok_or(Farewell::Retry)?;
+    let (_, annex) = vouch(&island, (sender, is_passed)).await.ok_or(Farewell::Retry)?;
     // A client gives up on a dead connection long before its timeout does.
     if let Some(earlier) = lock(&annex.connections).insert(sender, connection.clone()) {
         close(&earlier, &Farewell::Retry);
@@ -74,7 +78,12 @@ pub(super) async fn serve(
     connection.set_receive_window(super::endpoint::SIDE_BUFFER_BYTES.into());
     say(&mut first, &SideDown::Ready).await;
 
-    let caller = Arc::new(Caller { sender, holds: Holds::new(annex.vault.clone()), annex });
+    let caller = Arc::new(Caller {
+        sender,
+        is_passed,
+        holds: Holds::new(annex.vault.clone()).into(),
+        annex,
+    });
     let mut errands = JoinSet::new();
     let accept = async {
         while let Ok((send, receive)) = connection.accept_bi().await {
@@ -100,12 +109,13 @@ async fn errand(
     mut frames: Frames,
 ) -> Option<()> {
     let first = frames.next_within(MAX_SIDE_FRAME_BYTES, STALL).await?;
-    let (role, _) = vouch(&island, caller.sender).await?;
+    let (role, _) = vouch(&island, (caller.sender, caller.is_passed)).await?;
     let may_send = role > Role::Viewer;
     let (send, frames) = (&mut send, &mut frames);
     let last_word = match first {
         SideUp::Put { name, size } if may_send => {
-            assets::put((caller, role), name, size, send, frames).await
+            put((caller.holds.clone(), caller.sender.device(), role), name, size, send, frames)
+                .await
         }
         SideUp::Get { name, from } => assets::get(&caller.annex.vault, name, from, send).await,
         SideUp::Cast { channel } if may_send => casts::cast(&caller, channel, send, frames).await,
