@@ -3,7 +3,7 @@
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use tulgey_teatime::protocol::{Attitude, Entropy, Replica, encode};
+use tulgey_teatime::protocol::{Attitude, Entropy, Replica, encode, encode_into};
 use tulgey_teatime::{Event, Invite, Island, Model, SendError, Sender, Standing, Ticket, Time};
 
 use crate::driver::{self, Driver};
@@ -32,6 +32,18 @@ impl Options {
     pub fn watching() -> Self {
         Self { watch: true, ..Self::default() }
     }
+}
+
+/// How the connection that carries messages and presence is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkFigures {
+    /// To the reflector and back, smoothed.
+    pub round_trip: Duration,
+    /// In UDP payloads, since it was last connected.
+    pub bytes_sent: u64,
+    /// The same.
+    pub bytes_received: u64,
 }
 
 /// A replica of one island, running on its own thread. Dropping it leaves the island.
@@ -116,7 +128,7 @@ impl<M: Model> Client<M> {
     /// Queues a message, to be executed exactly once by every replica. Its [`Event::Outcome`]
     /// follows when this one has done so.
     pub fn send(&self, message: &M::Message) -> Result<Ticket, SendError> {
-        self.shared.send(encode(message))
+        self.shared.send(encode_into(message, self.shared.buffer()))
     }
 
     /// Sends a message now, and again whenever this client comes back after it has departed.
@@ -129,6 +141,18 @@ impl<M: Model> Client<M> {
     /// that they arrive. Anything longer is dropped.
     pub fn present(&self, bytes: Vec<u8>) {
         _ = self.shared.commands.send(Command::Present(bytes));
+    }
+
+    /// The same from a slice. Like [`send`](Self::send), it allocates nothing once it is under way.
+    pub fn present_copy(&self, bytes: &[u8]) {
+        let mut buffer = self.shared.buffer();
+        buffer.extend_from_slice(bytes);
+        self.present(buffer);
+    }
+
+    /// As of at most a quarter of a second ago.
+    pub fn link_figures(&self) -> LinkFigures {
+        self.shared.state().link
     }
 
     /// How this client stands with the reflector.

@@ -170,6 +170,7 @@ impl<M: Model> Driver<M> {
                 _ = commands.recv_many(&mut batch, BATCH) => batch.drain(..).for_each(|command| self.obey(command)),
                 wake = link.next() => self.wake(link, wake)?,
                 _ = ticks.tick() => {
+                    self.shared.state().link = if let Link::Up(session) = link { session.figures() } else { Default::default() };
                     let patience = if self.replica.fleet().is_empty() { QUIET_TICKS } else { QUIET_TICKS_IN_A_FLEET };
                     if let Link::Up(session) = link && session.check_quiet() >= patience {
                         self.wake(link, Wake::Arrived(Incoming::Ended))?;
@@ -277,8 +278,14 @@ impl<M: Model> Driver<M> {
     fn obey(&mut self, command: Command<M>) {
         match command {
             // The handle has made the replica's checks already.
-            Command::Send(message) => _ = self.replica.queue(&message),
-            Command::Present(bytes) => self.replica.present(&bytes),
+            Command::Send(message) => {
+                _ = self.replica.queue(&message);
+                self.shared.give_back(message);
+            }
+            Command::Present(bytes) => {
+                self.replica.present(&bytes);
+                self.shared.give_back(bytes);
+            }
             Command::Read(reader) => reader(self.replica.island()),
             Command::ReadAt(time, reader) if self.replica.mark(time) => {
                 self.readers.entry(time).or_default().push(reader);

@@ -20,7 +20,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tulgey_teatime::protocol::*;
 
-use crate::background::Yielding;
+pub(crate) use crate::congestion::Traffic;
 use crate::{random, udp};
 
 /// quinn's own guess of a third of a second makes a lost first packet cost a whole second.
@@ -45,14 +45,6 @@ impl From<std::io::Error> for Unreached {
     fn from(error: std::io::Error) -> Self {
         Self::System(error.to_string())
     }
-}
-
-/// What a connection is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Traffic {
-    Prompt,
-    /// Assets and casts.
-    Side,
 }
 
 /// A connection whose stream has been opened and headed.
@@ -216,6 +208,7 @@ fn config(
     let mut transport = TransportConfig::default();
     transport
         .initial_rtt(INITIAL_RTT)
+        .congestion_controller_factory(Arc::new(traffic))
         .max_idle_timeout(Some(IDLE_TIMEOUT.try_into()?))
         .keep_alive_interval(Some(KEEP_ALIVE))
         .max_concurrent_bidi_streams(0_u32.into())
@@ -223,7 +216,6 @@ fn config(
         .datagram_send_buffer_size(16 * MAX_DATAGRAM_BYTES);
     let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
     if traffic == Traffic::Side {
-        transport.congestion_controller_factory(Arc::new(Yielding));
         let marked = || quinn::ConnectionId::new(&[SIDE_MARK, &random::<12>()].concat());
         config.initial_dst_cid_provider(Arc::new(marked));
     }

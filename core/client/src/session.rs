@@ -1,11 +1,12 @@
 //! One connection's traffic, as a queue in each direction.
 
 use bytes::Bytes;
-use quinn::{Connection, RecvStream, SendStream};
+use quinn::{Connection, ConnectionStats, RecvStream, SendStream};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tulgey_teatime::protocol::{Deframer, Down, Lane, MAX_BULK_BYTES};
 
+use crate::LinkFigures;
 use crate::line::{Line, Socket};
 
 const QUEUE: usize = 1024;
@@ -53,6 +54,11 @@ impl Session {
                 });
             }
         }
+    }
+
+    pub(crate) fn figures(&self) -> LinkFigures {
+        let ConnectionStats { path, udp_tx, udp_rx, .. } = self.socket.connection.stats();
+        LinkFigures { round_trip: path.rtt, bytes_sent: udp_tx.bytes, bytes_received: udp_rx.bytes }
     }
 
     /// How many calls in a row have found no new packet. Counting calls rather than time means

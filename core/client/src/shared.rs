@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tulgey_teatime::protocol::{
-    Counter, Hindrance, MAX_MESSAGE_BYTES, Order, Reach, Salvage, Wish,
+    Counter, Hindrance, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Order, Reach, Salvage, Wish,
 };
 use tulgey_teatime::{
     DocumentError, Island, KnockId, Knocker, Model, Role, SendError, Standing, Ticket, Time,
@@ -14,11 +14,13 @@ use tulgey_teatime::{
 
 use crate::assets::Uploads;
 use crate::people::Answer;
-use crate::{Error, lock};
+use crate::{Error, LinkFigures, lock};
 
 /// Messages wait in memory until they are saved, up to these limits.
 const MAX_UNSAVED: usize = 200_000;
 const MAX_UNSAVED_BYTES: usize = 64 << 20;
+/// So many buffers of this size are used again.
+const SPARE: (usize, usize) = (16, MAX_DATAGRAM_BYTES);
 
 pub(crate) type Reader<M> = Box<dyn FnOnce(Option<&Island<M>>) + Send>;
 
@@ -62,6 +64,8 @@ pub(crate) struct State {
     /// The last message that this replica has executed.
     pub(crate) executed: Ticket,
     pub(crate) uploads: Uploads,
+    pub(crate) link: LinkFigures,
+    spare: Vec<Vec<u8>>,
     unsaved_sizes: VecDeque<usize>,
     unsaved_bytes: usize,
 }
@@ -105,6 +109,17 @@ impl<M: Model> Shared<M> {
 
     pub(crate) fn wait_at_most(&self, patience: Duration, done: impl Fn(&State) -> bool) {
         drop(self.changed.wait_timeout_while(self.state(), patience, |state| !done(state)));
+    }
+
+    /// An empty one, for a message or for presence.
+    pub(crate) fn buffer(&self) -> Vec<u8> {
+        self.state().spare.pop().unwrap_or_else(|| Vec::with_capacity(SPARE.1))
+    }
+
+    pub(crate) fn give_back(&self, mut buffer: Vec<u8>) {
+        let spare = &mut self.state().spare;
+        buffer.clear();
+        spare.extend((spare.len() < SPARE.0 && buffer.capacity() == SPARE.1).then_some(buffer));
     }
 
     /// Numbers a message and queues it under one lock, so that the replica gives it that number.

@@ -35,6 +35,7 @@ pub enum Breach {
 thread_local! {
     /// It has no destructor, so it can be read at any point of a thread's life.
     static ROOM: Cell<Option<usize>> = const { Cell::new(None) };
+    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
     static HAS_BREACHED: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
 }
 
@@ -65,9 +66,15 @@ pub fn run<T: Send + 'static>(
     }
 }
 
+/// How many blocks this thread has asked for or resized. A C library's own don't count.
+pub fn allocations() -> u64 {
+    ALLOCATIONS.get()
+}
+
 /// Notes that a block changes size, and never returns if that is too much.
 #[inline]
 fn count(from: usize, to: usize) {
+    ALLOCATIONS.set(ALLOCATIONS.get() + u64::from(to > 0));
     if from.max(to) < LEAST_COUNTED_BYTES {
         return;
     }

@@ -5,6 +5,8 @@
 mod arrival;
 #[path = "../../client/src/background.rs"]
 mod background;
+#[path = "../../client/src/congestion.rs"]
+mod congestion;
 mod directory;
 mod feed;
 #[cfg(feature = "standalone")]

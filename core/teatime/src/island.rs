@@ -67,7 +67,8 @@ impl<M: Model> Island<M> {
     }
 
     /// The bytes that replicas compare every second.
-    pub(crate) fn digest(&self) -> Vec<u8> {
+    #[doc(hidden)]
+    pub fn digest(&self) -> Vec<u8> {
         encode(&(&self.ledger, &self.refusals, &self.context, self.model.digest()))
     }
 

@@ -113,6 +113,8 @@ pub enum Request {
         kin: Proof,
         binding: Binding,
         from: std::net::IpAddr,
+        /// It is a knock, by a device that watches the island there.
+        is_inside: bool,
     },
 }
 
@@ -327,6 +329,11 @@ pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
     postcard::to_stdvec(value).expect("a type that postcard can write")
 }
 
+/// Adds it to `buffer`.
+pub fn encode_into<T: Serialize>(value: &T, buffer: Vec<u8>) -> Vec<u8> {
+    postcard::to_extend(value, buffer).expect("a type that postcard can write")
+}
+
 /// Nothing, unless `bytes` are exactly one `T`.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     postcard::take_from_bytes(bytes)
@@ -337,7 +344,7 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
 
 /// `value` with its length before it, as four little-endian bytes.
 pub fn frame<T: Serialize>(value: &T) -> Bytes {
-    let mut bytes = postcard::to_extend(value, vec![0; 4]).expect("a type that postcard can write");
+    let mut bytes = encode_into(value, vec![0; 4]);
     let length = u32::try_from(bytes.len() - 4).unwrap_or(u32::MAX);
     bytes[..4].copy_from_slice(&length.to_le_bytes());
     bytes.into()

@@ -1,6 +1,7 @@
 //! Objects by id: found in one step, and always gone through in the order of their ids.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -29,6 +30,14 @@ impl Table {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
         self.order.iter().map(|id| (*id, &self.objects[id]))
+    }
+
+    /// One of so many parts. Ids are hashes, so the parts are of about one size.
+    pub(crate) fn part(&self, index: u64, parts: u64) -> impl Iterator<Item = (ObjectId, &Object)> {
+        let edge = |index: u64| ObjectId(u64::MAX / parts * index);
+        let end =
+            if index + 1 < parts { Bound::Excluded(edge(index + 1)) } else { Bound::Unbounded };
+        self.order.range((Bound::Included(edge(index)), end)).map(|id| (*id, &self.objects[id]))
     }
 
     pub(crate) fn insert(&mut self, id: ObjectId, object: Object) {

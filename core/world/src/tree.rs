@@ -16,6 +16,8 @@ const MAX_DEPTH: usize = 16;
 /// The most that all objects together may have of what [`bulk`] counts, and what that is.
 const MAX_BULK: [(u64, &str); 3] =
     [(2_000_000, "points of ink"), (250_000, "corners of sketches"), (16 << 20, "bytes of text")];
+/// So many objects go in a turn, but all do in so many turns.
+const TURNS: (usize, usize) = (2000, 8);
 const MAX_JOINTS: usize = 1000;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -70,6 +72,12 @@ impl Tree {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
         self.objects.iter()
+    }
+
+    /// All of them, or of very many those whose turn it is.
+    pub(crate) fn in_turn(&self, turn: Option<u64>) -> impl Iterator<Item = (ObjectId, &Object)> {
+        let parts = turn.map_or(1, |_| self.count().div_ceil(TURNS.0).clamp(1, TURNS.1)) as u64;
+        self.objects.part(turn.unwrap_or(0) % parts, parts)
     }
 
     /// `id`, then its parent, and so on up.

@@ -262,7 +262,7 @@ impl Model for World {
     }
 
     /// Leaves out what is most of a snapshot: what undo, the bin and versions hold, older chat, and
-    /// rapier's contacts and trees.
+    /// rapier's contacts and trees. While a large world is stepping, its objects take turns.
     fn digest(&self) -> impl Serialize {
         let spaces: Vec<_> = self
             .spaces
@@ -270,7 +270,9 @@ impl Model for World {
             .map(|(id, it)| (id, &it.plan, it.gravity, it.pace, it.physics.digest()))
             .collect();
         let company = (&self.people, &self.grips, self.tour, &self.shares, &self.senses);
-        let objects: Vec<_> = self.tree.iter().map(|(id, object)| (id, object.digest())).collect();
+        let second = self.next_step.map(|time| time.as_micros() / 1_000_000);
+        let objects: Vec<_> =
+            self.tree.in_turn(second).map(|(id, object)| (id, object.digest())).collect();
         let shelves = (self.history.digest(), self.bin().len(), self.versions().len());
         (
             objects,

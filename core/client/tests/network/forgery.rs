@@ -75,9 +75,7 @@ impl Cheat {
         let invite = Invite { reach, island, secret: standing_invite(&self.founder, island, role) };
         let joining = std::thread::spawn(move || Person::new(&invite).0);
         let (connection, mut line) = self.greet(self.roster().grants().to_vec());
-        let Some(Up::Enter { admit: Some(grant), .. }) = self.runtime.block_on(line.hear()) else {
-            panic!()
-        };
+        let Some(Up::Enter { admit, .. }) = self.runtime.block_on(line.hear()) else { panic!() };
         let from = Source::Snapshot(Seq(0), self.genesis.checkpoint.snapshot.clone());
         let start =
             Down::Start { from, head: Heartbeat::default(), accepted: Counter(0), grants: vec![] };
@@ -85,7 +83,7 @@ impl Cheat {
             self.runtime.block_on(line.0.write_chunk(frame(&down))).unwrap();
         }
         self.lines.push((connection, line));
-        self.order(Happening::Grant(grant));
+        admit.into_iter().for_each(|grant| self.order(Happening::Grant(grant)));
         self.run_until("the join", || joining.is_finished());
         let person = joining.join().unwrap();
         let (seat, sender) = (Seat(self.lines.len() as u32 - 1), person.client.sender());

@@ -38,14 +38,16 @@ impl Raw {
             let hello = Hello {
                 simulation,
                 island,
-                device: proof.clone(),
+                device: proof,
                 run: [1; 16],
-                invite: proof,
+                invite: Proof::new(&invite.secret.key_pair(), &binding),
                 watching: true,
             };
             let mut joining = Errand::request(&connection, &Request::Join(hello.into())).await;
             let Some(Down::Roster(grants)) = joining.hear().await else { panic!() };
-            let keys = Keyring::unlock(&Roster::new(island, &grants).unwrap(), &key).unwrap();
+            let keys =
+                Keyring::unlock(&Roster::new(island, &grants).unwrap(), &invite.secret.key_pair())
+                    .unwrap();
 
             let (connection, binding) = connect(&invite.reach.addresses[0], true).await;
             let hello = SideHello::new(island, &key, person.client.sender(), &binding);

@@ -1,13 +1,15 @@
 //! Spends one frame's draws and triangles where they show most.
 
-use std::collections::BinaryHeap;
-
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::{Chunk, Model};
 
 /// In radians. A pixel of a headset or a monitor is about 0.0007.
 const INVISIBLE_ERROR: f32 = 0.0003;
+
+/// Long enough that a frame's choice allocates nothing.
+type List<T> = SmallVec<[T; 512]>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting<'a> {
@@ -49,15 +51,15 @@ pub fn choose<'a>(
     models: &[Sighting<'a>],
     budget: Budget,
     mut is_ready: impl FnMut(&'a Chunk) -> bool,
-) -> Vec<(usize, &'a Chunk)> {
+) -> List<(usize, &'a Chunk)> {
     let looks = |Sighting { model, eye }: &Sighting| {
         model.bounds.size().length() / model.bounds.centre().distance(*eye).max(f32::MIN_POSITIVE)
     };
-    let mut order: Vec<_> = models.iter().map(looks).zip(0..).collect();
-    order.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut order: List<(f32, usize)> = models.iter().map(looks).zip(0..).collect();
+    order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
 
     let mut left = budget;
-    let mut cut = Cut { models, chunks: Vec::new(), coarse: BinaryHeap::new() };
+    let mut cut = Cut { models, chunks: List::new(), coarse: List::new() };
     for (_, at) in order {
         let root = &models[at].model.root;
         if let Some(rest) = left.after(Budget::default(), Budget::of(std::slice::from_ref(root))) {
@@ -87,9 +89,9 @@ pub fn choose<'a>(
 struct Cut<'a, 'b> {
     models: &'b [Sighting<'a>],
     /// Those that their children replaced are gone.
-    chunks: Vec<Option<(usize, &'a Chunk)>>,
-    /// Places in `chunks`, by the bits of an angle, which sort as positive floats do.
-    coarse: BinaryHeap<(u32, usize)>,
+    chunks: List<Option<(usize, &'a Chunk)>>,
+    /// Places in `chunks`, in order of the bits of an angle, which sort as positive floats do.
+    coarse: List<(u32, usize)>,
 }
 
 impl<'a> Cut<'a, '_> {
@@ -100,7 +102,8 @@ impl<'a> Cut<'a, '_> {
             flaw.bounds.distance(self.models[at].eye) + flaw.bounds.size().length() / 50.0;
         let angle = flaw.size / distance;
         if angle > INVISIBLE_ERROR && !chunk.children.is_empty() {
-            self.coarse.push((angle.to_bits(), self.chunks.len()));
+            let entry = (angle.to_bits(), self.chunks.len());
+            self.coarse.insert(self.coarse.partition_point(|it| *it < entry), entry);
         }
         self.chunks.push(Some((at, chunk)));
     }

@@ -292,7 +292,8 @@ impl Lease {
             .map(|(_, name)| name)
             .chain(blocks)
             .for_each(|name| _ = self.blobs().discard(&name));
-        if from > old.from {
+        // NATS takes a purge up to 1 as a purge of everything.
+        if from > old.from.max(1) {
             _ = self.nats.runtime.block_on(async {
                 self.nats
                     .stream(&stream(self.island))

@@ -104,6 +104,8 @@ pub struct Sequencer {
     guests: BTreeMap<ConnectionId, Guest>,
     next_seat: Seat,
     hurry_until: Duration,
+    /// When an entry was last sent. It tells the time as well as a heartbeat does.
+    last_entry_at: Duration,
     next_tick: Duration,
     gathering: Option<Gathering>,
     saving: Saving,
@@ -182,6 +184,7 @@ impl Sequencer {
             guests: BTreeMap::new(),
             next_seat: Seat(0),
             hurry_until: now,
+            last_entry_at: now,
             next_tick: now,
             outputs: VecDeque::new(),
         })
@@ -298,6 +301,7 @@ impl Sequencer {
         let beat = Bytes::from(encode(&DatagramDown::Heartbeat(self.head())));
         let (is_batch_sent, next_batch) = self.send_batch_if_due();
         let is_batching = self.batch.is_on();
+        let is_time_told = now < self.last_entry_at + FASTEST_BEAT / 4;
         let mut soonest = if is_batching { next_batch.saturating_sub(now) } else { SLOWEST_BEAT };
         self.outputs.extend(self.followers.iter().map(|to| (*to, Output::Datagram(beat.clone()))));
         for (to, guest) in &mut self.guests {
@@ -312,7 +316,7 @@ impl Sequencer {
             // Half a beat of slack keeps everyone on one timer.
             if guest.last_beat + pace <= now + FASTEST_BEAT / 2 {
                 guest.last_beat = now;
-                self.outputs.push_back((*to, Output::Datagram(beat.clone())));
+                self.outputs.extend((!is_time_told).then(|| (*to, Output::Datagram(beat.clone()))));
             }
             soonest = soonest.min((guest.last_beat + pace).saturating_sub(now));
         }
@@ -405,6 +409,7 @@ impl Sequencer {
             self.hurry_until = self.now + HURRY;
             self.next_tick = self.next_tick.min(self.now + FASTEST_BEAT);
         }
+        self.last_entry_at = self.now;
         self.ledger.apply(&entry);
         self.checkpoints.count(&entry);
         self.journal_bytes += room::weight(&entry);

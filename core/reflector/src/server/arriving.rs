@@ -1,10 +1,12 @@
 //! The new reflector's side of a move, and of an editor's taking over.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use quinn::{Connection, SendStream};
 use tempfile::TempDir;
 use tokio::task::{JoinSet, spawn_blocking};
+use tokio::time::{Instant, sleep};
 use tulgey_teatime::protocol::*;
 use tulgey_teatime::{IslandId, Role};
 
@@ -17,6 +19,10 @@ use crate::feed::{Copy, Feed, MAX_FEED_BYTES, Receipt};
 use crate::note;
 use crate::store::Folder;
 use crate::vault::{Holds, Vault};
+
+/// How long another reflector of the fleet is given to let go of the copy that an island has left.
+const LEASE_WITHIN: Duration = Duration::from_secs(3);
+const ASK_EVERY: Duration = Duration::from_millis(100);
 
 type There = Option<(Resident, Arc<Vault>)>;
 
@@ -34,9 +40,15 @@ fn failed(error: std::io::Error) -> Farewell {
 }
 
 async fn resident(server: &Arc<Server>, id: IslandId) -> Result<There, Farewell> {
-    match opening::ask(&opening::inputs(server, id)?, Input::Resident).await {
-        Err(Farewell::UnknownIsland) => Ok(None),
-        found => found.map(Some),
+    let until = Instant::now() + LEASE_WITHIN;
+    loop {
+        match opening::ask(&opening::inputs(server, id)?, Input::Resident).await {
+            Err(Farewell::UnknownIsland) => return Ok(None),
+            Err(Farewell::Moved(_) | Farewell::Retry) if Instant::now() < until => {
+                sleep(ASK_EVERY).await
+            }
+            found => return found.map(Some),
+        }
     }
 }
 

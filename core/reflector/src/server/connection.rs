@@ -105,9 +105,10 @@ async fn converse(
     is_side: bool,
 ) -> Result<Farewell, Farewell> {
     let greeting = timeout(GREETING_TIMEOUT, greet(server, connection)).await;
-    let Greeting { send, mut frames, request, binding, from, is_first_protocol, is_passed } =
+    let Greeting { send, mut frames, request, binding, from, is_first_protocol, passed } =
         greeting.map_err(|_| Farewell::Retry)??;
     drop(unfinished);
+    let is_passed = passed.is_some();
     let _place = server.gate.connect(from)?;
     if let Some(addresses) = route(server, &request, binding).await? {
         // Two that each think the other is in charge would pass it round for ever.
@@ -145,7 +146,9 @@ async fn converse(
         Request::Found(_) => Err(Farewell::WrongLink),
         Request::Look => Stranger { id, connection, send, frames }.look(server).await,
         Request::Knock { island, ring, proof } if is_by(&proof, ring.device) => {
-            Stranger { id, connection, send, frames }.knock(server, island, ring, from).await
+            Stranger { id, connection, send, frames }
+                .knock(server, island, ring, (from, passed == Some(true)))
+                .await
         }
         Request::Side(hello) if is_side => {
             side::serve(server, connection, send, &hello, &binding, is_passed).await
@@ -193,7 +196,8 @@ struct Greeting {
     binding: Binding,
     from: IpAddr,
     is_first_protocol: bool,
-    is_passed: bool,
+    /// Where it has been passed on, whether that is from inside.
+    passed: Option<bool>,
 }
 
 async fn greet(server: &Server, connection: &Connection) -> Result<Greeting, Farewell> {
@@ -205,11 +209,13 @@ async fn greet(server: &Server, connection: &Connection) -> Result<Greeting, Far
     }
     connection.export_keying_material(&mut own, BINDING_LABEL, &[]).map_err(|_| Farewell::Retry)?;
     let mut frames = Frames::new(receive);
-    let (request, binding, from, is_passed) = match frames.next(MAX_REQUEST_BYTES).await? {
-        Request::Pass { kin, binding, from } if kin.proven(&own) == Some(server.kin.public()) => {
-            (frames.next(MAX_REQUEST_BYTES).await?, binding, from, true)
+    let (request, binding, from, passed) = match frames.next(MAX_REQUEST_BYTES).await? {
+        Request::Pass { kin, binding, from, is_inside }
+            if kin.proven(&own) == Some(server.kin.public()) =>
+        {
+            (frames.next(MAX_REQUEST_BYTES).await?, binding, from, Some(is_inside))
         }
-        request => (request, own, connection.remote_address().ip(), false),
+        request => (request, own, connection.remote_address().ip(), None),
     };
     Ok(Greeting {
         send,
@@ -218,7 +224,7 @@ async fn greet(server: &Server, connection: &Connection) -> Result<Greeting, Far
         binding,
         from,
         is_first_protocol: header == FIRST_HEADER,
-        is_passed,
+        passed,
     })
 }
 

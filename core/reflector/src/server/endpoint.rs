@@ -11,7 +11,7 @@ use rustls::pki_types::PrivatePkcs8KeyDer;
 use tulgey_teatime::protocol::{ALPN, IDLE_TIMEOUT, SIDE_IDLE_TIMEOUT};
 
 use super::identity::Identity;
-use crate::background::Yielding;
+use crate::congestion::Traffic;
 
 /// Presence that has waited behind more than this is stale, and quinn drops the oldest.
 const DATAGRAM_BUFFER_BYTES: usize = 64 << 10;
@@ -65,6 +65,7 @@ pub(super) fn open(
         .datagram_send_buffer_size(DATAGRAM_BUFFER_BYTES)
         .receive_window(STRANGER_WINDOW_BYTES.into())
         .send_window(MEMBER_WINDOW_BYTES.into())
+        .congestion_controller_factory(Arc::new(Traffic::Prompt))
         .ack_frequency_config(Some(acks));
     let mut server = ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
     server
@@ -80,7 +81,7 @@ pub(super) fn open(
         .datagram_receive_buffer_size(None)
         .receive_window(STRANGER_WINDOW_BYTES.into())
         .send_window(SIDE_BUFFER_BYTES.into())
-        .congestion_controller_factory(Arc::new(Yielding));
+        .congestion_controller_factory(Arc::new(Traffic::Side));
     side.transport_config(Arc::new(transport));
 
     // With the same keys after a restart, the first packet of a dead connection is answered with a

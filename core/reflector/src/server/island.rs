@@ -14,7 +14,8 @@ use tulgey_teatime::protocol::*;
 use tulgey_teatime::{IslandId, Role, Sender};
 
 use super::leaving::{self, Step};
-use super::member::Peer;
+use super::outlet::Outlet;
+use super::peer::Peer;
 use super::side::Annex;
 use super::stats::Share;
 use super::{Server, opening};
@@ -113,7 +114,7 @@ pub(super) struct Open {
     id: IslandId,
     sequencer: Sequencer,
     charge: Charge,
-    peers: HashMap<ConnectionId, Peer>,
+    outlet: Outlet,
     knockers: HashMap<ConnectionId, mpsc::UnboundedSender<Word>>,
     /// Why it ends at once, and who waits for that.
     cut_off: Option<(Farewell, Option<oneshot::Sender<()>>)>,
@@ -159,7 +160,7 @@ impl Open {
             server: server.clone(),
             id,
             charge,
-            peers: HashMap::new(),
+            outlet: Outlet::new(),
             knockers: HashMap::new(),
             cut_off: None,
             writing: JoinSet::new(),
@@ -174,9 +175,15 @@ impl Open {
 
     pub(super) async fn serve(&mut self, inputs: &mut mpsc::Receiver<Input>) {
         let (mut batch, mut last_busy) = (Vec::new(), Instant::now());
+        let mut alarm = std::pin::pin!(sleep_until(last_busy));
         self.tend();
         while self.cut_off.is_none() {
             self.flush();
+            let tick = self.started + self.sequencer.next_tick();
+            let due = self.outlet.due().map_or(tick, |due| due.min(tick));
+            if alarm.deadline() != due {
+                alarm.as_mut().reset(due);
+            }
             if !self.sequencer.is_idle() {
                 last_busy = Instant::now();
             } else if last_busy.elapsed() > KEEP_OPEN
@@ -190,8 +197,10 @@ impl Open {
                     self.written(written);
                     self.server.directory().list(self.id, self.sequencer.listing());
                 }
-                () = sleep_until(self.started + self.sequencer.next_tick()) => {
-                    self.sequencer.tick(self.started.elapsed());
+                () = &mut alarm => {
+                    if due == tick {
+                        self.sequencer.tick(self.started.elapsed());
+                    }
                     if self.tended.0.elapsed() >= TEND_EVERY {
                         self.tend();
                     }
@@ -236,7 +245,7 @@ impl Open {
     pub(super) async fn end(mut self) {
         self.tasks.abort_all();
         if let Some((why, _waiting)) = self.cut_off.take() {
-            self.peers.values().for_each(|peer| peer.deliver(Output::Close(why.clone())));
+            self.outlet.tell_all(&Output::Close(why));
             self.writing.join_next().await;
             // The keeper goes before whoever waits is told.
             return drop(self);
@@ -271,7 +280,7 @@ impl Open {
                 peer.deliver(Output::Close(Farewell::OtherProtocol(PROTOCOL_VERSION)));
             }
             (Input::Connect { id, hello, binding, peer, .. }, _) => {
-                self.peers.insert(id, peer);
+                self.outlet.add(id, peer, false);
                 self.sequencer.connect(id, &hello, &binding, now);
             }
             (Input::Frame(id, up), _) => {
@@ -284,7 +293,7 @@ impl Open {
             (Input::Datagram(id, bytes), _) => self.sequencer.receive_datagram(id, &bytes, now),
             (Input::Bulk(id, answer), _) => _ = answer.send(Ok(self.sequencer.bulk_allowed(id))),
             (Input::Gone(id), _) => {
-                self.peers.remove(&id);
+                self.outlet.remove(id);
                 self.sequencer.disconnect(id, now);
             }
             (Input::Knock { id, ring, say }, Charge::Own { .. }) => {
@@ -314,8 +323,13 @@ impl Open {
                 _ = answer.send(Ok((!stays).then(|| addresses.clone())));
             }
             (Input::Follow { id, is_heir, peer }, _) => {
-                self.peers.insert(id, peer);
+                self.outlet.add(id, peer, !is_heir);
                 self.sequencer.follow(id, is_heir);
+                // It may be coming back, to another reflector of the fleet, which needs its lease.
+                if self.sequencer.has_let_go() && self.sequencer.is_idle() {
+                    self.flush();
+                    self.cut_off = Some((Farewell::Retry, None));
+                }
             }
             (Input::Resident(answer), Charge::Own { annex, .. }) => {
                 _ = answer.send(Ok((self.sequencer.resident(), annex.vault.clone())));
@@ -357,11 +371,7 @@ impl Open {
     }
 
     fn flush(&mut self) {
-        while let Some((to, output)) = self.sequencer.poll_output() {
-            if let Some(peer) = self.peers.get(&to) {
-                peer.deliver(output);
-            }
-        }
+        self.outlet.send(std::iter::from_fn(|| self.sequencer.poll_output()));
         let Charge::Own { store, annex } = &mut self.charge else { return };
         annex.vault.set_head(self.sequencer.last_entry());
         while let Some(device) = self.sequencer.poll_lowered() {

@@ -9,8 +9,8 @@ use tulgey_teatime::IslandId;
 use tulgey_teatime::protocol::*;
 
 use super::island::{Input, Open};
-use super::member::Peer;
 use super::passing::{dial_kin, until_silent};
+use super::peer::Peer;
 use super::{Server, opening};
 use crate::feed::{Feed, MAX_FEED_BYTES};
 use crate::line::{Line, Traffic};
@@ -67,10 +67,10 @@ pub(super) async fn feed(
     connection: &Connection,
     send: SendStream,
 ) -> Farewell {
-    let (peer, writer) = Peer::new(connection);
-    if island.send(Input::Follow { id, is_heir, peer }).await.is_ok() {
+    let peer = Peer::new(connection, send);
+    if island.send(Input::Follow { id, is_heir, peer: peer.clone() }).await.is_ok() {
         tokio::select! {
-            _ = writer.write(send) => {}
+            _ = peer.keep_writing() => {}
             _ = connection.closed() => {}
         }
         _ = island.send(Input::Gone(id)).await;

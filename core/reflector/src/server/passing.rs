@@ -63,7 +63,8 @@ pub(super) async fn pass(
     let mut line =
         dial_kin(server, to, if is_side { Traffic::Side } else { Traffic::Prompt }).await?;
     let (kin, from) = (Proof::new(&server.kin, &line.binding), client.remote_address().ip());
-    line.say(&Request::Pass { kin, binding, from }).await;
+    let is_inside = matches!(request, Request::Knock { island, ring, .. } if server.meters.is_connected(*island, ring.device));
+    line.say(&Request::Pass { kin, binding, from, is_inside }).await;
     line.say(request).await;
     client.set_receive_window(MEMBER_WINDOW_BYTES.into());
     if is_side {

@@ -48,10 +48,10 @@ impl Stranger<'_> {
         server: &Server,
         island: IslandId,
         ring: Ring,
-        from: std::net::IpAddr,
+        (from, is_at_mirror): (std::net::IpAddr, bool),
     ) -> Result<Farewell, Farewell> {
         let connection = self.connection;
-        let is_inside = server.meters.is_connected(island, ring.device);
+        let is_inside = is_at_mirror || server.meters.is_connected(island, ring.device);
         server.directory().knock(island, (from, is_inside), server.started.elapsed())?;
         let inside = Inside(opening::inputs_if_open(server, island));
         let answer = tokio::select! {

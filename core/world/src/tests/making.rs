@@ -157,3 +157,16 @@ pub(super) fn difference(one: &Value, other: &Value) -> Option<String> {
         _ => Some(format!(": {one} and {other}")),
     }
 }
+
+#[test]
+fn the_objects_of_a_large_world_are_each_compared_once_in_a_few_turns() {
+    let mut tree = crate::tree::Tree::default();
+    let ids = (0..5000).map(|number| ObjectId::derived(b"many", number));
+    for id in ids.chain([ObjectId(0), ObjectId(u64::MAX)]) {
+        tree.put(id, crate::Object::new(SpaceId::HOME, Kind::Box)).unwrap();
+    }
+    let turns = [6, 7, 8].map(|turn| Vec::from_iter(tree.in_turn(Some(turn)).map(|(id, _)| id)));
+    assert!(turns.iter().all(|it| it.len() < 2000));
+    assert!(turns.concat().into_iter().eq(tree.in_turn(None).map(|(id, _)| id)));
+    assert_eq!(tree.in_turn(None).count(), 5002);
+}

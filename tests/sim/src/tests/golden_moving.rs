@@ -15,7 +15,7 @@ pub(super) fn samples(samples: &mut Samples) {
             Request::Offer { order: order.clone(), is_final: true },
             Request::Adopt(order.clone()),
             Request::Follow { island: order.island, kin: kin.clone() },
-            Request::Pass { kin, binding: [2; 32], from: [192, 0, 2, 9].into() },
+            Request::Pass { kin, binding: [2; 32], from: [192, 0, 2, 9].into(), is_inside: true },
         ],
     );
     samples.each(

@@ -197,6 +197,8 @@ impl Move {
         // The one in charge has it all on its disk, and an old invite leads there.
         self.suffer(Fault::Both);
         self.sim.heal();
+        // Nothing but silence tells the parties of a power cut.
+        self.sim.run_for(5 * SECOND)?;
         let late = self.sim.join(Editor)?;
         assert!(self.sim.agree());
         assert!(self.sim.running().all(|it| it.site == usize::from(new)));
