@@ -7,6 +7,7 @@ use tulgey_headset::{Headset, Poll, Side};
 use tulgey_scene::Pose;
 use tulgey_view::Input;
 
+use crate::frames::Drawn;
 use crate::stay::Stay;
 
 const PULSE: Duration = Duration::from_millis(15);
@@ -22,6 +23,7 @@ pub(crate) fn run(
     // One instant on the runtime's clock and on ours. Throws are timed by when frames are shown.
     let mut clocks = None;
     while !stay.steward.has_quit() {
+        stay.stopwatch.start();
         let head = match headset.poll()? {
             Poll::Frame(frame) => {
                 let (theirs, ours) = *clocks.get_or_insert((frame.display_time, stay.now()));
@@ -31,12 +33,16 @@ pub(crate) fn run(
                 let input =
                     Input::Headset { tracking, recentred, offers_passthrough, worn: frame.worn };
                 let output = stay.frame(now, input);
-                headset.draw(&output.scene)?;
+                let stats = headset.draw(&output.scene)?;
                 for (side, strength) in
                     Side::BOTH.into_iter().zip(output.pulses).filter(|(_, it)| *it > 0.0)
                 {
                     headset.pulse(side, strength, PULSE);
                 }
+                let gpu = headset.renderer_mut().take_gpu_time();
+                headset.set_resolution(
+                    stay.drawn(Drawn { stats, gpu, budget: frame.period }).resolution,
+                );
                 Some(tracking.stage_from_head)
             }
             Poll::Paused => {

@@ -9,6 +9,7 @@ mod desktop;
 mod export;
 mod files;
 mod fonts;
+mod frames;
 mod headset;
 mod home;
 mod hosting;

@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tulgey_audio::Equipment;
-use tulgey_render::Renderer;
+use tulgey_render::{Renderer, Stats};
 use tulgey_scene::{Soundscape, Texels, Texture};
 use tulgey_view::{Input, Output, Portrait, Preferences, Request, View};
 
 use crate::files;
 use crate::fonts::FontSearch;
+use crate::frames::{Drawn, Figures, Governor, Quality, Stage, Stopwatch};
 use crate::home::{Entered, Home};
 use crate::lobby::Steward;
 
@@ -27,6 +28,11 @@ pub(crate) struct Stay {
     /// They are acted on at the start of the next frame.
     requests: Vec<Request>,
     began: Instant,
+    /// The frame loop starts it.
+    pub(crate) stopwatch: Stopwatch,
+    last_drawn: Option<Instant>,
+    governor: Governor,
+    figures: Figures,
 }
 
 impl Stay {
@@ -45,6 +51,10 @@ impl Stay {
             fonts: FontSearch::start(),
             requests: Vec::new(),
             began: Instant::now(),
+            stopwatch: Stopwatch::default(),
+            last_drawn: None,
+            governor: Governor::default(),
+            figures: Figures::default(),
         }
     }
 
@@ -64,18 +74,54 @@ impl Stay {
     }
 
     pub(crate) fn frame(&mut self, now: Duration, input: Input<'_>) -> &mut Output {
+        self.stopwatch.lap(Stage::Input);
         self.requests.drain(..).for_each(|request| self.steward.obey(request, &mut self.view));
         self.steward.attend(&mut self.view, &self.equipment);
         self.fonts.serve(&mut self.view);
         self.equipment.report(self.view.equipment());
+        self.stopwatch.lap(Stage::Lobby);
         let output = self.view.frame(now, input, self.steward.lobby());
+        self.stopwatch.lap(Stage::View);
         self.requests.append(&mut output.requests);
         self.equipment.obey(&output.equipment, &mut self.may_record);
         match input {
             Input::Away => self.equipment.play(&Soundscape::default()),
             _ => self.equipment.play(&output.sound),
         }
+        self.stopwatch.lap(Stage::Sound);
         output
+    }
+
+    /// Takes note of what a frame has cost, and gives the quality for the next.
+    /// `RUST_LOG=frames=trace` logs that cost.
+    pub(crate) fn drawn(&mut self, drawn: Drawn) -> Quality {
+        self.stopwatch.lap(Stage::Draw);
+        let interval =
+            self.last_drawn.replace(Instant::now()).map_or(drawn.budget, |it| it.elapsed());
+        let (Stats { draws, triangles }, had) = (drawn.stats, self.governor.quality());
+        log::trace!(
+            target: "frames",
+            "Frame: {}, gpu {}, draws {draws}, triangles {triangles}, resolution {:.0}{}",
+            self.stopwatch,
+            drawn.gpu.unwrap_or_default().as_micros(),
+            had.resolution * 100.0,
+            if self.view.is_waiting() { ", waiting for a file" } else { "" },
+        );
+        if !self.view.preferences().shows_figures {
+            self.figures = Figures::default();
+        } else if let Some(words) = self.figures.note(
+            (interval, self.stopwatch.total()),
+            (drawn, had),
+            self.steward.link_figures(),
+        ) {
+            *self.view.figures() = words;
+        }
+        match self.view.preferences().keeps_full_picture {
+            true => self.governor = Governor::default(),
+            false => self.governor.note(drawn.gpu, interval, drawn.budget),
+        }
+        self.view.set_detail(self.governor.quality().detail);
+        self.governor.quality()
     }
 
     /// Call it after each frame has been drawn.

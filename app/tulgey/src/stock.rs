@@ -30,14 +30,12 @@ const STALLED: Duration = Duration::from_secs(3);
 const RETRY_STALLED: Duration = Duration::from_millis(500);
 const RETRY_FAILED: Duration = Duration::from_secs(20);
 
-/// An extension can decide how the same bytes are read.
-type Key = (AssetHash, String);
+/// An extension can decide how the same bytes are read. None that does is longer than this.
+type Key = (AssetHash, [u8; 8]);
 
 fn key(file: &File) -> Key {
-    (
-        file.hash,
-        Path::new(&file.name).extension().unwrap_or_default().to_string_lossy().to_lowercase(),
-    )
+    let extension = Path::new(&file.name).extension().unwrap_or_default().as_encoded_bytes();
+    (file.hash, std::array::from_fn(|index| extension.get(index).map_or(0, u8::to_ascii_lowercase)))
 }
 
 struct Entry {
@@ -162,7 +160,7 @@ impl Stock {
             if has_turn && entry.is_wanted() && entry.due.is_some_and(|due| due <= Instant::now()) {
                 (jobs, bytes, entry.is_being_got) =
                     (jobs + 1, entry.bytes.saturating_add(bytes), true);
-                begun.push((key.clone(), entry.name.clone()));
+                begun.push((*key, entry.name.clone()));
             }
         }
         entries

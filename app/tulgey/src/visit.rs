@@ -203,8 +203,8 @@ impl Post for Visit {
         })
     }
 
-    fn present(&self, bytes: Vec<u8>) {
-        self.client.present(bytes);
+    fn present(&self, bytes: &[u8]) {
+        self.client.present_copy(bytes);
     }
 
     fn invite(&self) -> Invite {

@@ -61,6 +61,8 @@ pub struct Desk {
     /// Notches away from the person, since the last frame.
     pub wheel: f32,
     pub help: bool,
+    /// Whether the key that shows or hides the figures was pressed, since the last frame.
+    pub figures: bool,
     /// Whether the key for muting was pressed, since the last frame, and that for talking is down.
     pub mute: bool,
     pub talk: bool,

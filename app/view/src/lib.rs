@@ -8,6 +8,8 @@
 
 mod alignment;
 mod body;
+#[macro_use]
+mod brief;
 mod desk;
 mod draw;
 mod follower;
@@ -15,6 +17,7 @@ mod gallery;
 mod grab;
 mod ground;
 mod handling;
+mod lessons;
 mod lettering;
 mod look;
 mod measures;

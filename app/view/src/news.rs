@@ -176,7 +176,7 @@ impl Courier {
             let (mut news, heard) = (lock(&self.shared), (number, from, presence));
             let kept = news.presence.entry(PersonId::of(&from)).or_insert(heard);
             if kept.0 < number {
-                *kept = heard;
+                *kept = (number, from, presence.after(&kept.2));
             }
         } else if speech_in(bytes).is_some() {
             lock(&self.shared).speaking.insert(PersonId::of(&from));

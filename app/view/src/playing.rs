@@ -61,7 +61,7 @@ impl Player {
         self.keys_to.take_if(|part| visit.listener(*part, &Sense::Key(String::new())).is_none());
         let underfoot = doings.underfoot.and_then(|part| visit.listener(part, &Sense::Step));
         wanted.extend(underfoot.map(|id| ((id, Sense::Step), Some([doings.feet, Vec3::Z]))));
-        for (_, shown) in visit.here().filter(|(_, it)| it.thing.is_scripted) {
+        for (_, shown) in visit.lively().filter(|(_, it)| it.thing.is_scripted) {
             for part in shown.thing.parts.iter().filter(|it| it.object.feels(&Sense::Near)) {
                 let (felt, at) =
                     ((part.id, Sense::Near), (shown.pose * part.thing_from_part).position);

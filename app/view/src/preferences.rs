@@ -29,6 +29,12 @@ pub struct Preferences {
     /// In percent.
     volumes: BTreeMap<Mark, u8>,
     pub(crate) blocked: BTreeSet<Mark>,
+    /// Frame time, latency and traffic are shown.
+    pub shows_figures: bool,
+    /// Resolution and detail are never lowered.
+    pub keeps_full_picture: bool,
+    /// A bit for each of the home island's lessons that is over.
+    pub(crate) learnt: u8,
 }
 
 /// The start of someone's device key. It is the same at each visit, and is stored in hexadecimal.

@@ -1,5 +1,7 @@
 //! A person's head, hands and voice as they travel to the others. `docs/protocol.md` has the lane.
 
+use std::time::Duration;
+
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use tulgey_scene::{Joint, Joints, Pose, TalkerId};
@@ -13,6 +15,9 @@ const JOINT_STEP_M: f32 = 0.0012;
 /// Radii are not sent: a finger is about this thick.
 const JOINT_RADIUS_M: f32 = 0.009;
 const FARTHEST_M: f32 = 1e5;
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(33);
+/// In a crowd, this for each person. So nobody is sent more than 400 poses a second.
+const INTERVAL_EACH: Duration = Duration::from_micros(2500);
 
 /// Later kinds are further variants. One that isn't known is passed over.
 #[derive(Serialize, Deserialize)]
@@ -64,7 +69,8 @@ pub(crate) struct FarHand {
     #[serde(with = "packed")]
     pub(crate) pose: Pose,
     pub(crate) gripping: bool,
-    /// A bare hand's joints, in the palm's frame.
+    pub(crate) is_bare: bool,
+    /// A bare hand's joints, in the palm's frame. In a crowd they are mostly left as they were.
     pub(crate) fingers: Option<[[i8; 3]; 26]>,
     /// Where its ray ends, while that is on something.
     pub(crate) ray: Option<Vec3>,
@@ -107,8 +113,37 @@ fn is_near(point: Vec3) -> bool {
 }
 
 impl Presence {
+    /// How often it is sent while it changes.
+    pub(crate) fn interval(people: usize) -> Duration {
+        SHORTEST_INTERVAL.max(INTERVAL_EACH * people as u32)
+    }
+
+    pub(crate) fn is_crowd(people: usize) -> bool {
+        Self::interval(people) > SHORTEST_INTERVAL
+    }
+
+    pub(crate) fn write<'a>(&self, buffer: &'a mut [u8]) -> &'a [u8] {
+        postcard::to_slice(&Datagram::Pose(*self), buffer).unwrap_or_default()
+    }
+
+    #[cfg(test)]
     pub(crate) fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(&Datagram::Pose(*self)).unwrap_or_default()
+        self.write(&mut [0; 1000]).to_vec()
+    }
+
+    pub(crate) fn without_fingers(mut self) -> Self {
+        self.hands.iter_mut().flatten().for_each(|hand| hand.fingers = None);
+        self
+    }
+
+    /// With the fingers that it has left out.
+    pub(crate) fn after(mut self, earlier: &Self) -> Self {
+        for (hand, was) in self.hands.iter_mut().zip(&earlier.hands) {
+            if let Some(hand) = hand.as_mut().filter(|hand| hand.is_bare) {
+                hand.fingers = hand.fingers.or(was.and_then(|it| it.fingers));
+            }
+        }
+        self
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {

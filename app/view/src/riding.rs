@@ -35,7 +35,7 @@ impl Ride {
         let (part, was) = self.on?;
         let (root, now_s) = (visit.root_of(part), visit.clock.shown_s());
         let is_held = visit.company.grips.contains_key(&root);
-        let shown = visit.things.get_mut(&root).filter(|_| !is_held)?;
+        let shown = visit.things.stir(root).filter(|_| !is_held)?;
         let space = shown.space;
         (shown.pose, shown.blend) = (shown.thing.track.at(now_s), None);
         if let Some(now) = visit.pose_of(part).filter(|now| *now != was) {
@@ -47,7 +47,7 @@ impl Ride {
     /// Call it when the person and the things have moved for this frame.
     pub(crate) fn find_footing(&mut self, body: &Body, head: Vec3, visit: &Visit) {
         let from = body.feet_under(head) + Vec3::Y * STRIDE_M;
-        let carriers = visit.here().filter(|(id, it)| {
+        let carriers = visit.lively().filter(|(id, it)| {
             let carries =
                 it.thing.root().traits().carries || it.thing.is_scripted && !it.thing.loose;
             carries

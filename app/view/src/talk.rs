@@ -8,6 +8,7 @@ use tulgey_scene::{DeviceState, DeviceWish, EquipmentReport, EquipmentWish, Talk
 use tulgey_teatime::Role;
 
 use crate::alignment::Anchor;
+use crate::brief::Words;
 use crate::presence::{Presence, talker_of};
 use crate::visit::Visit;
 use crate::{Input, Preferences};
@@ -140,7 +141,7 @@ impl Talk {
     }
 
     /// The microphone's state as it is always shown. `ready` says how to talk.
-    pub(crate) fn words(&self, ready: &str) -> String {
+    pub(crate) fn words(&self, ready: &str) -> Words {
         let state = match self.microphone {
             Microphone::Muted => "Muted",
             Microphone::Ready => ready,
@@ -149,7 +150,7 @@ impl Talk {
             Microphone::Unheard => "Not heard",
             Microphone::Silenced => "Muted by an owner",
         };
-        format!("{state}{}", if self.manner.is_presenting { " · presenting" } else { "" })
+        words!("{state}{}", if self.manner.is_presenting { " · presenting" } else { "" })
     }
 
     /// Whether this person hears `other` through the air. `anchor` is their own.

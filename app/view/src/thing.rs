@@ -21,6 +21,10 @@ pub(crate) fn placement(pose: Pose) -> Placement {
     Placement { at: pose.position, rotation: pose.rotation }
 }
 
+pub(crate) fn is_near_ray((centre, radius): (Vec3, f32), origin: Vec3, direction: Vec3) -> bool {
+    (centre - origin).reject_from_normalized(direction).length() <= radius + 0.05
+}
+
 /// The shape that stands for an object, unless it is drawn or has none.
 pub(crate) fn shape_of(kind: Kind) -> Option<Shape> {
     match kind {
@@ -91,7 +95,7 @@ pub(crate) struct Thing {
     /// Whether any part has a script.
     pub(crate) is_scripted: bool,
     /// The root is first, and each comes after its parent. Marks are not among them.
-    pub(crate) parts: Vec<Part>,
+    pub(crate) parts: Arc<[Part]>,
     /// Of a sphere round its origin that holds all of it.
     pub(crate) radius: f32,
     pub(crate) track: Track,
@@ -107,7 +111,7 @@ impl Thing {
             thing_from_part: pose(placement),
             exhibit: Exhibit::of(id, object),
         });
-        let parts: Vec<_> = parts.collect();
+        let parts: Arc<[_]> = parts.collect();
         let reach = |part: &Part| {
             let frame = part.window(Pose::IDENTITY).map_or(0.0, |it| it.border() * 3.0);
             part.middle(Pose::IDENTITY).position.length() + part.object.size.length() / 2.0 + frame
@@ -120,7 +124,7 @@ impl Thing {
 
     pub(crate) fn follow(&mut self, later: &Track, rates: [Vec3; 2]) {
         self.track.extend(later);
-        let root = &mut self.parts[0].object;
+        let root = &mut Arc::make_mut(&mut self.parts)[0].object;
         [root.velocity, root.spin] = rates;
     }
 
@@ -154,8 +158,7 @@ impl Shown {
 
     /// Whether a ray comes near enough for it to be worth casting at its parts.
     pub(crate) fn is_near_ray(&self, origin: Vec3, direction: Vec3) -> bool {
-        let offset = self.pose.position - origin;
-        offset.reject_from_normalized(direction).length() <= self.thing.radius + 0.05
+        is_near_ray((self.pose.position, self.thing.radius), origin, direction)
     }
 
     pub(crate) fn part_at(&self, point: Vec3) -> Option<&Part> {
@@ -173,6 +176,6 @@ impl Shown {
 
     /// Shows a window at the size that a hand has given it, ahead of the world.
     pub(crate) fn stretch(&mut self, size: Vec3) {
-        self.thing.parts[0].object.size = size;
+        Arc::make_mut(&mut self.thing.parts)[0].object.size = size;
     }
 }

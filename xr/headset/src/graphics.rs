@@ -1,10 +1,13 @@
 //! Where OpenXR meets Vulkan: the device, the session on it, and the swapchain.
 
+use std::ptr::{null, null_mut};
+
 use ash::vk::{self, Handle};
 use openxr::{self as xr, sys::platform::VkGetInstanceProcAddr};
 use tulgey_render::{Error as RenderError, Provider, Renderer, Stats, StereoTarget};
 use tulgey_scene::{Eye, Fov, Scene};
 
+use crate::error::checked;
 use crate::runtime::Runtime;
 use crate::{Error, foveation, space};
 
@@ -102,6 +105,41 @@ unsafe impl Provider for Runtime {
     }
 }
 
+/// Both eyes, if it is known where they are. The openxr crate's own call allocates.
+pub(crate) fn locate_views(
+    session: &Session,
+    time: xr::Time,
+    space: &xr::Space,
+) -> xr::Result<Option<[xr::View; 2]>> {
+    use xr::sys::{View, ViewLocateInfo, ViewState};
+    let info = ViewLocateInfo {
+        ty: ViewLocateInfo::TYPE,
+        next: null(),
+        view_configuration_type: STEREO,
+        display_time: time,
+        space: space.as_raw(),
+    };
+    let mut state = ViewState {
+        ty: ViewState::TYPE,
+        next: null_mut(),
+        view_state_flags: xr::ViewStateFlags::EMPTY,
+    };
+    let empty = View {
+        ty: View::TYPE,
+        next: null_mut(),
+        pose: xr::Posef::IDENTITY,
+        fov: xr::Fovf::default(),
+    };
+    let (mut views, mut count, locate) = ([empty; 2], 0, session.instance().fp().locate_views);
+    // SAFETY: the session and the space are alive, and there is room for as many views as are asked for.
+    checked(unsafe {
+        locate(session.as_raw(), &info, &mut state, 2, &mut count, views.as_mut_ptr())
+    })?;
+    let known = xr::ViewStateFlags::POSITION_VALID | xr::ViewStateFlags::ORIENTATION_VALID;
+    let views = views.map(|View { pose, fov, .. }| xr::View { pose, fov });
+    Ok((count == 2 && state.view_state_flags.contains(known)).then_some(views))
+}
+
 pub(crate) fn eye(view: &xr::View) -> Eye {
     let xr::Fovf { angle_left: left, angle_right: right, angle_up: up, angle_down: down } =
         view.fov;
@@ -111,9 +149,8 @@ pub(crate) fn eye(view: &xr::View) -> Eye {
 /// Images with a layer for each eye.
 pub(crate) struct Swapchain {
     /// First, because it has to be dropped while the images still exist.
-    target: StereoTarget,
+    pub(crate) target: StereoTarget,
     images: xr::Swapchain<xr::Vulkan>,
-    size: [u32; 2],
 }
 
 impl Swapchain {
@@ -163,7 +200,7 @@ impl Swapchain {
         // order of the fields keeps them until the target has gone.
         let target =
             unsafe { renderer.stereo_target(&handles, maps.as_deref(), format, [width, height]) }?;
-        Ok(Self { target, images, size: [width, height] })
+        Ok(Self { target, images })
     }
 
     pub(crate) fn draw(
@@ -187,16 +224,14 @@ impl Swapchain {
         &self,
         views: &[xr::View; 2],
     ) -> [xr::CompositionLayerProjectionView<'_, xr::Vulkan>; 2] {
-        let [width, height] = self.size.map(|side| side as i32);
-        let whole = xr::Rect2Di {
-            offset: xr::Offset2Di::default(),
-            extent: xr::Extent2Di { width, height },
-        };
+        let vk::Rect2D { offset: vk::Offset2D { x, y }, extent } = self.target.used();
+        let extent = xr::Extent2Di { width: extent.width as i32, height: extent.height as i32 };
+        let used = xr::Rect2Di { offset: xr::Offset2Di { x, y }, extent };
         [0, 1].map(|layer| {
             let image = xr::SwapchainSubImage::new()
                 .swapchain(&self.images)
                 .image_array_index(layer as u32)
-                .image_rect(whole);
+                .image_rect(used);
             let xr::View { pose, fov } = views[layer];
             xr::CompositionLayerProjectionView::new().pose(pose).fov(fov).sub_image(image)
         })

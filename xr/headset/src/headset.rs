@@ -28,9 +28,10 @@ const SAME_PLACE: f32 = 0.0005;
 
 /// What the headset wants next.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "a frame allocates nothing")]
 pub enum Poll {
     /// A picture: answer with [`Headset::draw`].
-    Frame(Box<Frame>),
+    Frame(Frame),
     /// Nothing for now, as it is starting, asleep, hidden or unsure where it is. It has no hands.
     /// Carry on with everything else, and poll again.
     Paused,
@@ -47,6 +48,8 @@ pub struct Frame {
     pub eyes: [Eye; 2],
     /// When that is, on the runtime's clock. Only differences mean anything.
     pub display_time: Duration,
+    /// From that to the next picture.
+    pub period: Duration,
     /// False while the system's own menu is in front. There are no hands then.
     pub focused: bool,
     /// False while the runtime says that nobody has the headset on. Not all can tell.
@@ -184,6 +187,11 @@ impl Headset {
         self.noting_loss(shown)
     }
 
+    /// Draws from now on with this share of the pixels along each side, and the runtime stretches that.
+    pub fn set_resolution(&mut self, share: f32) {
+        self.swapchain.target.set_resolution(share);
+    }
+
     /// Vibrates a controller, with a `strength` from 0 to 1. Nothing happens to a bare hand.
     pub fn pulse(&self, side: Side, strength: f32, length: Duration) {
         if matches!(self.sources[side as usize], Source::Controller { .. })
@@ -249,12 +257,15 @@ impl Headset {
         };
         self.effort.apply(&self.session);
 
-        let xr::FrameState { predicted_display_time: time, should_render, .. } =
-            self.waiter.wait()?;
+        let xr::FrameState {
+            predicted_display_time: time,
+            predicted_display_period: period,
+            should_render,
+        } = self.waiter.wait()?;
         self.stream.begin()?;
         self.recentred |= self.stage.advance(&self.session, time)?;
-        if should_render && let Some(frame) = self.locate(time, focused)? {
-            return Ok(Poll::Frame(Box::new(frame)));
+        if should_render && let Some(frame) = self.locate(time, period, focused)? {
+            return Ok(Poll::Frame(frame));
         }
         self.show_nothing(time)?;
         Ok(Poll::Paused)
@@ -299,11 +310,8 @@ impl Headset {
 
     /// Finds eyes, head and hands at `time`, unless the headset doesn't know where it is.
     fn sight(&self, time: xr::Time, focused: bool) -> xr::Result<Option<Sighting>> {
-        let (flags, views) = self.session.locate_views(STEREO, time, self.stage.space())?;
-        let known = flags
-            .contains(xr::ViewStateFlags::POSITION_VALID | xr::ViewStateFlags::ORIENTATION_VALID);
-        let (true, Ok(views), Some(stage_from_head)) =
-            (known, <[xr::View; 2]>::try_from(views), self.stage.locate(&self.head, time)?)
+        let views = graphics::locate_views(&self.session, time, self.stage.space())?;
+        let (Some(views), Some(stage_from_head)) = (views, self.stage.locate(&self.head, time)?)
         else {
             return Ok(None);
         };
@@ -312,7 +320,12 @@ impl Headset {
         Ok(Some(Sighting { views, stage_from_head, readings }))
     }
 
-    fn locate(&mut self, time: xr::Time, focused: bool) -> xr::Result<Option<Frame>> {
+    fn locate(
+        &mut self,
+        time: xr::Time,
+        period: xr::Duration,
+        focused: bool,
+    ) -> xr::Result<Option<Frame>> {
         // Some runtimes recentre at once, and not at a frame's time. If that happens in the middle
         // of a sighting, half of its poses are in the old stage.
         let before = self.stage.room_from_stage(time)?;
@@ -340,6 +353,7 @@ impl Headset {
             tracking: Tracking { stage_from_head, room_from_stage, hands },
             eyes: views.each_ref().map(graphics::eye),
             display_time,
+            period: Duration::from_nanos(period.as_nanos().max(0) as u64),
             focused,
             worn: !self.effort.is_taken_off,
             recentred: std::mem::take(&mut self.recentred),

@@ -32,7 +32,7 @@ mod rig {
         wait_for_some(what, || {
             let Poll::Frame(frame) = headset.poll().unwrap() else { return None };
             headset.draw(&scene).unwrap();
-            holds(&frame).then_some(*frame)
+            holds(&frame).then_some(frame)
         })
     }
 

@@ -14,7 +14,10 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     pub(crate) fn of(mesh: &Mesh, space_from_model: &Affine3A) -> Self {
-        let [least, greatest] = mesh.data().bounds;
+        Self::of_box(mesh.data().bounds, space_from_model)
+    }
+
+    pub(crate) fn of_box([least, greatest]: [Vec3; 2], space_from_model: &Affine3A) -> Self {
         let half = (greatest - least) / 2.0;
         Self {
             centre: space_from_model.transform_point3(least + half),

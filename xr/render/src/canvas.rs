@@ -7,7 +7,7 @@ use ash::vk::{self, ImageLayout, ImageUsageFlags};
 use crate::device::Device;
 use crate::error::Result;
 use crate::layouts::Layouts;
-use crate::memory::{Image, ImageSpec};
+use crate::memory::{Image, ImageSpec, extent};
 use crate::owned::Owned;
 use crate::pipelines::{self, Program};
 
@@ -119,6 +119,8 @@ impl MainPass {
 pub(crate) struct Canvas {
     pub pass: Rc<MainPass>,
     pub size: [u32; 2],
+    /// The part of each image that is drawn in.
+    pub used: vk::Rect2D,
     pub framebuffers: Vec<Owned<vk::Framebuffer>>,
     _views: Vec<Owned<vk::ImageView>>,
     _multisampled: [Image; 2],
@@ -174,7 +176,16 @@ impl Canvas {
             views.push(view);
         }
         let device = Rc::clone(device);
-        Ok(Self { pass, size, framebuffers, _views: views, _multisampled: multisampled, device })
+        let used = extent(size).into();
+        Ok(Self {
+            pass,
+            size,
+            used,
+            framebuffers,
+            _views: views,
+            _multisampled: multisampled,
+            device,
+        })
     }
 }
 

@@ -129,6 +129,8 @@ pub(crate) struct Abilities {
     pub depth_format: vk::Format,
     /// A bit for each memory type that need never leave a tile GPU's chip.
     pub lazy_memory_types: u32,
+    /// How many bits of a timestamp count, which may be none, and the nanoseconds of each step.
+    pub timestamps: (u32, f32),
     pub has_swapchain: bool,
     pub has_anisotropy: bool,
     /// Fragment density maps, over images that were made in the ordinary way.
@@ -187,6 +189,10 @@ impl Abilities {
             queue_family: queue_family as u32,
             depth_format,
             lazy_memory_types,
+            timestamps: (
+                families[queue_family].timestamp_valid_bits,
+                properties.limits.timestamp_period,
+            ),
             has_swapchain: offers(&extensions, khr::swapchain::NAME),
             has_anisotropy: features.sampler_anisotropy == vk::TRUE,
             has_density_maps: density.is_some_and(|has| {

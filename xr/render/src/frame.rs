@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::rc::Rc;
+use std::time::Duration;
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
@@ -12,6 +13,7 @@ use crate::layouts::{Layouts, Set};
 use crate::memory::Buffer;
 use crate::owned::Owned;
 use crate::plan::Plan;
+use crate::stopwatch::Stopwatch;
 
 /// Enough for a couple of thousand instances. It doubles when that is too few.
 const FIRST_BUFFER_BYTES: usize = 256 << 10;
@@ -28,6 +30,9 @@ pub(crate) struct Frame {
     retired: Vec<Box<dyn Any>>,
     pool: Owned<vk::CommandPool>,
     fence: Owned<vk::Fence>,
+    stopwatch: Option<Stopwatch>,
+    /// What the GPU has spent on it since this was last taken.
+    pub gpu_time: Option<Duration>,
     in_flight: bool,
     device: Rc<Device>,
 }
@@ -54,6 +59,8 @@ impl Frame {
                 retired: Vec::new(),
                 pool,
                 fence: Owned::new(device, &vk::FenceCreateInfo::default())?,
+                stopwatch: Stopwatch::new(device)?,
+                gpu_time: None,
                 in_flight: false,
                 device: Rc::clone(device),
             })
@@ -67,6 +74,8 @@ impl Frame {
             unsafe {
                 self.device.raw.wait_for_fences(&[*self.fence], true, u64::MAX)?;
                 self.device.raw.reset_fences(&[*self.fence])?;
+                let spent = self.stopwatch.as_ref().and_then(|it| it.read(&self.device));
+                self.gpu_time = spent.map(|it| it + self.gpu_time.unwrap_or_default());
             }
             self.in_flight = false;
             self.retired.clear();
@@ -82,6 +91,7 @@ impl Frame {
         unsafe {
             self.device.raw.reset_command_pool(*self.pool, vk::CommandPoolResetFlags::empty())?;
             self.device.raw.begin_command_buffer(self.commands, &info)?;
+            self.stopwatch.iter().for_each(|it| it.start(&self.device, self.commands));
         }
         Ok(())
     }
@@ -127,6 +137,7 @@ impl Frame {
         }
         // SAFETY: the caller's promise, and `begin` left the fence unsignalled.
         unsafe {
+            self.stopwatch.iter().for_each(|it| it.stop(&self.device, self.commands));
             self.device.raw.end_command_buffer(self.commands)?;
             self.device.raw.queue_submit(self.device.queue, &[info], *self.fence)?;
         }

@@ -21,6 +21,7 @@ mod record;
 mod renderer;
 mod shadows;
 mod stereo;
+mod stopwatch;
 mod uniform;
 mod window;
 

@@ -54,6 +54,7 @@ handles! {
     ImageView: destroy_image_view, ImageViewCreateInfo: create_image_view;
     Pipeline: destroy_pipeline;
     PipelineLayout: destroy_pipeline_layout, PipelineLayoutCreateInfo: create_pipeline_layout;
+    QueryPool: destroy_query_pool, QueryPoolCreateInfo: create_query_pool;
     RenderPass: destroy_render_pass, RenderPassCreateInfo: create_render_pass;
     Sampler: destroy_sampler, SamplerCreateInfo: create_sampler;
     Semaphore: destroy_semaphore, SemaphoreCreateInfo: create_semaphore;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use glam::Affine3A;
 use tulgey_scene::{
     Asset, AssetId, Batch, Batches, Color, Eye, Instance, Material, Mesh, Model, Pass, Scene,
     Shadow, Space, Stencil,
@@ -43,6 +44,8 @@ pub(crate) struct Draw {
     pub mesh: Option<AssetId>,
     pub texture: Option<AssetId>,
     pub finish: Option<AssetId>,
+    /// Without one, the instances are among [`Plan::instances`].
+    pub cluster: Option<AssetId>,
     pub instances: Range<u32>,
 }
 
@@ -300,8 +303,15 @@ impl Plan {
             false => instance.into(),
         }));
         let instances = first..self.instances.len() as u32;
-        if !instances.is_empty() {
+        let clusters = batch.clusters.iter();
+        let clusters =
+            clusters.filter(|it| sees(&Bounds::of_box(it.data().bounds, &Affine3A::IDENTITY)));
+        let clusters = clusters.map(|it| (Some(it.id()), 0..it.data().instances.len() as u32));
+        for (cluster, instances) in
+            clusters.chain([(None, instances)]).filter(|(_, it)| !it.is_empty())
+        {
             let draw = self.add_draw(program, state, mesh, instances);
+            draw.cluster = cluster;
             draw.texture = texture.as_ref().map(Asset::id);
             draw.finish = material.finish().map(Asset::id);
         }
@@ -317,7 +327,15 @@ impl Plan {
         self.stats.draws += 1;
         self.stats.triangles += (mesh.data().indices.len() / 3) as u64 * instances.len() as u64;
         let (index, mesh) = (self.draws.len(), Some(mesh.id()));
-        self.draws.push(Draw { program, state, mesh, texture: None, finish: None, instances });
+        self.draws.push(Draw {
+            program,
+            state,
+            mesh,
+            texture: None,
+            finish: None,
+            cluster: None,
+            instances,
+        });
         &mut self.draws[index]
     }
 
@@ -330,6 +348,7 @@ impl Plan {
             mesh: None,
             texture: None,
             finish: None,
+            cluster: None,
             instances: 0..1,
         });
     }

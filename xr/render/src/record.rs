@@ -40,15 +40,16 @@ impl Recorder<'_> {
             for pass in &self.plan.shadow_passes {
                 let maps = self.maps(pass.space);
                 let map = if pass.map == Shadow::Fixed { &maps.fixed } else { &maps.moving };
-                self.begin(*self.shadows.pass, *map.framebuffer, [map.side; 2], &[depth(1.0)]);
-                self.draw_all(&self.plan.draws[pass.draws.clone()], [map.side; 2], |p| {
+                let whole = extent([map.side; 2]).into();
+                self.begin(*self.shadows.pass, *map.framebuffer, whole, &[depth(1.0)]);
+                self.draw_all(&self.plan.draws[pass.draws.clone()], whole, |p| {
                     self.shadows.pipeline(p)
                 });
                 self.device.cmd_end_render_pass(commands);
             }
             let framebuffer = *canvas.framebuffers[image];
-            self.begin(*canvas.pass.raw, framebuffer, canvas.size, &[color, depth(0.0)]);
-            self.draw_all(&self.plan.draws[self.plan.main.clone()], canvas.size, |p| {
+            self.begin(*canvas.pass.raw, framebuffer, canvas.used, &[color, depth(0.0)]);
+            self.draw_all(&self.plan.draws[self.plan.main.clone()], canvas.used, |p| {
                 canvas.pass.pipeline(p)
             });
             self.device.cmd_end_render_pass(commands);
@@ -63,14 +64,15 @@ impl Recorder<'_> {
         &self,
         pass: vk::RenderPass,
         framebuffer: vk::Framebuffer,
-        size: [u32; 2],
+        area: vk::Rect2D,
         clear: &[vk::ClearValue],
     ) {
         let commands = self.frame.commands;
-        let instances_at = size_of_val(self.plan.views.as_slice()) as u64;
-        let area = vk::Rect2D::from(extent(size));
-        let viewport =
-            vk::Viewport::default().width(size[0] as f32).height(size[1] as f32).max_depth(1.0);
+        let viewport = vk::Viewport::default().x(area.offset.x as f32).y(area.offset.y as f32);
+        let viewport = viewport
+            .width(area.extent.width as f32)
+            .height(area.extent.height as f32)
+            .max_depth(1.0);
         let info = vk::RenderPassBeginInfo::default()
             .render_pass(pass)
             .framebuffer(framebuffer)
@@ -80,17 +82,13 @@ impl Recorder<'_> {
         unsafe {
             self.device.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
             self.device.cmd_set_viewport(commands, 0, &[viewport]);
-
-            // A multiview pass begins with nothing bound.
-            let buffer = [*self.frame.buffer.raw];
-            self.device.cmd_bind_vertex_buffers(commands, 1, &buffer, &[instances_at]);
         }
     }
 
     unsafe fn draw_all(
         &self,
         draws: &[Draw],
-        size: [u32; 2],
+        used: vk::Rect2D,
         pipeline: impl Fn(Program) -> vk::Pipeline,
     ) {
         let (device, commands) = (self.device, self.frame.commands);
@@ -103,7 +101,13 @@ impl Recorder<'_> {
                     device.cmd_bind_pipeline(commands, point, pipeline(draw.program));
                 }
                 if last.is_none_or(|last| last.state != draw.state) {
-                    self.enter(draw.state, size);
+                    self.enter(draw.state, used);
+                }
+                if last.is_none_or(|last| last.cluster != draw.cluster) {
+                    let own =
+                        (*self.frame.buffer.raw, size_of_val(self.plan.views.as_slice()) as u64);
+                    let (buffer, at) = draw.cluster.map_or(own, |id| (self.assets.cluster(id), 0));
+                    device.cmd_bind_vertex_buffers(commands, 1, &[buffer], &[at]);
                 }
                 if last.is_none_or(|last| last.texture != draw.texture) {
                     self.bind(TEXTURE_SET, self.assets.texture_set(draw.texture), &[]);
@@ -129,14 +133,18 @@ impl Recorder<'_> {
         }
     }
 
-    unsafe fn enter(&self, state: State, size: [u32; 2]) {
+    unsafe fn enter(&self, state: State, used: vk::Rect2D) {
         // With a pixel to spare, so that rounding cuts no sample of an opening.
-        let (pixels, Area { least, most }) = (UVec2::from(size).as_vec2(), state.area);
+        let (pixels, Area { least, most }) =
+            (UVec2::new(used.extent.width, used.extent.height).as_vec2(), state.area);
         let [least, most] = [(least, -1.0), (most, 2.0)].map(|(corner, spare)| {
             ((corner + 1.0) / 2.0 * pixels + spare).clamp(Vec2::ZERO, pixels).as_uvec2()
         });
         let scissor = vk::Rect2D {
-            offset: vk::Offset2D { x: least.x as i32, y: least.y as i32 },
+            offset: vk::Offset2D {
+                x: used.offset.x + least.x as i32,
+                y: used.offset.y + least.y as i32,
+            },
             extent: extent((most - least).into()),
         };
         let offset = (state.view * size_of::<View>()) as u32;

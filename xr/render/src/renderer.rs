@@ -1,6 +1,7 @@
 //! The renderer, and the steps that every kind of frame goes through.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use ash::vk;
 
@@ -66,6 +67,12 @@ impl Renderer {
     /// How many meshes and textures the GPU holds.
     pub fn resident_assets(&self) -> usize {
         self.assets.count()
+    }
+
+    /// What the GPU has spent on the frames that it has been seen to finish since the last call,
+    /// which are a frame or two behind. Not every device can tell.
+    pub fn take_gpu_time(&mut self) -> Option<Duration> {
+        self.frames.iter_mut().filter_map(|frame| frame.gpu_time.take()).reduce(|a, b| a + b)
     }
 
     /// Returns once everything submitted so far has been drawn.

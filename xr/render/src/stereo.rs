@@ -1,10 +1,12 @@
 //! Drawing both eyes into images that an XR runtime owns.
 
 use ash::vk;
+use glam::UVec2;
 use tulgey_scene::{Eye, Scene};
 
 use crate::canvas::{Canvas, FORMATS, Layout};
 use crate::error::{Error, Result};
+use crate::memory::extent;
 use crate::plan::{Request, Stats};
 use crate::renderer::Renderer;
 
@@ -14,6 +16,22 @@ pub struct StereoTarget(Canvas);
 impl StereoTarget {
     /// The formats that the images may have, best first.
     pub const FORMATS: [vk::Format; 2] = FORMATS;
+    /// Below this height, text can't be read.
+    const LEAST_PIXELS: f32 = 600.0;
+
+    /// Draws from now on in only this share of each side, round the middle, where foveation is finest.
+    pub fn set_resolution(&mut self, share: f32) {
+        let size = UVec2::from(self.0.size);
+        let share = share.max(Self::LEAST_PIXELS / size.y as f32).min(1.0);
+        let margin = (size.as_vec2() * (1.0 - share) / 2.0).as_uvec2();
+        let offset = vk::Offset2D { x: margin.x as i32, y: margin.y as i32 };
+        self.0.used = vk::Rect2D { offset, extent: extent((size - 2 * margin).into()) };
+    }
+
+    /// The part of each image that is drawn in.
+    pub fn used(&self) -> vk::Rect2D {
+        self.0.used
+    }
 }
 
 impl Renderer {

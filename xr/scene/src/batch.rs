@@ -1,8 +1,8 @@
 //! Things to draw, gathered so that all copies of a model take one draw.
 
-use glam::{Affine3A, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 
-use crate::{Color, Finish, Mesh, Texture};
+use crate::{Asset, Color, Finish, Mesh, Texture};
 
 /// How a surface is shaded. A pass draws the materials in this order, but for a blended finish,
 /// which follows the sea.
@@ -96,15 +96,47 @@ impl Instance {
     }
 }
 
+/// Copies of one rigid model that stand still. A renderer keeps them, so that a frame pays for one
+/// draw and nothing for each. They are seen or culled together.
+pub type Cluster = Asset<ClusterData>;
+
+#[derive(Debug)]
+pub struct ClusterData {
+    pub instances: Vec<Instance>,
+    /// The least and the greatest corner of a box round them, in the space.
+    pub bounds: [Vec3; 2],
+}
+
+impl Cluster {
+    /// # Panics
+    /// If there are no instances.
+    pub fn new(instances: Vec<Instance>, bounds: [Vec3; 2]) -> Self {
+        assert!(!instances.is_empty(), "a cluster has instances");
+        Self::share(ClusterData { instances, bounds })
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Batch {
     pub model: Model,
+    /// They are drawn first, so an instance in the very same place takes the place of one of theirs.
+    pub clusters: Vec<Cluster>,
     pub instances: Vec<Instance>,
+}
+
+impl Batch {
+    fn is_empty(&self) -> bool {
+        self.instances.is_empty() && self.clusters.is_empty()
+    }
 }
 
 /// Instances by model. Refilling it with much the same things allocates nothing.
 #[derive(Clone, Debug, Default)]
-pub struct Batches(Vec<Batch>);
+pub struct Batches {
+    all: Vec<Batch>,
+    /// The memory of those that have gone.
+    spare: Vec<Vec<Instance>>,
+}
 
 impl Batches {
     pub fn add(&mut self, model: &Model, instance: Instance) {
@@ -113,24 +145,34 @@ impl Batches {
 
     /// The list of a model's copies, for adding many with one search.
     pub fn instances_mut(&mut self, model: &Model) -> &mut Vec<Instance> {
-        let index = self.0.iter().position(|batch| batch.model == *model).unwrap_or_else(|| {
-            self.0.push(Batch { model: model.clone(), instances: Vec::new() });
-            self.0.len() - 1
+        &mut self.batch_mut(model).instances
+    }
+
+    /// A cluster is only ever for one model.
+    pub fn add_cluster(&mut self, model: &Model, cluster: &Cluster) {
+        self.batch_mut(model).clusters.push(cluster.clone());
+    }
+
+    fn batch_mut(&mut self, model: &Model) -> &mut Batch {
+        let index = self.all.iter().position(|batch| batch.model == *model).unwrap_or_else(|| {
+            let instances = self.spare.pop().unwrap_or_default();
+            self.all.push(Batch { model: model.clone(), clusters: Vec::new(), instances });
+            self.all.len() - 1
         });
-        &mut self.0[index].instances
+        &mut self.all[index]
     }
 
     /// Removes every instance, and lets go of the models that had none since the last time.
     pub fn clear(&mut self) {
-        self.0.retain(|batch| !batch.instances.is_empty());
-        self.0.iter_mut().for_each(|batch| batch.instances.clear());
+        self.spare.extend(self.all.extract_if(.., |batch| batch.is_empty()).map(|it| it.instances));
+        for batch in &mut self.all {
+            batch.instances.clear();
+            batch.clusters.clear();
+        }
     }
 
     /// The batches that have something to draw.
     pub fn iter(&self) -> impl Iterator<Item = &Batch> {
-        let drawn = |batch: &&Batch| {
-            !batch.instances.is_empty() && !batch.model.mesh.data().indices.is_empty()
-        };
-        self.0.iter().filter(drawn)
+        self.all.iter().filter(|it| !it.is_empty() && !it.model.mesh.data().indices.is_empty())
     }
 }

@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use tulgey_audio::Equipment;
-use tulgey_client::{Invitation, Knock, KnockState, Nearby, NearbyWorld, Role};
+use tulgey_client::{Invitation, Knock, KnockState, LinkFigures, Nearby, NearbyWorld, Role};
 use tulgey_view::{Caller, Entry, Here, Lobby, Preferences, Request, Task, View};
 
 use tulgey_world::PersonId;
@@ -121,6 +121,10 @@ impl Steward {
 
     pub(crate) fn lobby(&self) -> &Lobby {
         &self.lobby
+    }
+
+    pub(crate) fn link_figures(&self) -> LinkFigures {
+        self.visit.client.link_figures()
     }
 
     /// Opens the menu if there turn out to be worlds nearby.

@@ -42,6 +42,8 @@ impl Far {
 pub(crate) struct Horizon {
     home: Arc<Home>,
     worlds: Vec<Far>,
+    /// Kept from frame to frame for its memory.
+    wanted: Vec<Arc<Invite>>,
 }
 
 fn dial(home: &Home, invite: &Invite) -> Answer {
@@ -57,7 +59,7 @@ fn dial(home: &Home, invite: &Invite) -> Answer {
 
 impl Horizon {
     pub(crate) fn new(home: Arc<Home>) -> Self {
-        Self { home, worlds: Vec::new() }
+        Self { home, worlds: Vec::new(), wanted: Vec::new() }
     }
 
     pub(crate) fn visits(&self) -> impl Iterator<Item = &Visit> {
@@ -115,13 +117,14 @@ impl Horizon {
         mut opened: impl FnMut(&Visit),
     ) -> Vec<Visit> {
         let now = Instant::now();
-        let wanted: Vec<_> = view.wanted_worlds().filter(|it| it.island != here).cloned().collect();
+        let mut wanted = std::mem::take(&mut self.wanted);
+        wanted.extend(view.wanted_worlds().filter(|it| it.island != here).cloned());
         let mut closed = Vec::new();
         wanted.iter().for_each(|invite| self.want(invite, now));
         for index in 0..self.worlds.len() {
             closed.extend(self.follow(index, view, here, &mut opened));
         }
-        for invite in &wanted {
+        for invite in wanted.iter().map(|it| &**it) {
             let is_due = |far: &Far| {
                 far.invite == *invite
                     && far.wanted == now
@@ -141,6 +144,8 @@ impl Horizon {
             }
         }
         closed.extend(self.close(view, |far| far.wanted + KEPT_FOR < now));
+        wanted.clear();
+        self.wanted = wanted;
         closed
     }
 
@@ -148,7 +153,7 @@ impl Horizon {
     fn make_room(
         &mut self,
         invite: &Invite,
-        wanted: &[Invite],
+        wanted: &[Arc<Invite>],
         view: &mut View,
         closed: &mut Vec<Visit>,
     ) -> bool {
@@ -163,7 +168,7 @@ impl Horizon {
         let live = open().filter(|far| matches!(far.state, State::Live(..)));
         let spare = live.clone().max_by_key(|far| (rank(far), Reverse(far.wanted)));
         match spare
-            .filter(|far| rank(far) == usize::MAX || *invite == wanted[0])
+            .filter(|far| rank(far) == usize::MAX || *invite == *wanted[0])
             .map(|far| far.invite.clone())
         {
             Some(spare) => closed.extend(self.close(view, |far| far.invite == spare)),

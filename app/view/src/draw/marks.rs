@@ -4,6 +4,7 @@ use glam::Vec3;
 use tulgey_world::{Kind, Object, ObjectId};
 
 use super::on_one_line;
+use crate::brief::Many;
 use crate::look::{Backing, Bakery, Painter};
 use crate::measures::length;
 use crate::visit::Visit;
@@ -31,7 +32,7 @@ pub(crate) fn marks(
     bakery: &mut Bakery,
     painter: &mut Painter<'_>,
 ) {
-    let mut others: Vec<(f32, ObjectId, &Object, [Vec3; 2])> = Vec::new();
+    let mut others = Many::<(f32, ObjectId, &Object, [Vec3; 2])>::new();
     for (id, mark) in &visit.marks {
         let (place, traits) = (visit.space_from_mark(mark), mark.traits());
         if mark.kind == Kind::Ink {
@@ -51,7 +52,7 @@ pub(crate) fn marks(
         };
         others.extend(ends.map(|ends| (ends[0].distance(rays[0][0]), *id, mark, ends)));
     }
-    others.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    others.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let mut has_opened = false;
     for (rank, (distance, _, mark, ends)) in others.into_iter().enumerate() {
         let is_detailed = rank < DETAILED.0 && distance < DETAILED.1;
@@ -65,7 +66,7 @@ pub(crate) fn marks(
                 };
                 if is_detailed && !has_opened && rays.iter().any(is_on_it) {
                     has_opened = true;
-                    painter.pinned_words(&format!("{author}: {text}"), head, true);
+                    painter.pinned_words(&words!("{author}: {text}"), head, true);
                 } else if is_detailed {
                     painter.pinned_words(&text, head, false);
                 }

@@ -7,13 +7,14 @@ use glam::Vec3;
 use tulgey_scene::{Color, Hand, Joints, Pose};
 use tulgey_world::{Kind, ObjectId};
 
+use crate::brief::Words;
 use crate::grab::{Grabber, RAY_M};
 use crate::look::{
     Avatar, Backing, Bakery, HandLook, Highlight, Object, Painter, Side, person_color, stuff_of,
 };
 use crate::presence::{Presence, unpack_fingers};
 use crate::talk::Manner;
-use crate::thing::shape_of;
+use crate::thing::{Shown, shape_of};
 use crate::travel::Travel;
 use crate::visit::Visit;
 pub(crate) use marks::marks;
@@ -27,11 +28,46 @@ pub(crate) fn color_of(visit: &Visit) -> Color {
 }
 
 /// Where a remark stands beside a name, a line of its own could pass for somebody else's.
-pub(crate) fn on_one_line(text: &str) -> String {
-    text.replace(['\n', '\t'], " ")
+pub(crate) fn on_one_line(text: &str) -> Words {
+    text.chars().map(|letter| if matches!(letter, '\n' | '\t') { ' ' } else { letter }).collect()
 }
 
-/// Draws the shapes that are in the person's space, and gives the bakery what is drawn.
+fn shapes(shown: &Shown, highlight: Option<Highlight>, painter: &mut Painter<'_>) {
+    for part in shown.thing.parts.iter().filter(|part| part.exhibit.is_none()) {
+        let (pose, object) = (shown.pose * part.thing_from_part, &part.object);
+        if let Some(shape) = shape_of(object.kind) {
+            let look = Object { shape, pose, size: object.size, color: object.color.0, highlight };
+            painter.object_of(stuff_of(object), &look);
+        }
+    }
+}
+
+/// Draws the shapes that have settled in the person's space, and gives how many draws that adds.
+/// Those that are `singled_out` are drawn over again.
+pub(crate) fn settled(
+    visit: &Visit,
+    singled_out: impl Iterator<Item = ObjectId>,
+    highlight: &dyn Fn(ObjectId) -> Option<Highlight>,
+    painter: &mut Painter<'_>,
+) -> usize {
+    let Some(field) = visit.things.field(visit.space()) else { return 0 };
+    let hovered =
+        visit.company.people.values().flat_map(|person| person.hovering.into_iter().flatten());
+    for id in singled_out.chain(hovered) {
+        let shown = visit.things.get_settled(id).filter(|it| it.space == visit.space());
+        shown.into_iter().for_each(|shown| shapes(shown, highlight(id), painter));
+    }
+    let (look, batches) = painter.parts();
+    field.draw(batches, |id, batches| {
+        shapes(
+            &visit.things[&id],
+            None,
+            &mut look.painter_on(batches, &mut Vec::new(), Vec3::ZERO),
+        );
+    })
+}
+
+/// Draws the other shapes there, and gives the bakery what is drawn.
 pub(crate) fn things(
     visit: &Visit,
     highlight: &dyn Fn(ObjectId) -> Option<Highlight>,
@@ -40,15 +76,10 @@ pub(crate) fn things(
 ) {
     for (id, shown) in visit.seen() {
         let highlight = highlight(id);
-        for part in shown.thing.parts.iter().filter(|part| part.exhibit.is_none()) {
-            let (pose, object) = (shown.pose * part.thing_from_part, &part.object);
-            if let Some(shape) = shape_of(object.kind) {
-                let look =
-                    Object { shape, pose, size: object.size, color: object.color.0, highlight };
-                painter.object_of(stuff_of(object), &look);
-            } else if object.kind.is_drawn() {
-                bakery.show(part.id, object, Backing::of_own(object), Some(pose.scaled(Vec3::ONE)));
-            }
+        shapes(shown, highlight, painter);
+        for part in shown.thing.parts.iter().filter(|part| part.object.kind.is_drawn()) {
+            let place = (shown.pose * part.thing_from_part).scaled(Vec3::ONE);
+            bakery.show(part.id, &part.object, Backing::of_own(&part.object), Some(place));
         }
         let is_bare = |kind: Kind| kind.is_drawn() && !shown.thing.is_scripted;
         let has_no_outline = shown.thing.parts.iter().any(|part| is_bare(part.object.kind))
@@ -122,7 +153,7 @@ pub(crate) fn people(visit: &Visit, painter: &mut Painter<'_>) {
             head: figure.shown.head,
             hands: looks_of(&figure.shown, &joints),
             color,
-            name: &format!("{}{note}", person.name),
+            name: &words!("{}{note}", person.name),
             speaking: figure.is_speaking().then(|| visit.clock.shown_s()),
             remark: remark.map(|remark| on_one_line(&remark.text)).as_deref(),
         });

@@ -4,6 +4,7 @@ use glam::Vec3;
 use tulgey_scene::{Color, Lamp};
 use tulgey_world::{Dial, Kind, Life, Object};
 
+use crate::brief::{Few, Many, Words};
 use crate::look::Painter;
 use crate::motion::seconds;
 use crate::visit::Visit;
@@ -28,10 +29,10 @@ fn complaint(life: &Life, now_s: f64) -> Option<String> {
 }
 
 /// Gives the lamps, nearest first.
-pub(crate) fn scripted(visit: &Visit, viewer: Vec3, painter: &mut Painter<'_>) -> Vec<Lamp> {
-    let (mut lamps, mut labels, mut complaints) = (Vec::new(), Vec::new(), Vec::new());
+pub(crate) fn scripted(visit: &Visit, viewer: Vec3, painter: &mut Painter<'_>) -> Few<Lamp> {
+    let (mut lamps, mut labels, mut complaints) = (Few::new(), Many::new(), Vec::new());
     for (_, shown) in visit.seen() {
-        for part in &shown.thing.parts {
+        for part in shown.thing.parts.iter() {
             let object: &Object = &part.object;
             let pose = || shown.pose * part.thing_from_part;
             match object.kind {
@@ -55,7 +56,7 @@ pub(crate) fn scripted(visit: &Visit, viewer: Vec3, painter: &mut Painter<'_>) -
     labels.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut letters = 0;
     for (_, pose, label) in labels.into_iter().take_while(|(looks, ..)| *looks > LEGIBLE) {
-        let text: String = label.content().text.chars().take(MOST_LETTERS_EACH).collect();
+        let text: Words = label.content().text.chars().take(MOST_LETTERS_EACH).collect();
         letters += text.len();
         if letters > LETTERS {
             break;

@@ -19,6 +19,7 @@ use tulgey_world::{
     Content, Goal, Kind, LARGEST_THING_M, Link, Object, ObjectId, Section, Setting,
 };
 
+use crate::brief::Few;
 use crate::look::{Highlight, Painter};
 use crate::relief::Relief;
 use crate::supply::{Supplied, Supply};
@@ -233,7 +234,7 @@ impl Placed {
 pub(crate) struct Easel<'a, 'b> {
     pub(crate) painter: &'a mut Painter<'b>,
     /// What is on its way to the GPU, each with how urgent it is.
-    pub(crate) coming: Vec<(u32, Model)>,
+    pub(crate) coming: Few<(u32, Model)>,
     pub(crate) visit: &'a Visit,
     pub(crate) supply: &'a dyn Supply,
     pub(crate) head: Pose,
@@ -293,7 +294,7 @@ impl Gallery {
         let toured =
             toured.and_then(|id| Some((id, visit.things.get(&id).filter(|it| it.space != here)?)));
         for (root, shown) in visit.seen().chain(toured) {
-            for part in &shown.thing.parts {
+            for part in shown.thing.parts.iter() {
                 let Some(exhibit) = &part.exhibit else { continue };
                 let inside_from_file = match setting {
                     Some(Setting::Inside { model, origin }) if model == exhibit.id => {

@@ -6,6 +6,7 @@ use tulgey_scene::{Color, Instance, Material, Model, Opacity, Pose, Shadow};
 use tulgey_world::{Kind, Section};
 
 use super::{Easel, Placed};
+use crate::brief::Few;
 use crate::look::Highlight;
 use crate::place::TABLE_M;
 
@@ -23,7 +24,7 @@ fn parts(chunk: &Chunk) -> impl Iterator<Item = Model> {
 
 /// `draws_taken` have gone to windows and drawings.
 pub(super) fn draw(shown: &[Placed], draws_taken: usize, easel: &mut Easel<'_, '_>) {
-    let (mut sightings, mut copies) = (Vec::new(), Vec::new());
+    let (mut sightings, mut copies) = (Few::new(), Few::new());
     for placed in shown.iter().filter(|placed| placed.exhibit.kind == Kind::Model) {
         let highlight = (easel.highlight)(placed.root);
         furnish(placed, highlight, easel);
@@ -100,7 +101,7 @@ fn furnish(placed: &Placed, highlight: Option<Highlight>, easel: &mut Easel<'_, 
 }
 
 fn stand_in(placed: &Placed, words: &str, share: f32, easel: &mut Easel<'_, '_>) {
-    let words = format!("{}\n{words}", placed.exhibit.name);
+    let words = words!("{}\n{words}", placed.exhibit.name);
     if placed.is_round_me() {
         easel.painter.caption(&words, easel.head * (Vec3::NEG_Z * 2.0));
     } else {

@@ -3,6 +3,7 @@
 use tulgey_world::{Kind, PORTAL_SIZE};
 
 use super::{Easel, Placed};
+use crate::brief::Words;
 use crate::look::{FrameLook, Painter};
 use crate::portals::Doorway;
 use crate::window::Window;
@@ -10,10 +11,11 @@ use crate::window::Window;
 const WAY_BACK: [u8; 3] = [0x8d, 0x90, 0x9c];
 
 /// What lies just behind an opening. A pass through that hides it.
+#[allow(clippy::large_enum_variant, reason = "a frame allocates nothing")]
 pub(crate) enum Veil {
     /// An eye is too near for there to be any.
     Lifted,
-    Says(String),
+    Says(Words),
 }
 
 fn untitled(title: Option<&str>) -> FrameLook<'_> {

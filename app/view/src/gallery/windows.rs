@@ -11,6 +11,7 @@ use tulgey_world::{Kind, PersonId};
 use super::pages::Reader;
 use super::surface::{Slow, Steady};
 use super::{Easel, Placed, Veil};
+use crate::brief::{Few, Words};
 use crate::look::{CodeLook, FrameLook, person_color};
 use crate::window::{Area, Button, Window};
 
@@ -84,17 +85,17 @@ impl Pane {
         if self.file != hash {
             *self = Self { file: hash, ..Self::default() };
         }
-        let (mut title, count) = (exhibit.name.clone(), exhibit.page_count());
+        let (mut title, count) = (Words::from(&*exhibit.name), exhibit.page_count());
         // Someone who is writing sees the page that their caret is on.
         let mine = easel.scribes.iter().find(|it| it.note == exhibit.id && it.name.is_none());
         let page = mine.map_or(exhibit.page(), |mine| exhibit.page_at(mine.ends[1]));
         if let Some(subject) = exhibit.draft.as_ref().and_then(|it| easel.visit.object(it.subject))
         {
-            title = format!("{title} of {}", subject.title());
+            title = words!("{title} of {}", subject.title());
         }
-        title = easel.visit.name_beyond(exhibit.id).map_or(title, String::from);
+        title = easel.visit.name_beyond(exhibit.id).map_or(title, Words::from);
         if count > 1 {
-            title = format!("{}/{count} · {title}", page + 1);
+            title = words!("{}/{count} · {title}", page + 1);
         }
         let excuse = match exhibit.kind {
             Kind::Screen => self.draw_screen(placed, window, &mut title, allowance, easel),
@@ -127,7 +128,7 @@ impl Pane {
             (word, pointed.contains(&Some((exhibit.id, button))))
         };
         let look = FrameLook {
-            title: (placed.looks > LEGIBLE).then_some(&title),
+            title: (placed.looks > LEGIBLE).then_some(&*title),
             button: &button,
             backing: matches!(exhibit.kind, Kind::Note | Kind::Script | Kind::Board)
                 .then_some(placed.color),
@@ -219,7 +220,7 @@ impl Pane {
         &mut self,
         placed: &Placed,
         window: &Window,
-        title: &mut String,
+        title: &mut Words,
         allowance: &mut Allowance,
         easel: &mut Easel<'_, '_>,
     ) -> Option<(String, f32)> {
@@ -229,8 +230,10 @@ impl Pane {
             return Some(("Nobody is sharing a screen here.".into(), 0.0));
         };
         let name = company.people.get(&PersonId::of(&share.by)).map_or("someone", |it| &it.name);
-        *title +=
-            &format!(" · shared by {name}{}", if share.is_open { ", for all to use" } else { "" });
+        *title = words!(
+            "{title} · shared by {name}{}",
+            if share.is_open { ", for all to use" } else { "" }
+        );
         let Some(frame) = easel.supply.screen(id, share) else {
             easel.is_waiting = true;
             return Some(("Waiting for the picture…".into(), 0.0));
@@ -266,7 +269,7 @@ fn draw_note(
         easel.painter.writing(window, "…", placed.color);
         return;
     }
-    let scribes: Vec<_> = easel.scribes.iter().filter(|it| it.note == placed.exhibit.id).collect();
+    let scribes: Few<_> = easel.scribes.iter().filter(|it| it.note == placed.exhibit.id).collect();
     let set = match &placed.exhibit.draft {
         Some(draft) => {
             let (mistake, foot) = draft.report(easel.visit);

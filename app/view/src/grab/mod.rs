@@ -232,7 +232,7 @@ impl Grabber {
         self.stretch
             .take_if(|(.., set)| set.map_or(self.hold.is_none(), |set| visit.executed >= set));
         if let Some((id, size, _)) = self.stretch {
-            visit.things.entry(id).and_modify(|shown| shown.stretch(size));
+            visit.things.stir(id).into_iter().for_each(|shown| shown.stretch(size));
         }
         let target = match &self.hold {
             Some(hold) => Target { id: Some(hold.id), distance: hold.distance, ..self.target },

@@ -114,6 +114,12 @@ pub(crate) struct Painter<'a> {
     viewer: Vec3,
 }
 
+impl<'a> Painter<'a> {
+    pub(crate) fn parts(&mut self) -> (&'a Look, &mut Batches) {
+        (self.look, self.batches)
+    }
+}
+
 /// Adds flat things over a desktop window.
 pub(crate) struct Overlay<'a> {
     font: &'a text::Font,

@@ -6,7 +6,8 @@ use tulgey_scene::{Color, Pose};
 use super::palette::{CREAM, DEEP_TEAL, INK};
 use super::sculpt::sized;
 use super::text::{LINE_SPACING, Sheet};
-use super::{Overlay, Painter};
+use super::{Object, Overlay, Painter, Shape};
+use crate::brief::Words;
 
 /// A tag's letters keep this angle to the eye between these distances.
 const TAG_RADIANS: f32 = 0.024;
@@ -18,6 +19,8 @@ const WIDEST_NOTICE: f32 = 22.0;
 const WIDEST_SIGN: f32 = 26.0;
 const MOST_NOTICE_LINES: usize = 8;
 const NOTICE_LINE_M: f32 = 0.036;
+const SIGNPOST_M: f32 = 0.45;
+const SIGNPOST_LINE_M: f32 = 0.085;
 const OVERLAY_LINE_POINTS: f32 = 16.0;
 pub(super) const BADGE_LINE_M: f32 = 0.014;
 
@@ -47,6 +50,26 @@ impl Painter<'_> {
     /// about 1.3 m.
     pub(crate) fn notice(&mut self, text: &str, pose: Pose) {
         self.sheet(pose, NOTICE_LINE_M).paragraph(text, WIDEST_NOTICE, Vec2::ZERO);
+    }
+
+    /// A board on a post, which is read from the +z side of its `foot`.
+    pub(crate) fn signpost(&mut self, text: &str, foot: Pose) {
+        let size = Vec3::new(0.07, SIGNPOST_M + 0.1, 0.07);
+        let pose = foot * Pose::at(Vec3::new(0.0, size.y / 2.0, -0.05));
+        self.object(&Object {
+            shape: Shape::Box,
+            pose,
+            size,
+            color: [206, 154, 96],
+            highlight: None,
+        });
+        let mut sheet = self.sheet(foot * Pose::at(Vec3::Y * SIGNPOST_M), SIGNPOST_LINE_M);
+        sheet.paragraph(text, WIDEST_TAG, Vec2::new(0.0, -0.5));
+    }
+
+    /// A few lines that are read from close by.
+    pub(crate) fn figures(&mut self, text: &str, pose: Pose) {
+        self.sheet(pose, BADGE_LINE_M).paragraph(text, f32::INFINITY, Vec2::ZERO);
     }
 
     /// Bare text, as large as will fit a box that is read from its +z side.
@@ -138,8 +161,15 @@ impl Overlay<'_> {
         self.sheet(top, line_px).paragraph(text, width, Vec2::new(0.0, 0.5));
     }
 
+    /// In the top left corner.
+    pub(crate) fn figures(&mut self, text: &str) {
+        let line_px = self.line_px() * 0.8;
+        let corner = Vec2::new(line_px, self.size.y - line_px);
+        self.sheet(corner, line_px).paragraph(text, f32::INFINITY, Vec2::new(-0.5, 0.5));
+    }
+
     /// A card for each text, from above the lamp upwards, as far as the window's middle.
-    pub(crate) fn corner(&mut self, texts: impl Iterator<Item = String>) {
+    pub(crate) fn corner(&mut self, texts: impl Iterator<Item = Words>) {
         let line_px = self.line_px() * 0.8;
         let width = WIDEST_NOTICE.min(self.size.x / line_px * 0.45);
         let mut corner = Vec2::new(self.size.x - line_px, Self::LAMP_POINTS * self.scale);

@@ -7,6 +7,7 @@ use super::palette::{CORAL, CREAM, DEEP_TEAL, INK, TEAL};
 use super::panels::{BADGE_LINE_M, TAG_HEIGHT, backing};
 use super::text::{LINE_SPACING, Sheet};
 use super::{Overlay, Painter};
+use crate::brief::Words;
 
 /// Lengths are in lines.
 const SIGN: Vec2 = Vec2::new(3.2, 1.9);
@@ -17,7 +18,7 @@ const LAMP_HEIGHT: f32 = 2.2;
 
 /// The microphone's state.
 pub(crate) struct Lamp {
-    pub(crate) words: String,
+    pub(crate) words: Words,
     /// From 0 to 1, while the person can be heard.
     pub(crate) level: Option<f32>,
 }

@@ -3,12 +3,14 @@
 //! Lengths here are in *lines*: one is the height of a line of text.
 
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use egui::epaint::text::{Fonts, LayoutJob};
 use egui::epaint::{FontColorTransferFunction, TextOptions};
 use egui::text::CCursor;
 use egui::{Align, Color32, FontDefinitions, FontId, Galley};
+use foldhash::HashMap;
 use glam::{Affine3A, Vec2};
 use tulgey_scene::{Batches, Color, Instance, Material, Mesh, Model, Shadow};
 
@@ -23,6 +25,10 @@ pub(super) const COLUMN: f32 = 0.602 * EM_PX / LINE_PX;
 /// From the middle of a line up to the top of its row.
 const ROW_TOP: f32 = 0.46;
 
+/// Text that has gone out of sight is kept for so long, unless there is more than so much.
+const KEPT_FRAMES: u64 = 600;
+const MOST_KEPT: usize = 512;
+
 const OPTIONS: TextOptions = TextOptions {
     max_texture_side: Atlas::WIDTH,
     color_transfer_function: FontColorTransferFunction::Off,
@@ -31,6 +37,7 @@ const OPTIONS: TextOptions = TextOptions {
 };
 
 /// Text that has been shaped and broken into lines.
+#[derive(Clone)]
 pub(super) struct Setting(Arc<Galley>);
 
 impl Setting {
@@ -58,6 +65,9 @@ pub(super) struct Font {
     lettering: Lettering,
     typefaces_known: usize,
     fonts: RefCell<(Fonts, Atlas)>,
+    /// By a hash of its text and manner, each with that text and the frame that last used it.
+    settings: RefCell<HashMap<u64, (String, Setting, u64)>>,
+    frame: u64,
     panel: Model,
 }
 
@@ -65,17 +75,45 @@ impl Font {
     pub(super) fn new(lettering: Lettering) -> Self {
         let fonts = RefCell::new((Fonts::new(OPTIONS, FontDefinitions::empty()), Atlas::default()));
         let panel = Model::new(Mesh::square(), Material::Panel, Shadow::None);
-        let mut font = Self { lettering, typefaces_known: 0, fonts, panel };
+        let mut font = Self {
+            lettering,
+            typefaces_known: 0,
+            fonts,
+            settings: RefCell::default(),
+            frame: 0,
+            panel,
+        };
         font.begin_frame();
         font
     }
 
     pub(super) fn begin_frame(&mut self) {
-        let (fonts, _) = self.fonts.get_mut();
+        let ((fonts, _), settings) = (self.fonts.get_mut(), self.settings.get_mut());
         if let Some(typefaces) = self.lettering.news(&mut self.typefaces_known) {
             *fonts = Fonts::new(OPTIONS, typefaces);
+            settings.clear();
         }
+        // egui begins its atlas again when that is nearly full.
+        let filled = fonts.font_atlas_fill_ratio();
         fonts.begin_pass(OPTIONS);
+        let is_afresh = fonts.font_atlas_fill_ratio() < filled;
+        self.frame += 1;
+        let kept_for = if settings.len() > MOST_KEPT { 1 } else { KEPT_FRAMES };
+        settings.retain(|_, (.., used)| !is_afresh && *used + kept_for >= self.frame);
+    }
+
+    /// What `set` gave for this text and `manner` before, as setting it allocates.
+    fn kept(&self, text: &str, manner: (u8, f32, usize), set: impl FnOnce() -> Setting) -> Setting {
+        let mut settings = self.settings.borrow_mut();
+        let key = settings.hasher().hash_one((text, manner.0, manner.1.to_bits(), manner.2));
+        if let Some((_, setting, used)) = settings.get_mut(&key).filter(|(known, ..)| known == text)
+        {
+            *used = self.frame;
+            return setting.clone();
+        }
+        let setting = set();
+        settings.insert(key, (text.into(), setting.clone(), self.frame));
+        setting
     }
 
     pub(super) fn line(&self, text: &str) -> Setting {
@@ -84,22 +122,28 @@ impl Font {
 
     /// Centred lines no wider than `width`. What doesn't fit gives way to an ellipsis.
     pub(super) fn set(&self, text: &str, width: f32, most_lines: usize) -> Setting {
-        self.lay_out(as_seen(text.trim()).into_owned(), width, most_lines, Align::Center)
+        self.kept(text, (0, width, most_lines), || {
+            self.lay_out(as_seen(text.trim()).into_owned(), width, most_lines, Align::Center)
+        })
     }
 
     /// Lines that begin at the origin.
     pub(super) fn set_from_left(&self, text: &str, width: f32) -> Setting {
-        let lines: Vec<_> = text.split('\n').map(as_seen).collect();
-        self.lay_out(lines.join("\n"), width, usize::MAX, Align::LEFT)
+        self.kept(text, (1, width, 0), || {
+            let lines: Vec<_> = text.split('\n').map(as_seen).collect();
+            self.lay_out(lines.join("\n"), width, usize::MAX, Align::LEFT)
+        })
     }
 
     /// From the origin, in letters of one width, with rows broken wherever they are full.
     pub(super) fn code(&self, text: &str, columns: usize, most_lines: usize) -> Setting {
         let width = (columns as f32 + 0.5) * COLUMN * LINE_PX;
-        let mut job =
-            LayoutJob::simple(text.into(), FontId::monospace(EM_PX), Color32::WHITE, width);
-        (job.wrap.max_rows, job.wrap.break_anywhere) = (most_lines, true);
-        self.finish(job)
+        self.kept(text, (2, width, most_lines), || {
+            let mut job =
+                LayoutJob::simple(text.into(), FontId::monospace(EM_PX), Color32::WHITE, width);
+            (job.wrap.max_rows, job.wrap.break_anywhere) = (most_lines, true);
+            self.finish(job)
+        })
     }
 
     fn lay_out(&self, text: String, width: f32, most_lines: usize, align: Align) -> Setting {

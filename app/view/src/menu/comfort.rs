@@ -4,13 +4,22 @@ use egui::{Slider, Ui};
 
 use super::Form;
 use super::dialogs::Dialog;
-use super::widgets::{choice, hint, setting};
+use super::widgets::{choice, hint, setting, switch};
+use crate::lessons::Lesson;
 use crate::preferences::{Hands, MOST_LIFT_M, Movement, Turning};
 
 const STANDING_EYE_M: f32 = 1.6;
 
 pub(super) fn show(ui: &mut Ui, form: &mut Form<'_>) -> Option<Dialog> {
     let chosen = &mut *form.preferences;
+    setting(ui, "Show", |ui| {
+        let teaches = chosen.learnt != Lesson::ALL_LEARNT;
+        if switch(ui, teaches, "Lessons") {
+            chosen.learnt = if teaches { Lesson::ALL_LEARNT } else { 0 };
+        }
+        chosen.shows_figures ^= switch(ui, chosen.shows_figures, "Figures");
+        chosen.keeps_full_picture ^= switch(ui, chosen.keeps_full_picture, "Full detail");
+    });
     let Some(worn) = form.worn else {
         let options = [(false, "Looks around"), (true, "Steers")];
         setting(ui, "Right button", |ui| choice(ui, &mut chosen.steer_by_cursor, &options));

@@ -7,6 +7,7 @@ use tulgey_scene::Pose;
 use tulgey_teatime::{Invite, IslandId};
 use tulgey_world::{Goal, Kind, ObjectId, Setting, SpaceId, exit, sill};
 
+use crate::brief::Few;
 use crate::thing::{Part, placement, pose};
 use crate::visit::Visit;
 
@@ -116,9 +117,9 @@ impl Leads {
 
 impl Doorway {
     /// Those of a place's portals and mirrors.
-    pub(super) fn all(place: Place, visits: &[Visit]) -> Vec<Self> {
+    pub(super) fn all(place: Place, visits: &[Visit]) -> Few<Self> {
         let Some(visit) = visits.iter().find(|it| it.world() == place.world) else {
-            return Vec::new();
+            return Few::new();
         };
         let parts = visit.openings.iter().filter_map(|id| visit.part(*id));
         let doorways =

@@ -4,6 +4,7 @@ use glam::Vec3;
 use tulgey_scene::Ambience;
 
 use super::{Doorway, Place, Way};
+use crate::brief::Few;
 
 const HEARD_WITHIN_M: f32 = 20.0;
 
@@ -16,14 +17,14 @@ pub(crate) struct Aperture<'a> {
 
 impl<'a> Aperture<'a> {
     /// The nearest for each place, with the nearest of all first.
-    pub(crate) fn all(doorways: &'a [Doorway], here: Place, head: Vec3) -> Vec<Self> {
+    pub(crate) fn all(doorways: &'a [Doorway], here: Place, head: Vec3) -> Few<Self> {
         let near = doorways
             .iter()
             .filter(|it| it.own(head).z > -0.1 && it.distance(head) < HEARD_WITHIN_M);
-        let mut near: Vec<_> =
+        let mut near: Few<_> =
             near.filter_map(|doorway| Some(Self { doorway, way: doorway.way()?, head })).collect();
         near.sort_by(|a, b| a.doorway.distance(head).total_cmp(&b.doorway.distance(head)));
-        let mut all: Vec<Self> = Vec::new();
+        let mut all: Few<Self> = Few::new();
         for aperture in near.into_iter().filter(|it| it.way.to != here) {
             if all.iter().all(|it| it.way.to != aperture.way.to) {
                 all.push(aperture);

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use tulgey_teatime::Invite;
 
+use crate::brief::{Few, Words};
 use crate::visit::Visit;
 pub(crate) use doorway::{Doorway, Hindrance, Leads, Place, Way, first_entered};
 pub(crate) use hearing::Aperture;
@@ -38,7 +39,7 @@ pub enum Absence {
 #[derive(Default)]
 pub(crate) struct Portals {
     /// Those of the person's own place.
-    pub(crate) doorways: Vec<Doorway>,
+    pub(crate) doorways: Few<Doorway>,
     /// Where the head last was, and how many jumps the body had made by then.
     pub(crate) last_head: Option<(Place, u32, Vec3)>,
     pub(crate) slots: Slots,
@@ -51,7 +52,7 @@ pub(crate) struct Portals {
 }
 
 impl Portals {
-    pub(crate) fn doorways_of(&self, place: Place, visits: &[Visit]) -> Vec<Doorway> {
+    pub(crate) fn doorways_of(&self, place: Place, visits: &[Visit]) -> Few<Doorway> {
         let mut doorways = Doorway::all(place, visits);
         doorways.extend(self.trail.way_back(place, &doorways, visits));
         doorways
@@ -68,9 +69,9 @@ impl Portals {
     }
 
     /// What a doorway says wherever it is not seen through.
-    pub(crate) fn excuse(&self, doorway: &Doorway) -> String {
+    pub(crate) fn excuse(&self, doorway: &Doorway) -> Words {
         let hindrance = match doorway.leads {
-            Leads::Back => return String::new(),
+            Leads::Back => return Words::default(),
             Leads::On(_) => return "Too much is in sight to show this live.".into(),
             Leads::Nowhere(hindrance) => hindrance,
         };
@@ -80,14 +81,14 @@ impl Portals {
             (Hindrance::Deleted, _) => "What it led to has been deleted.".into(),
             (Hindrance::Unready(_), _) => "Opening…".into(),
             (Hindrance::CutOff, _) => "That world is out of reach. Reconnecting…".into(),
-            (_, Some((invite, Some(Absence::Unmet)))) => format!(
+            (_, Some((invite, Some(Absence::Unmet)))) => words!(
                 "It leads to {:.60}, where this device has not been. To look in, select it and press Connect.",
                 invite.reach.addresses.join(", ")
             ),
             (_, Some((_, Some(Absence::Crowded)))) => {
                 "Too many worlds are in sight. Come closer to open this one.".into()
             }
-            (_, Some((_, Some(Absence::Failed(why))))) => why.clone(),
+            (_, Some((_, Some(Absence::Failed(why))))) => why.as_str().into(),
             (_, Some((invite, None))) if self.wanted.contains(invite) => "Connecting…".into(),
             _ => "Come closer to see it live.".into(),
         }

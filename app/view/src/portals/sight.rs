@@ -9,6 +9,7 @@ use tulgey_world::ObjectId;
 
 use super::doorway::THRESHOLD_M;
 use super::{Doorway, Hindrance, Leads, Place, Portals, Slots};
+use crate::brief::Few;
 use crate::visit::Visit;
 
 const DEEPEST: usize = 3;
@@ -68,10 +69,11 @@ impl Sight {
 }
 
 /// All that a viewer sees and hears through openings.
+#[derive(Default)]
 pub(crate) struct Survey {
     /// The first is the viewer's own, and the most wanted follow.
     pub(crate) sights: Vec<Sight>,
-    pub(crate) places: Vec<(Place, Vec<Doorway>)>,
+    pub(crate) places: Vec<(Place, Few<Doorway>)>,
     pub(crate) wanted: Vec<Arc<Invite>>,
     pub(crate) unready: Vec<Place>,
     head: Pose,
@@ -97,7 +99,13 @@ fn bounds_behind(doorway: &Doorway, eye: Vec3) -> [Vec4; 5] {
 
 impl Survey {
     /// The doorways of the viewer's own place must have been found for this frame.
-    pub(crate) fn of(head: Pose, portals: &Portals, visits: &[Visit], is_camera: bool) -> Self {
+    pub(crate) fn renew(
+        &mut self,
+        head: Pose,
+        portals: &Portals,
+        visits: &[Visit],
+        is_camera: bool,
+    ) {
         let place = visits[0].place();
         let own = Sight {
             place: 0,
@@ -108,32 +116,27 @@ impl Survey {
             looks: f32::MAX,
             bounds: [Vec4::W; 5],
         };
-        let places = vec![(place, portals.doorways.clone())];
-        let mut survey = Self {
-            sights: vec![own],
-            places,
-            wanted: Vec::new(),
-            unready: Vec::new(),
-            head,
-            is_camera,
-        };
+        (self.head, self.is_camera) = (head, is_camera);
+        self.sights.splice(.., [own]);
+        self.places.splice(.., [(place, portals.doorways.clone())]);
+        self.wanted.clear();
+        self.unready.clear();
         let mut from = 0..1;
         for _ in 0..DEEPEST {
-            let mut seen: Vec<_> = from.clone().flat_map(|outer| survey.seen_in(outer)).collect();
+            let mut seen: Few<_> = from.clone().flat_map(|outer| self.seen_in(outer)).collect();
             seen.sort_by(|a, b| b.0.total_cmp(&a.0));
             for (looks, outer, doorway) in seen {
-                survey.look_through(outer, doorway, looks, |place| {
+                self.look_through(outer, doorway, looks, |place| {
                     portals.doorways_of(place, visits)
                 });
             }
-            from = from.end..survey.sights.len();
+            from = from.end..self.sights.len();
         }
         portals
             .doorways
             .iter()
             .filter(|it| it.distance(head.position) < WANTED_M[1])
-            .for_each(|it| survey.want(it));
-        survey
+            .for_each(|it| self.want(it));
     }
 
     /// Where a sight has the viewer's head.
@@ -158,7 +161,7 @@ impl Survey {
     }
 
     /// The doorways whose fronts a sight may show, each with how large it looks.
-    fn seen_in(&self, outer: usize) -> Vec<(f32, usize, Doorway)> {
+    fn seen_in(&self, outer: usize) -> Few<(f32, usize, Doorway)> {
         let sight = &self.sights[outer];
         let head = self.head_in(sight);
         let seen = self.places[sight.place].1.iter().filter_map(|doorway| {
@@ -193,7 +196,7 @@ impl Survey {
         outer: usize,
         doorway: Doorway,
         looks: f32,
-        doorways_of: impl Fn(Place) -> Vec<Doorway>,
+        doorways_of: impl Fn(Place) -> Few<Doorway>,
     ) {
         let eye = self.head_in(&self.sights[outer]).position;
         let is_near = self.is_camera || doorway.distance(eye) < WANTED_M[0];

@@ -54,9 +54,14 @@ impl Trail {
     /// Going back by any way shortens it.
     pub(crate) fn go(&mut self, from: Step, to: Place) {
         if from.place() != to && self.steps.pop_if(|last| last.place() == to).is_none() {
-            self.steps.push(from);
-            self.steps.drain(..self.steps.len().saturating_sub(MOST_STEPS));
+            self.jump(from);
         }
+    }
+
+    /// A jump to someone can be gone back from, even within one place.
+    pub(crate) fn jump(&mut self, from: Step) {
+        self.steps.push(from);
+        self.steps.drain(..self.steps.len().saturating_sub(MOST_STEPS));
     }
 
     pub(crate) fn take_last(&mut self) -> Option<Step> {

@@ -1,8 +1,10 @@
 //! The view against a real world, with a link of any delay between them.
 
 mod building;
+mod crowds;
 mod foreseeing;
 mod grabbing;
+mod lessons;
 mod menus;
 mod models;
 mod palette;
@@ -46,7 +48,9 @@ impl Post for Outgoing {
         Ok(Origin::pretend(ME, Role::Editor, self.0.borrow().len() as u64).ticket)
     }
 
-    fn present(&self, _: Vec<u8>) {}
+    fn present(&self, bytes: &[u8]) {
+        self.1.borrow_mut().presented.iter_mut().for_each(|all| all.push(bytes.into()));
+    }
 
     fn invite(&self) -> Invite {
         let reach =
@@ -210,8 +214,14 @@ fn the_status_says_saving_only_while_the_disk_is_slow() {
 #[test]
 fn presence_fits_its_datagram_and_nonsense_is_dropped() {
     let pose = Pose::new(HEAD, Quat::from_rotation_y(1.0));
-    let hand =
-        FarHand { pose, gripping: true, fingers: Some([[-7; 3]; 26]), ray: Some(HEAD), held: None };
+    let hand = FarHand {
+        pose,
+        gripping: true,
+        is_bare: true,
+        fingers: Some([[-7; 3]; 26]),
+        ray: Some(HEAD),
+        held: None,
+    };
     let bytes = Presence {
         head: pose,
         hands: [Some(hand); 2],

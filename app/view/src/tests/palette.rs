@@ -42,11 +42,14 @@ fn one_press_goes_back_to_a_version_and_another_returns_to_the_present() {
         person.bench.block(Vec3::new(0.0, 0.25, -3.0));
         person.one(Kind::Box);
         person.press(&["Go back"]);
-        assert!(person.all(Kind::Box).is_empty() && person.bench.view.visits[0].things.is_empty());
+        assert!(
+            person.all(Kind::Box).is_empty()
+                && person.bench.view.visits[0].things.all().count() == 0
+        );
         assert!(person.sees("Before going back to “start”"));
         person.press(&["Go back"]);
         person.one(Kind::Box);
-        assert_eq!(person.bench.view.visits[0].things.len(), 1);
+        assert_eq!(person.bench.view.visits[0].things.all().count(), 1);
     }
 }
 

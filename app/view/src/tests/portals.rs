@@ -69,7 +69,7 @@ impl Bench {
     }
 
     fn excuse(&self) -> String {
-        self.view.portals.excuse(&self.view.portals.doorways[0])
+        self.view.portals.excuse(&self.view.portals.doorways[0]).to_string()
     }
 }
 

@@ -15,6 +15,8 @@ use crate::{Frame, Operation, Supplied, Supply};
 pub(super) struct Shelf {
     files: HashMap<AssetHash, Supplied>,
     pub(super) is_sending: bool,
+    /// Presence is kept once there is a list for it.
+    pub(super) presented: Option<Vec<Vec<u8>>>,
     pub(super) operations: Vec<Operation>,
 }
 

@@ -90,7 +90,7 @@ fn a_microphone_that_fails_is_shown_and_explained_and_stays_unmuted() {
     bench.view.equipment().microphone.state = DeviceState::Failed("Allow it.".into());
     bench.desk(1, Desk { mute: true, ..Desk::default() });
     let talk = &bench.view.talk;
-    assert_eq!((talk.words("").as_str(), talk.complaint(bench.now)), ("No mic", Some("Allow it.")));
+    assert_eq!((&*talk.words(""), talk.complaint(bench.now)), ("No mic", Some("Allow it.")));
     bench.view.equipment().microphone.state = DeviceState::Open("Lapel".into());
     bench.desk(1, Desk::default());
     assert_eq!(
@@ -122,7 +122,7 @@ fn the_sound_page_works_in_every_way() {
         let output = &person.bench.view.output;
         assert_eq!(output.equipment.microphone.choice.as_deref(), Some("Lapel"));
         assert_eq!(output.sound.panning, Panning::Stereo);
-        assert_eq!(person.bench.view.talk.words(""), "Muted · presenting");
+        assert_eq!(&*person.bench.view.talk.words(""), "Muted · presenting");
     }
 }
 
@@ -234,7 +234,7 @@ fn a_remark_from_out_of_sight_is_brought_before_the_eyes() {
     bench.other_is(Manner::default(), None);
     bench.other_sends(Message::Say { text: "Over\nhere".into() });
     bench.hands(2, [None; 2]);
-    assert_eq!(bench.view.unseen_remark(Pose::at(HEAD)), None);
+    assert_eq!(bench.view.unseen_remark(Pose::at(HEAD)).as_deref(), None);
     let turned = Pose::new(HEAD, Quat::from_rotation_y(2.0));
     assert_eq!(bench.view.unseen_remark(turned).as_deref(), Some("Ann: Over here"));
 }
@@ -269,7 +269,7 @@ fn the_person_is_told_when_another_microphone_stands_in_and_when_nothing_can_be_
         (standing.connected, standing.role) = (connected, Some(role));
         bench.courier.hear(&bench.island, &Event::Standing(standing));
         bench.desk(1, Desk::default());
-        assert_eq!(bench.view.talk.words(""), words);
+        assert_eq!(&*bench.view.talk.words(""), words);
     }
 }
 

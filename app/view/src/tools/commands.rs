@@ -56,7 +56,7 @@ impl Bench {
             things.iter().map(place).collect()
         };
         let (middle, mut selected) = (least.midpoint(most), None);
-        let parts = || things.iter().flat_map(|(_, shown)| &shown.thing.parts);
+        let parts = || things.iter().flat_map(|(_, shown)| shown.thing.parts.iter());
         let actions = match command {
             Command::Undo | Command::Redo => {
                 visit.send(if command == Command::Undo { &Message::Undo } else { &Message::Redo });

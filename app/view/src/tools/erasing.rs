@@ -39,8 +39,10 @@ fn rubbed(rays: &[[Vec3; 2]], host: Option<ObjectId>, visit: &Visit) -> Vec<Obje
     let is_near = |shown: &crate::thing::Shown| {
         rays.iter().any(|[from, to]| shown.is_near_ray(*from, (*to - *from).normalize_or_zero()))
     };
-    let parts =
-        visit.here().filter(|(_, shown)| is_near(shown)).flat_map(|(_, shown)| &shown.thing.parts);
+    let parts = visit
+        .here()
+        .filter(|(_, shown)| is_near(shown))
+        .flat_map(|(_, shown)| shown.thing.parts.iter());
     let strokes =
         parts.filter(|part| part.object.kind == Kind::Stroke).map(|part| (part.id, &part.object));
     let marks = visit

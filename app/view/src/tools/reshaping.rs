@@ -43,7 +43,7 @@ impl Handle {
     ) -> Option<Self> {
         let [root] = bench.selection[..] else { return None };
         let (shown, mut handles) = (job.visit.things.get(&root)?, Vec::new());
-        for part in &shown.thing.parts {
+        for part in shown.thing.parts.iter() {
             let Some(outline) = &part.object.traits().outline else { continue };
             let (pose, scale) = (shown.pose * part.thing_from_part, part.object.traits().scale());
             let is_before = (pose.inverse() * job.head.position).z > scale.z / 2.0;

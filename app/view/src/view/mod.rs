@@ -12,6 +12,7 @@ mod scripting;
 mod showing;
 mod steering;
 mod stray_keys;
+mod teaching;
 mod working;
 mod worlds;
 
@@ -29,6 +30,7 @@ use crate::body::Body;
 use crate::desk::{Desk, Seat};
 use crate::gallery::Gallery;
 use crate::grab::{Grabber, Reach};
+use crate::lessons::Lessons;
 use crate::lettering::{Lettering, Typeface};
 use crate::look::{Bakery, Look};
 use crate::menu::{Lobby, Request};
@@ -36,7 +38,7 @@ use crate::news::Mailbox;
 use crate::notices::Notices;
 use crate::playing::Player;
 use crate::pointer::Pointer;
-use crate::portals::{Openings, Portals};
+use crate::portals::{Openings, Portals, Survey};
 use crate::preferences::Preferences;
 use crate::presence::Presence;
 use crate::riding::Ride;
@@ -130,7 +132,14 @@ pub struct View {
     pub(crate) talk: Talk,
     welcomed: bool,
     last_frame: Option<Duration>,
-    presented: Option<(Presence, Duration)>,
+    /// What the others were last told, when, and how often they have been.
+    presented: Option<(Presence, Duration, u32)>,
+    people_seen: usize,
+    lessons: Lessons,
+    /// The share of the budget for models that may be spent.
+    detail: f32,
+    figures: String,
+    survey: Survey,
     /// As it is in this frame, for mirrors.
     presence: Option<Presence>,
     pub(crate) output: Output,
@@ -184,6 +193,11 @@ impl View {
             welcomed,
             last_frame,
             presented,
+            people_seen: 0,
+            lessons: Lessons::default(),
+            detail: 1.0,
+            figures: String::new(),
+            survey: Survey::default(),
             output,
         };
         view.enter(me, mailbox, post);
@@ -197,6 +211,16 @@ impl View {
 
     pub fn preferences(&self) -> &Preferences {
         &self.preferences
+    }
+
+    /// From 0 to 1. With less, models are drawn with fewer triangles and draws.
+    pub fn set_detail(&mut self, share: f32) {
+        self.detail = share;
+    }
+
+    /// What a person who has asked for figures is shown. Keep it up to date.
+    pub fn figures(&mut self) -> &mut String {
+        &mut self.figures
     }
 
     /// The last frame's.
@@ -338,6 +362,9 @@ impl View {
         self.work_exhibits(input, left.each_ref().map(Option::as_ref), now);
         self.stray_keys.target = self.typed_into();
         self.visits[0].send_edits(now);
+        for held in self.grabbers.iter().filter_map(Grabber::held) {
+            self.visits[0].things.stir(held.id);
+        }
         for (index, visit) in self.visits.iter_mut().enumerate() {
             let hands = if index == 0 { &self.grabbers[..] } else { &[] };
             visit.place_things(dt, |id| hands.iter().find_map(|grabber| grabber.leads(id, now)));
@@ -351,6 +378,7 @@ impl View {
         let see_through = matches!(input, Input::Headset { offers_passthrough: true, .. })
             && self.preferences.passthrough;
         self.draw_world(space_from_stage, head, see_through, false);
+        self.teach(input, lobby, head, step);
         self.draw_own(input, step, now);
         let is_rapping = self.shell.rapping.is_due(&lobby.callers, now);
         self.listen(head, is_rapping);

@@ -45,6 +45,7 @@ impl View {
         };
         match input {
             Input::Desk(desk) => {
+                form.preferences.shows_figures ^= desk.figures;
                 self.output.window = self.shell.work_in_window(desk, now, &mut form)
             }
             Input::Headset { tracking, recentred, offers_passthrough, .. } => {

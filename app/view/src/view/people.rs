@@ -100,7 +100,7 @@ impl View {
     /// there is a wall or no floor ahead, it is round them.
     fn stand_before(&mut self, (space, them): (SpaceId, Vec3), ahead: Vec3, place: u32) {
         let to = Place { space, ..self.visits[0].place() };
-        self.portals.trail.go(self.step_here(), to);
+        self.portals.trail.jump(self.step_here());
         if to != self.visits[0].place() {
             self.shift(to);
         }

@@ -7,6 +7,7 @@ use tulgey_scene::Pose;
 use tulgey_world::ObjectId;
 
 use super::View;
+use crate::brief::Few;
 use crate::draw;
 use crate::gallery::{Easel, Placed, Veil, draw_way_back};
 use crate::grab::RAY_M;
@@ -37,12 +38,11 @@ impl View {
             slot.map_or(&mut self.gallery, |it| &mut self.portals.slots.all[it].gallery),
         );
         gallery.hang(visit, &*visit.supply, viewer);
-        let (built, places) =
-            (visit.built_near(viewer), gallery.placed.iter().filter(|it| it.is_place()));
+        visit.find_built(viewer);
+        let places = gallery.placed.iter().filter(|it| it.is_place());
         if let Some(ground) = visit.grounds.get_mut(&visit.space()) {
             ground.reliefs.clear();
             ground.reliefs.extend(places.filter_map(Placed::relief));
-            ground.built = built;
         }
     }
 
@@ -63,7 +63,8 @@ impl View {
         see_through: bool,
         is_hurried: bool,
     ) {
-        let survey = Survey::of(head, &self.portals, &self.visits, is_hurried);
+        let mut survey = take(&mut self.survey);
+        survey.renew(head, &self.portals, &self.visits, is_hurried);
         self.portals.wanted.clone_from(&survey.wanted);
         self.is_waiting = !survey.unready.is_empty() || self.portals.is_waiting(&self.visits);
         self.look.begin_frame();
@@ -73,7 +74,7 @@ impl View {
         (scene.time_s, scene.see_through) = (self.visits[0].clock.shown_s(), see_through);
 
         survey.places[1..].iter().for_each(|(place, _)| self.portals.slots.keep(*place));
-        let (mut spaces, mut coming) = (Vec::new(), Vec::new());
+        let (mut spaces, mut coming) = (Few::new(), Few::new());
         for (index, (place, _)) in survey.places.iter().enumerate() {
             let head = survey
                 .sights
@@ -129,6 +130,7 @@ impl View {
         }
         self.portals.studio.watch(&survey, &spaces, &self.visits[0], self.is_waiting || is_hurried);
         self.tend_unseen(&survey, head.position);
+        self.survey = survey;
     }
 
     /// Has scenery made for what is wanted, and keeps up with what is only heard.
@@ -153,7 +155,7 @@ impl View {
         }
     }
 
-    fn draw_place(&mut self, canvas: &Canvas<'_>, coming: &mut Vec<(u32, tulgey_scene::Model)>) {
+    fn draw_place(&mut self, canvas: &Canvas<'_>, coming: &mut Few<(u32, tulgey_scene::Model)>) {
         let Canvas { survey, indices: [index, visit, space], head, is_hurried, .. } = *canvas;
         let (is_own_world, visit, viewer) = (visit == 0, &self.visits[visit], head.position);
         let slot = space.checked_sub(1);
@@ -176,16 +178,23 @@ impl View {
             true => Some(Highlight::HeldByMe),
             false => draw::highlight(id, visit, if is_own_world { &self.grabbers } else { &[] }),
         };
+        let pointed = self.grabbers.iter().filter_map(|it| it.target.id);
+        let settled = draw::settled(
+            visit,
+            pointed.chain(bench.selection.iter().copied()),
+            &highlight,
+            painter,
+        );
         draw::things(visit, &highlight, bakery, painter);
         let lamps = draw::scripted(visit, viewer, painter);
         let rays = self.rays.into_iter().flatten().filter(|_| index == 0);
         draw::marks(
             visit,
-            &[[viewer, head.forward()]].into_iter().chain(rays).collect::<Vec<_>>(),
+            &[[viewer, head.forward()]].into_iter().chain(rays).collect::<Few<_>>(),
             bakery,
             painter,
         );
-        let draws_taken = bakery.draw(painter);
+        let draws_taken = settled + bakery.draw(painter);
         draw::people(visit, painter);
         if index == 0 {
             self.work
@@ -207,7 +216,7 @@ impl View {
         let scribes = Scribe::all(visit, self.writer.as_ref().filter(|_| is_own_world));
         let mut easel = Easel {
             painter,
-            coming: Vec::new(),
+            coming: Few::new(),
             visit,
             supply: &*visit.supply,
             head,
@@ -215,7 +224,7 @@ impl View {
             highlight: &highlight,
             scribes: &scribes,
             draws_taken,
-            share: survey.share(index),
+            share: survey.share(index) * self.detail,
             veil: &|id| veil(Some(id)),
             selected: self.work.selected,
             pointed: self.grabbers.each_ref().map(|grabber| {
@@ -230,6 +239,7 @@ impl View {
         gallery.draw(&mut easel);
         self.is_waiting |= easel.is_waiting;
         coming.append(&mut easel.coming);
-        (space.lamps, self.portals.slots) = (lamps, slots);
+        space.lamps.extend(lamps);
+        self.portals.slots = slots;
     }
 }

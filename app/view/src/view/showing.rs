@@ -7,6 +7,7 @@ use tulgey_scene::{Pose, Scene, Tracking};
 use tulgey_world::Remark;
 
 use super::{Input, View};
+use crate::brief::{Few, Words};
 use crate::desk::{self, Desk};
 use crate::draw::{self, OwnHand};
 
@@ -18,12 +19,13 @@ const WELCOME_FOR: Duration = Duration::from_secs(15);
 
 /// From the head to the microphone's lamp: always in sight, and never in the way.
 const LAMP: Vec3 = Vec3::new(-0.32, -0.16, -0.6);
+const FIGURES: Vec3 = Vec3::new(0.0, 0.22, -0.6);
 /// A bubble can be read within this distance, and this angle of straight ahead.
 const BUBBLE_M: f32 = 12.0;
 const BUBBLE_RADIANS: f32 = 0.7;
 
-fn with_name(remark: &Remark) -> String {
-    format!("{}: {}", remark.name, draw::on_one_line(&remark.text))
+fn with_name(remark: &Remark) -> Words {
+    words!("{}: {}", remark.name, draw::on_one_line(&remark.text))
 }
 
 impl View {
@@ -33,7 +35,7 @@ impl View {
     }
 
     /// The newest remark by somebody else whose bubble is out of sight.
-    pub(crate) fn unseen_remark(&self, head: Pose) -> Option<String> {
+    pub(crate) fn unseen_remark(&self, head: Pose) -> Option<Words> {
         let visit = &self.visits[0];
         let is_seen = |remark: &Remark| {
             let to = visit.figures.get(&remark.by).map(|it| it.shown.head.position - head.position);
@@ -62,11 +64,14 @@ impl View {
         overlay.lamp(&lamp);
         // Text would show through a panel.
         if !self.shell.is_showing() {
-            let mut remarks: Vec<_> = self.visits[0].fresh_remarks().map(with_name).collect();
+            if self.preferences.shows_figures {
+                overlay.figures(&self.figures);
+            }
+            let mut remarks: Few<_> = self.visits[0].fresh_remarks().map(with_name).collect();
             // The palette stands where remarks do, so the newest goes to the top.
             let covered = self.shell.covered_share;
             let newest = (covered > 0.0).then(|| remarks.drain(..).next()).flatten();
-            overlay.corner([self.notices.status.word().to_owned()].into_iter().chain(remarks));
+            overlay.corner([self.notices.status.word().into()].into_iter().chain(remarks));
             let text = self.notices.text().or(self.talk.complaint(now)).or(newest.as_deref());
             text.into_iter().for_each(|text| overlay.notice(text, covered));
             if desk.help && !self.shell.has_bar() && !self.shell.palette.is_open {
@@ -76,7 +81,7 @@ impl View {
     }
 
     fn draw_in_headset(&mut self, tracking: &Tracking, dt: f32, now: Duration) {
-        if !std::mem::replace(&mut self.welcomed, true) {
+        if !std::mem::replace(&mut self.welcomed, true) && !self.lessons.is_shown() {
             self.notices.say(WELCOME.into(), now + WELCOME_FOR);
         }
         let space_from_stage = self.body.space_from_stage();
@@ -88,6 +93,9 @@ impl View {
         let mut painter = self.look.painter_on(own, &mut spaces[0].joints, head.position);
         let in_sight = tracking.stage_from_head * Pose::looking(LAMP, LAMP);
         painter.lamp(&lamp, space_from_stage * self.shell.above_menu().unwrap_or(in_sight));
+        if self.preferences.shows_figures {
+            painter.figures(&self.figures, head * Pose::looking(FIGURES, FIGURES));
+        }
         for (index, side) in [Side::Left, Side::Right].into_iter().enumerate() {
             let Some(hand) = &tracking.hands[index] else { continue };
             let (grabber, travel, to_panel) =
@@ -111,7 +119,7 @@ impl View {
         if let Some(badge) = self.shell.wrist.badge {
             let (status, at) = (self.notices.status.word(), space_from_stage * badge.at);
             match badge.progress {
-                Some(progress) => painter.badge(&format!("Menu · {status}"), at, progress),
+                Some(progress) => painter.badge(&words!("Menu · {status}"), at, progress),
                 None => painter.badge(status, at, 0.0),
             }
         }

@@ -14,8 +14,10 @@ use crate::presence::{FarHand, Presence, pack_fingers};
 use crate::tools::Tool;
 use crate::travel::Journey;
 
-/// How often presence is sent while it changes, and while it doesn't.
-const PRESENCE_EVERY: [Duration; 2] = [Duration::from_millis(33), Duration::from_secs(1)];
+/// How often presence is sent while it doesn't change.
+const STILL_EVERY: Duration = Duration::from_secs(1);
+/// Fingers are two thirds of presence. In a crowd they go only with every third.
+const FINGERS_EVERY: u32 = 3;
 const LINED_UP: &str = "Lined up. To move, walk: teleporting and turning are off until you stop being lined up, in the menu.";
 
 impl View {
@@ -155,7 +157,14 @@ impl View {
             let ray = ray.or(self.kit.point(side).filter(|_| pointer.pressed));
             let held = grabber.held();
             let fingers = joints.as_ref().map(pack_fingers);
-            Some(FarHand { pose, gripping: pointer.pressed, fingers, ray, held })
+            Some(FarHand {
+                pose,
+                gripping: pointer.pressed,
+                is_bare: joints.is_some(),
+                fingers,
+                ray,
+                held,
+            })
         });
         let (presence, visit) = (
             Presence {
@@ -169,13 +178,17 @@ impl View {
             &self.visits[0],
         );
         self.presence = Some(presence);
-        let due = self
-            .presented
-            .is_none_or(|(last, at)| now >= at + PRESENCE_EVERY[usize::from(last == presence)]);
+        let people = visit.company.people.len();
+        let (last, at, count) = self.presented.unwrap_or((presence, Duration::MAX, 0));
+        let wait = if last == presence { STILL_EVERY } else { Presence::interval(people) };
         // A newcomer shouldn't have to wait for someone who is standing still.
-        if due || visit.company_changed {
-            visit.present(&presence);
-            self.presented = Some((presence, now));
+        let is_for_newcomer = people > std::mem::replace(&mut self.people_seen, people);
+        if self.presented.is_none() || now >= at + wait || is_for_newcomer {
+            let is_whole =
+                !Presence::is_crowd(people) || count % FINGERS_EVERY == 0 || wait == STILL_EVERY;
+            let sent = if is_whole { presence } else { presence.without_fingers() };
+            visit.present(&sent);
+            self.presented = Some((sent.after(&last), now, count.wrapping_add(1)));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The worlds that a view is given: the one that the person is in, and those that they look into.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use tulgey_teatime::{Invite, IslandId};
 use tulgey_world::PersonId;
@@ -47,8 +48,8 @@ impl View {
 
     /// The other worlds that are near and looked at, with the most wanted first. Answer each with
     /// [`look_into`](Self::look_into) or [`report`](Self::report).
-    pub fn wanted_worlds(&self) -> impl Iterator<Item = &Invite> {
-        self.portals.wanted.iter().map(|it| &**it)
+    pub fn wanted_worlds(&self) -> impl Iterator<Item = &Arc<Invite>> {
+        self.portals.wanted.iter()
     }
 
     /// Shows a world through the portals that lead there. It takes the place of any other replica

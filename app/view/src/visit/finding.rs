@@ -7,10 +7,12 @@ use tulgey_world::{Kind, Object, ObjectId, Sense, Setting};
 use super::Visit;
 use crate::gallery::Gallery;
 use crate::pick::Solid;
-use crate::thing::{Part, Shown};
+use crate::thing::{Part, Shown, is_near_ray};
 
 /// A person walks among the fixed solids within this distance, up to so many of them.
 const UNDERFOOT: (f32, usize) = (12.0, 256);
+/// Those that have settled are found again after a step of this.
+const FOUND_AGAIN_M: f32 = 0.5;
 
 /// Where a ray meets a surface.
 #[derive(Clone, Copy, Debug)]
@@ -50,13 +52,28 @@ impl Visit {
     /// What is in the person's space.
     pub(crate) fn here(&self) -> impl Iterator<Item = (ObjectId, &Shown)> {
         let space = self.space();
-        self.things.iter().filter(move |(_, it)| it.space == space).map(|(id, it)| (*id, it))
+        self.things.all().filter(move |(_, it)| it.space == space)
     }
 
-    /// The same, with what has been lent there.
+    /// The same, without the plain shapes that have settled.
+    pub(crate) fn lively(&self) -> impl Iterator<Item = (ObjectId, &Shown)> {
+        self.things.lively(self.space())
+    }
+
+    /// Those there that a ray comes near enough to for it to be worth casting at their parts.
+    pub(crate) fn near_ray(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+    ) -> impl Iterator<Item = (ObjectId, &Shown)> {
+        self.things
+            .around(self.space(), move |at, radius| is_near_ray((at, radius), origin, direction))
+    }
+
+    /// The lively ones, with what has been lent there.
     pub(crate) fn seen(&self) -> impl Iterator<Item = (ObjectId, &Shown)> {
         let space = self.space();
-        self.here().chain(
+        self.lively().chain(
             self.lent.iter().filter(move |(_, it)| it.space == space).map(|(id, it)| (*id, it)),
         )
     }
@@ -120,30 +137,14 @@ impl Visit {
         direction: Vec3,
         limit: f32,
     ) -> Option<(ObjectId, f32)> {
-        self.nearest(limit, |shown| {
-            let solids = shown.is_near_ray(origin, direction).then(|| shown.solids(shown.pose))?;
-            solids.filter_map(|solid| solid.cast(origin, direction)).reduce(f32::min)
-        })
+        nearest(self.near_ray(origin, direction), limit, |solid| solid.cast(origin, direction))
     }
 
     /// The thing nearest to a point, within `limit`.
     pub(crate) fn touch(&self, point: Vec3, limit: f32) -> Option<ObjectId> {
-        let found = self.nearest(limit, |shown| {
-            let near = shown.pose.position.distance(point) <= shown.thing.radius + limit;
-            near.then(|| {
-                shown.solids(shown.pose).map(|solid| solid.distance(point)).reduce(f32::min)
-            })?
-        });
-        found.map(|(id, _)| id)
-    }
-
-    fn nearest(
-        &self,
-        limit: f32,
-        measure: impl Fn(&Shown) -> Option<f32>,
-    ) -> Option<(ObjectId, f32)> {
-        let found = self.here().filter_map(|(id, shown)| Some((id, measure(shown)?)));
-        found.filter(|(_, distance)| *distance <= limit).min_by(|a, b| a.1.total_cmp(&b.1))
+        let near =
+            self.things.around(self.space(), |at, radius| at.distance(point) <= radius + limit);
+        nearest(near, limit, |solid| Some(solid.distance(point))).map(|(id, _)| id)
     }
 
     /// The first surface on a ray, with models as their own triangles. It passes through strokes,
@@ -162,9 +163,7 @@ impl Visit {
             distance,
             part,
         };
-        let near = self
-            .here()
-            .filter(|(id, it)| it.is_near_ray(origin, direction) && !ignored.contains(id));
+        let near = self.near_ray(origin, direction).filter(|(id, _)| !ignored.contains(id));
         let parts =
             near.flat_map(|(_, shown)| shown.thing.parts.iter().map(|part| (part, shown.pose)));
         let solids =
@@ -196,30 +195,59 @@ impl Visit {
         scenery.or(thing)
     }
 
-    /// What has been built near a point, and is neither in anyone's hand nor loose, unless it carries.
-    pub(crate) fn built_near(&self, point: Vec3) -> Vec<Solid> {
-        let mut near = Vec::new();
-        for (id, shown) in
-            self.here().filter(|(_, it)| !it.thing.loose || it.thing.root().traits().carries)
-        {
-            if shown.pose.position.distance(point) - shown.thing.radius < UNDERFOOT.0
-                && !self.company.grips.contains_key(&id)
-            {
-                let parts = shown
-                    .thing
-                    .parts
-                    .iter()
-                    .filter(|it| it.exhibit.is_none() && it.object.is_solid());
-                let far = |part: &Part| {
-                    part.middle(shown.pose).position.distance(point)
-                        - part.object.size.length() / 2.0
-                };
-                near.extend(parts.map(|part| (far(part), part, shown.pose)));
+    /// Finds what has been built near a point, and is neither in anyone's hand nor loose, unless it carries.
+    pub(crate) fn find_built(&mut self, point: Vec3) {
+        let (space, near) = (self.space(), &mut self.near);
+        let Some(ground) = self.grounds.get_mut(&space) else { return };
+        let is_near = |at: Vec3, radius| at.distance(point) - radius < UNDERFOOT.0;
+        let lively = self.things.lively(space).filter(|(id, it)| {
+            is_near(it.pose.position, it.thing.radius) && !self.company.grips.contains_key(id)
+        });
+        nearest_solids(lively, point, near, &mut ground.built);
+        if let Some((from, solids)) = self.things.field(space).map(|it| &it.underfoot) {
+            if from.get().is_none_or(|from| from.distance(point) > FOUND_AGAIN_M) {
+                from.set(Some(point));
+                nearest_solids(
+                    self.things.settled_around(space, is_near),
+                    point,
+                    near,
+                    &mut solids.borrow_mut(),
+                );
             }
+            ground.built.extend_from_slice(&solids.borrow());
         }
-        if near.len() > UNDERFOOT.1 {
-            near.select_nth_unstable_by(UNDERFOOT.1, |a, b| a.0.total_cmp(&b.0));
-        }
-        near.into_iter().take(UNDERFOOT.1).filter_map(|(_, part, pose)| part.solid(pose)).collect()
     }
+}
+
+fn nearest<'a>(
+    things: impl Iterator<Item = (ObjectId, &'a Shown)>,
+    limit: f32,
+    measure: impl Fn(Solid) -> Option<f32>,
+) -> Option<(ObjectId, f32)> {
+    let found = things.filter_map(|(id, it)| {
+        Some((id, it.solids(it.pose).filter_map(&measure).reduce(f32::min)?))
+    });
+    found.filter(|(_, distance)| *distance <= limit).min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+/// `near` is only memory to work in.
+fn nearest_solids<'a>(
+    things: impl Iterator<Item = (ObjectId, &'a Shown)>,
+    point: Vec3,
+    near: &mut Vec<(f32, Solid)>,
+    found: &mut Vec<Solid>,
+) {
+    for (_, shown) in things.filter(|(_, it)| !it.thing.loose || it.thing.root().traits().carries) {
+        let parts =
+            shown.thing.parts.iter().filter(|it| it.exhibit.is_none() && it.object.is_solid());
+        let far = |part: &Part| {
+            part.middle(shown.pose).position.distance(point) - part.object.size.length() / 2.0
+        };
+        near.extend(parts.filter_map(|part| Some((far(part), part.solid(shown.pose)?))));
+    }
+    if near.len() > UNDERFOOT.1 {
+        near.select_nth_unstable_by(UNDERFOOT.1, |a, b| a.0.total_cmp(&b.0));
+    }
+    found.clear();
+    found.extend(near.drain(..).take(UNDERFOOT.1).map(|(_, solid)| solid));
 }

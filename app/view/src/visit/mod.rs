@@ -1,8 +1,10 @@
 //! The frame thread's picture of one world, and its way of sending there.
 
+mod field;
 mod finding;
 mod foresight;
 mod spaces;
+mod things;
 
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
@@ -11,6 +13,7 @@ use std::time::Duration;
 
 use glam::Vec3;
 use tulgey_scene::Pose;
+use tulgey_teatime::protocol::MAX_PRESENCE_BYTES;
 use tulgey_teatime::{Invite, PublicKey, Role, Sender, Standing, Ticket};
 use tulgey_world::{
     EARTH, Impact, Message, Object, ObjectId, Pace, Person, PersonId, Remark, SpaceId, Summons,
@@ -19,6 +22,7 @@ use tulgey_world::{
 use crate::ground::Ground;
 use crate::motion::{Blend, Clock, approach, seconds};
 use crate::news::{Company, Mailbox, News};
+use crate::pick::Solid;
 use crate::preferences::Mark;
 use crate::presence::Presence;
 use crate::shelves::Shelves;
@@ -27,9 +31,10 @@ use crate::thing::{Shown, Thing};
 pub(crate) use finding::Aim;
 use foresight::Foresight;
 pub(crate) use foresight::Gesture;
+use things::Things;
 
-/// Presence comes about 25 times a second, and is smoothed over about that long.
-const SMOOTHING_S: f32 = 0.045;
+/// Presence is smoothed over this many of its intervals.
+const SMOOTHING: f32 = 1.35;
 /// An avatar that has not been heard from for this long is hidden.
 const FADED_S: f32 = 5.0;
 /// Someone is shown as speaking for this long after a packet of their voice.
@@ -43,7 +48,7 @@ const STALE_IMPACT_S: f64 = 1.0;
 pub trait Post {
     /// Gives the message's ticket, or a sentence that says why it can't be sent.
     fn send(&self, message: &Message) -> Result<Ticket, String>;
-    fn present(&self, bytes: Vec<u8>);
+    fn present(&self, bytes: &[u8]);
     /// The one that this device came by.
     fn invite(&self) -> Invite;
 }
@@ -79,7 +84,7 @@ pub(crate) struct Visit {
     pub(crate) clock: Clock,
     pub(crate) grounds: HashMap<SpaceId, Ground>,
     /// These two show this person's own edits before the world has them.
-    pub(crate) things: HashMap<ObjectId, Shown>,
+    pub(crate) things: Things,
     pub(crate) marks: HashMap<ObjectId, Object>,
     /// The parts that are portals or mirrors.
     pub(crate) openings: BTreeSet<ObjectId>,
@@ -88,6 +93,8 @@ pub(crate) struct Visit {
     /// The root of each part that is not one itself, and its place among that root's parts.
     homes: HashMap<ObjectId, (ObjectId, usize)>,
     foresight: Foresight,
+    /// Memory for finding what is underfoot.
+    near: Vec<(f32, Solid)>,
     pub(crate) shelves: Shelves,
     pub(crate) company: Company,
     pub(crate) figures: HashMap<PersonId, Figure>,
@@ -120,6 +127,7 @@ impl Visit {
             stand: spaces::Stand::default(),
             openings: BTreeSet::new(),
             lent: Vec::new(),
+            near: Vec::new(),
             crossed: Vec::new(),
             summons: None,
             blocked: BTreeSet::new(),
@@ -162,7 +170,7 @@ impl Visit {
 
     /// Shows a thing in place of what has this id, and gives that.
     fn put_thing(&mut self, id: ObjectId, thing: Option<Thing>) -> Option<Thing> {
-        let old = self.things.remove(&id);
+        let old = self.things.remove(id);
         for part in old.iter().flat_map(|old| &old.thing.parts[1..]) {
             if self.homes.get(&part.id).is_some_and(|(root, _)| *root == id) {
                 self.homes.remove(&part.id);
@@ -272,7 +280,7 @@ impl Visit {
     }
 
     pub(crate) fn present(&self, presence: &Presence) {
-        self.post.present(presence.encode());
+        self.post.present(presence.write(&mut [0; MAX_PRESENCE_BYTES]));
     }
 
     /// Takes in what the replica has done since the last frame, `dt` ago.
@@ -283,7 +291,7 @@ impl Visit {
         self.crossed.extend(self.news.crossed.drain());
         let was_foreseeing = self.look_back();
         if std::mem::take(&mut self.news.is_afresh) {
-            self.things.retain(|id, _| self.news.things.contains_key(id));
+            self.things.retain(|id| self.news.things.contains_key(&id));
             (self.marks, self.homes) = Default::default();
         }
         let (mut things, mut marks) =
@@ -304,7 +312,7 @@ impl Visit {
         news.shelves.take().into_iter().for_each(|shelves| self.shelves = shelves);
 
         for (id, (track, rates)) in news.moves.drain() {
-            self.things.entry(id).and_modify(|shown| shown.thing.follow(&track, rates));
+            self.things.stir(id).into_iter().for_each(|shown| shown.thing.follow(&track, rates));
         }
         self.clock.tick(dt, news.time.take());
         self.executed = self.executed.max(news.executed);
@@ -332,7 +340,8 @@ impl Visit {
             let figure =
                 self.figures.entry(id).or_insert_with(|| Figure::new(number, sender, latest));
             if number > figure.number {
-                (figure.number, figure.latest, figure.silent_s) = (number, latest, 0.0);
+                (figure.number, figure.latest, figure.silent_s) =
+                    (number, latest.after(&figure.latest), 0.0);
             }
         }
         for id in news.speaking.drain() {
@@ -341,9 +350,10 @@ impl Visit {
                 (figure.speaking_for_s, figure.silent_s) = (SPEAKING_S, 0.0);
             }
         }
+        let smoothing_s = Presence::interval(self.company.people.len()).as_secs_f32() * SMOOTHING;
         self.figures
             .values_mut()
-            .for_each(|it| it.shown.ease(&it.latest, approach(dt, SMOOTHING_S)));
+            .for_each(|it| it.shown.ease(&it.latest, approach(dt, smoothing_s)));
         if was_foreseeing {
             self.look_ahead();
         }
@@ -358,30 +368,33 @@ impl Visit {
         dt: f32,
         in_my_hands: impl Fn(ObjectId) -> Option<(SpaceId, Pose, Duration)>,
     ) {
-        for (id, shown) in &mut self.things {
+        self.company.grips.keys().for_each(|id| _ = self.things.stir(*id));
+        self.things.place(dt, |id, shown| {
             let in_theirs = || {
-                let grip = self.company.grips.get(id)?;
+                let grip = self.company.grips.get(&id)?;
                 let mut hands = self.figures.get(&grip.by)?.shown.hands.into_iter().flatten();
                 hands
-                    .find_map(|hand| hand.held.filter(|held| held.id == *id))
+                    .find_map(|hand| hand.held.filter(|held| held.id == id))
                     .map(|held| (held.space, held.pose, Duration::ZERO))
             };
             let world = shown.thing.track.at(self.clock.shown_s());
-            if let Some((space, pose, behind)) = in_my_hands(*id).or_else(in_theirs) {
+            if let Some((space, pose, behind)) = in_my_hands(id).or_else(in_theirs) {
                 let blend = (space == shown.thing.space).then(|| Blend::new(pose, world, behind));
                 (shown.space, shown.pose, shown.blend) = (space, pose, blend);
-                continue;
+                return true;
             }
             shown.space = shown.thing.space;
             shown.blend = shown.blend.and_then(|blend| blend.fade(dt));
             shown.pose = shown.blend.map_or(world, |blend| blend.apply(world));
-        }
+            shown.blend.is_some()
+        });
     }
 
     /// Shows every thing exactly where the world has it now.
     pub(crate) fn place_things_exactly(&mut self) {
-        self.things
-            .values_mut()
-            .for_each(|it| (it.space, it.pose) = (it.thing.space, it.thing.track.newest()));
+        self.things.place(0.0, |_, it| {
+            (it.space, it.pose) = (it.thing.space, it.thing.track.newest());
+            false
+        });
     }
 }

@@ -1,8 +1,9 @@
-//! The GPU's copies of meshes, textures and finishes.
+//! The GPU's copies of meshes, clusters, textures and finishes.
 //!
 //! What a frame draws is uploaded at once. What is only coming is uploaded a ration a frame, so
 //! that no import holds up a frame.
 
+mod cluster;
 mod finish;
 mod mesh;
 mod texture;
@@ -13,7 +14,7 @@ use std::rc::Rc;
 
 use ash::vk::{self, BufferUsageFlags};
 use gpu_allocator::MemoryLocation;
-use tulgey_scene::{AssetId, Finish, Mesh, Model, Texels, Texture};
+use tulgey_scene::{AssetId, Batch, Finish, Mesh, Model, Texels, Texture};
 
 use crate::device::Device;
 use crate::error::Result;
@@ -21,6 +22,7 @@ use crate::frame::Frame;
 use crate::layouts::Layouts;
 use crate::memory::{Buffer, finish_copies};
 use crate::plan::Request;
+use cluster::GpuCluster;
 use finish::GpuFinish;
 pub(crate) use mesh::GpuMesh;
 use texture::GpuTexture;
@@ -59,6 +61,7 @@ impl Upload<'_> {
 
 pub(crate) struct Assets {
     meshes: HashMap<AssetId, GpuMesh>,
+    clusters: HashMap<AssetId, GpuCluster>,
     textures: HashMap<AssetId, GpuTexture>,
     finishes: HashMap<AssetId, GpuFinish>,
     /// Stands in where a model has no texture.
@@ -68,9 +71,9 @@ pub(crate) struct Assets {
 
 impl Assets {
     pub(crate) fn new(device: &Rc<Device>) -> Self {
-        let (meshes, textures, finishes) = Default::default();
+        let (meshes, clusters, textures, finishes) = Default::default();
         let white = Texture::new([1, 1], Texels::Alpha, vec![255]);
-        Self { meshes, textures, finishes, white, device: Rc::clone(device) }
+        Self { meshes, clusters, textures, finishes, white, device: Rc::clone(device) }
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -79,6 +82,10 @@ impl Assets {
 
     pub(crate) fn mesh(&self, id: AssetId) -> &GpuMesh {
         &self.meshes[&id]
+    }
+
+    pub(crate) fn cluster(&self, id: AssetId) -> vk::Buffer {
+        *self.clusters[&id].buffer.raw
     }
 
     pub(crate) fn texture_set(&self, id: Option<AssetId>) -> vk::DescriptorSet {
@@ -97,6 +104,7 @@ impl Assets {
         layouts: &Layouts,
     ) -> Result<()> {
         self.meshes.extract_if(|_, mesh| mesh.source.is_dropped()).for_each(|m| frame.retire(m));
+        self.clusters.extract_if(|_, c| c.source.is_dropped()).for_each(|c| frame.retire(c));
         self.finishes.extract_if(|_, f| f.source.is_dropped()).for_each(|f| frame.retire(f));
         self.textures.extract_if(|_, t| t.source.is_dropped()).for_each(|t| frame.retire(t));
 
@@ -105,11 +113,11 @@ impl Assets {
             &mut Upload { device, frame, layouts, ration: usize::MAX, has_copied_meshes: false };
         self.add_texture(&self.white.clone(), upload)?;
         for batch in request.scene.overlay.iter().chain(request.scene.own.iter()) {
-            self.add_model(&batch.model, upload)?;
+            self.add_batch(batch, upload)?;
         }
         for (_, pass, space) in request.passes() {
             for batch in space.batches.iter().chain(space.reflected.iter()) {
-                self.add_model(&batch.model, upload)?;
+                self.add_batch(batch, upload)?;
             }
             if let Some(stencil) = &pass.stencil {
                 self.add_mesh(&stencil.opening, upload)?;
@@ -135,6 +143,16 @@ impl Assets {
     pub(crate) fn forget(&mut self, frame: &mut Frame) {
         use std::mem::take;
         frame.retire((take(&mut self.finishes), take(&mut self.meshes), take(&mut self.textures)));
+        frame.retire(take(&mut self.clusters));
+    }
+
+    fn add_batch(&mut self, batch: &Batch, upload: &mut Upload<'_>) -> Result<()> {
+        for cluster in &batch.clusters {
+            if let Entry::Vacant(slot) = self.clusters.entry(cluster.id()) {
+                slot.insert(GpuCluster::new(cluster, &batch.model, upload)?);
+            }
+        }
+        self.add_model(&batch.model, upload)
     }
 
     fn add_model(&mut self, model: &Model, upload: &mut Upload<'_>) -> Result<()> {

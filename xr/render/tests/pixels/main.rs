@@ -7,8 +7,8 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use tulgey_render::{Error, Picture, Renderer, Stats};
 use tulgey_scene::{
-    Color, Eye, Fov, Instance, Lamp, Material, Mesh, Model, Pass, Pose, Scene, Shadow, Stencil,
-    Texels, Texture,
+    Cluster, Color, Eye, Fov, Instance, Lamp, Material, Mesh, Model, Pass, Pose, Scene, Shadow,
+    Stencil, Texels, Texture,
 };
 
 const SIDE: u32 = 64;
@@ -313,4 +313,21 @@ fn a_lamp_makes_a_pool_that_is_smaller_than_a_facet() {
     let picture = shoot(&mut renderer(), &scene);
     assert_near(centroid(&picture, 0, 0), [48.0, 32.0]);
     assert_eq!(pixel(&picture, 4, 32), [pixel(&picture, 48, 32)[1]; 3]);
+}
+
+#[test]
+fn a_cluster_is_one_draw_that_is_culled_whole_and_gives_way_to_an_instance_in_its_place() {
+    let (mut renderer, mut scene, model) = (renderer(), empty_scene(), square(Material::Lit));
+    let batches = &mut scene.space_mut(0).batches;
+    for z in [-1.0, 1.0] {
+        let instances = [-0.5, 0.5].map(|x| Instance::new(place([x, 0.0, z], 0.5), RED));
+        let bounds = [Vec3::new(-1.0, -1.0, z), Vec3::new(1.0, 1.0, z)];
+        batches.add_cluster(&model, &Cluster::new(instances.into(), bounds));
+    }
+    batches.add(&model, Instance::new(place([0.5, 0.0, -1.0], 0.5), GREEN));
+    let picture = shoot(&mut renderer, &scene);
+    assert_eq!([16, 48].map(|x| pixel(&picture, x, 32)), [[255, 0, 0], [0, 255, 0]]);
+    assert_eq!(picture.stats, Stats { draws: 3, triangles: 7 });
+    assert!(renderer.take_gpu_time().is_some_and(|time| !time.is_zero()));
+    assert_eq!(renderer.take_gpu_time(), None);
 }

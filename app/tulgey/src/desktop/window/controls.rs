@@ -188,7 +188,8 @@ impl Controls {
 
     pub(super) fn frame(&mut self, window: &Window, now: Duration) -> Desk {
         use KeyCode::*;
-        let typed = self.typing.take_egui_input(window);
+        let typed = self.typing.egui_input_mut();
+        let (events, modifiers) = (std::mem::take(&mut typed.events), typed.modifiers);
         let dt = now
             .saturating_sub(std::mem::replace(&mut self.last_frame, now))
             .as_secs_f32()
@@ -211,11 +212,12 @@ impl Controls {
             twist: axis(KeyE, KeyQ) * turn,
             wheel: std::mem::take(&mut self.wheel),
             help: !self.help_hidden,
+            figures: self.tapped.contains(&F3),
             mute: self.tapped.contains(&KeyM),
             talk: held(KeyV),
             steering: self.looking == Looking::Steering,
-            events: typed.events,
-            modifiers: typed.modifiers,
+            events,
+            modifiers,
             keys: std::mem::take(&mut self.keys.operations),
         };
         self.pressed = pressed;

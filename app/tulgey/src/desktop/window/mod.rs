@@ -19,12 +19,15 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use super::stop::Stop;
+use crate::frames::Drawn;
 use crate::stay::Stay;
 use controls::Controls;
 pub(super) use mirror::Mirror;
 
 /// The pause between frames while there is nothing to draw on.
 const HIDDEN_FRAME: Duration = Duration::from_millis(30);
+/// A GPU's time for a window may include a wait for the monitor, so this is two frames of one.
+const BUDGET: Duration = Duration::from_millis(33);
 
 #[derive(Debug)]
 pub(crate) struct NoDisplay;
@@ -98,6 +101,7 @@ impl App<'_> {
 
     fn frame(&mut self) -> Result<()> {
         let Some(open) = &mut self.open else { return Ok(()) };
+        self.stay.stopwatch.start();
         let now = self.stay.now();
         let desk = open.controls.frame(&open.window, now);
         if !self.dropped.is_empty() {
@@ -114,26 +118,19 @@ impl App<'_> {
         let output = self.stay.frame(now, Input::Desk(&desk));
         open.controls.obey(&open.window, std::mem::take(&mut output.window));
         let Some(eye) = &output.eye else { return Ok(()) };
-        if self.renderer.draw_window(&mut open.target, desk.size, &output.scene, eye)?.is_none() {
-            std::thread::sleep(HIDDEN_FRAME);
+        match self.renderer.draw_window(&mut open.target, desk.size, &output.scene, eye)? {
+            Some(stats) => {
+                _ = self.stay.drawn(Drawn {
+                    stats,
+                    gpu: self.renderer.take_gpu_time(),
+                    budget: BUDGET,
+                })
+            }
+            None => std::thread::sleep(HIDDEN_FRAME),
         }
         open.controls.follow(&self.stay.view);
         self.stay.take_photo(&mut self.renderer);
         Ok(())
-    }
-
-    /// `RUST_LOG=frames=trace` logs the processor time that each frame takes on this thread.
-    fn timed_frame(&mut self) -> Result<()> {
-        #[cfg(target_os = "linux")]
-        if log::log_enabled!(target: "frames", log::Level::Trace) {
-            let now = || rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
-            let (before, drawn) = (now(), self.frame());
-            let spent = Duration::try_from(now() - before).unwrap_or_default().as_micros();
-            let state = if self.stay.view.is_waiting() { ", waiting for a file" } else { "" };
-            log::trace!(target: "frames", "Frame: {spent} us{state}");
-            return drawn;
-        }
-        self.frame()
     }
 
     fn fail_on(&mut self, result: Result<()>, events: &ActiveEventLoop) {
@@ -175,7 +172,7 @@ impl ApplicationHandler for App<'_> {
         } else if !events.exiting() {
             // A loop that has served a mirror window is not resumed again.
             self.resumed(events);
-            let drawn = self.timed_frame();
+            let drawn = self.frame();
             self.fail_on(drawn, events);
         }
     }

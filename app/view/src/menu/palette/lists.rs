@@ -45,7 +45,7 @@ pub(super) fn comments(ui: &mut Ui, form: &mut Form<'_>, page: &mut Page) {
         (
             id,
             [
-                on_one_line(&comment.content().text),
+                on_one_line(&comment.content().text).to_string(),
                 format!("{}, {}", credit.author, when(credit.date_ms, form.lobby.now_ms)),
             ],
         )
@@ -134,7 +134,7 @@ pub(super) fn bin(ui: &mut Ui, form: &mut Form<'_>, page: &mut Page) {
             (
                 it.tag,
                 [
-                    on_one_line(&it.title),
+                    on_one_line(&it.title).to_string(),
                     format!(
                         "By {}, {} from you",
                         it.by,
