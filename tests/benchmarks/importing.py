@@ -7,15 +7,12 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
-from .programs import BINARIES, ROOT, Json, Process, Row, ask, new_world, running
+from .programs import BINARIES, Json, Row, agent, ask, in_rig, memory_mb, new_world, print_rows, running, wait_for
 
-RIG = ROOT / "tests/rig/xr-rig"
 ROUNDS = 3
 PING_EVERY_S = 0.005
 QUIET_S = 8
@@ -28,25 +25,12 @@ def building(folder: Path, megabytes: int) -> tuple[Path, Json]:
     return path, json.loads(subprocess.check_output([BINARIES / "examples/building", path, str(megabytes)]))
 
 
-@contextmanager
-def agent(invite: str, data: Path) -> Iterator[Process]:
-    with running(BINARIES / "tulgey", "agent", invite, "--data", data) as process:
-        ask(process, [{"do": "sync"}])
-        yield process
-
-
-def peak_mb(process: Process) -> float:
-    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-    assert found
-    return int(found[1]) / 1000
-
-
 def cost(folder: Path, file: Path) -> tuple[float, float]:
     """The seconds until it is saved, and the growth of the importer's peak memory in MB."""
     with new_world(folder, "empty") as invite, agent(invite, folder / "importer") as importer:
-        before, start = peak_mb(importer), time.perf_counter()
+        before, start = memory_mb(importer, "VmHWM"), time.perf_counter()
         ask(importer, [{"do": "import", "path": str(file)}, {"do": "sync"}])
-        return time.perf_counter() - start, peak_mb(importer) - before
+        return time.perf_counter() - start, memory_mb(importer, "VmHWM") - before
 
 
 def views(folder: Path, file: Path, places: Json) -> dict[str, list[Json]]:
@@ -137,12 +121,6 @@ def frames(folder: Path, file: Path) -> tuple[float, float]:
     def lines() -> list[str]:
         return log.read_text().splitlines()
 
-    def wait_for(condition: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + 300
-        while not condition():
-            assert time.monotonic() < deadline, "\n".join(lines()[-5:])
-            time.sleep(0.25)
-
     def worst_ms(part: list[str]) -> float:
         return max(int(found[1]) for line in part if (found := re.search(r"Frame: (\d+) us", line))) / 1000
 
@@ -163,14 +141,9 @@ def arriving(folder: Path) -> list[Row]:
     file, _ = building(folder, 100)
     rounds = [latency(folder / f"latency-{n}", file) for n in range(ROUNDS)]
     rows = [against_quiet("Message latency at p99 while a 100 MB model arrives", rounds)]
-    if problem := subprocess.run([RIG, "check"], capture_output=True, text=True).stderr:
-        print(f"The frame's time is left out. {problem}", file=sys.stderr)
-        return rows
-    subprocess.run([RIG, "setup"], stdout=sys.stderr, check=True)
-    inside = [RIG, "run", "--", sys.executable, "-B", "-m", __name__, folder, file]
-    return [*rows, Row(**json.loads(subprocess.check_output(inside, cwd=ROOT / "tests")))]
+    return rows + in_rig(__name__, folder, file)
 
 
 if __name__ == "__main__":
     measured = [frames(Path(sys.argv[1]) / f"frames-{n}", Path(sys.argv[2])) for n in range(ROUNDS)]
-    print(json.dumps(asdict(against_quiet("The frame thread's worst CPU time while it arrives", measured))))
+    print_rows([against_quiet("The frame thread's worst CPU time while it arrives", measured)])
