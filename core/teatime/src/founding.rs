@@ -27,7 +27,7 @@ pub(crate) fn standing_invite_after(
 }
 
 pub(crate) fn charter(founder: &KeyPair, entropy: &mut Entropy) -> Roster {
-    let (salt, key) = (entropy.bytes(), WorldKey(entropy.bytes()));
+    let (salt, key) = (entropy.bytes(), WorldKey::new(entropy.bytes()));
     let wrapped = key.wrap(&founder.public(), entropy).expect(OWN_KEY);
     let island = IslandId::of(&founder.public(), &salt);
     let terms = Terms::Found { salt, commitment: key.commitment(), wrapped };

@@ -48,11 +48,23 @@ pub(crate) enum Purpose {
 }
 
 #[derive(Clone)]
-pub(crate) struct WorldKey(pub(crate) [u8; 32]);
+pub(crate) struct WorldKey {
+    secret: [u8; 32],
+    /// The subkeys of the first purposes, which are needed many times a second.
+    ready: [[u8; 32]; 2],
+}
+
+fn derive(secret: &[u8; 32], purpose: Purpose) -> [u8; 32] {
+    blake3::keyed_hash(secret, &[purpose as u8]).into()
+}
 
 impl WorldKey {
+    pub(crate) fn new(secret: [u8; 32]) -> Self {
+        Self { secret, ready: [Purpose::Message, Purpose::Presence].map(|it| derive(&secret, it)) }
+    }
+
     pub(super) fn subkey(&self, purpose: Purpose) -> [u8; 32] {
-        blake3::keyed_hash(&self.0, &[purpose as u8]).into()
+        self.ready.get(purpose as usize).copied().unwrap_or_else(|| derive(&self.secret, purpose))
     }
 
     /// Published with the key, so that nobody can be handed a different one.
@@ -61,7 +73,7 @@ impl WorldKey {
     }
 
     pub(crate) fn wrap(&self, to: &PublicKey, entropy: &mut Entropy) -> Option<Wrapped> {
-        to.wrap(&self.0, entropy)
+        to.wrap(&self.secret, entropy)
     }
 
     pub(super) fn seal(&self, purpose: Purpose, nonce: [u8; 24], aad: &[u8], msg: &[u8]) -> Bytes {
@@ -91,7 +103,7 @@ pub struct Keyring {
 impl Keyring {
     /// Unwraps the newest key for `holder`, and through it each one before.
     pub fn unlock(roster: &Roster, holder: &KeyPair) -> Option<Self> {
-        let mut key = WorldKey(holder.unwrap(roster.wrapped_for(&holder.public())?)?);
+        let mut key = WorldKey::new(holder.unwrap(roster.wrapped_for(&holder.public())?)?);
         let mut keys = Vec::new();
         for link in roster.key_chain().iter().rev() {
             if key.commitment() != link.commitment {
@@ -100,7 +112,7 @@ impl Keyring {
             keys.push(key.clone());
             if let Some(sealed) = &link.previous {
                 let previous = key.open(Purpose::PreviousKey, [0; 24], &[], sealed)?;
-                key = WorldKey(previous.try_into().ok()?);
+                key = WorldKey::new(previous.try_into().ok()?);
             }
         }
         keys.reverse();
@@ -121,14 +133,14 @@ impl Keyring {
     /// Terms that remove `gone` and hand a new key to every other device and invite.
     pub fn removal(&self, roster: &Roster, gone: &[PublicKey], entropy: &mut Entropy) -> Terms {
         let (number, old) = self.newest();
-        let new = WorldKey(entropy.bytes());
+        let new = WorldKey::new(entropy.bytes());
         let going = std::collections::BTreeSet::from_iter(gone);
         let remaining = roster.holders.keys().filter(|holder| !going.contains(holder));
         Terms::Remove {
             gone: gone.to_vec(),
             key: KeyNumber(number.0 + 1),
             commitment: new.commitment(),
-            previous: new.seal(Purpose::PreviousKey, [0; 24], &[], &old.0),
+            previous: new.seal(Purpose::PreviousKey, [0; 24], &[], &old.secret),
             wrapped: remaining.filter_map(|holder| new.wrap(holder, entropy)).collect(),
         }
     }
