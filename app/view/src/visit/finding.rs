@@ -137,14 +137,36 @@ impl Visit {
         direction: Vec3,
         limit: f32,
     ) -> Option<(ObjectId, f32)> {
-        nearest(self.near_ray(origin, direction), limit, |solid| solid.cast(origin, direction))
+        let is_near = |at, radius| is_near_ray((at, radius), origin, direction);
+        self.nearest(is_near, limit, |solid| solid.cast(origin, direction))
     }
 
     /// The thing nearest to a point, within `limit`.
     pub(crate) fn touch(&self, point: Vec3, limit: f32) -> Option<ObjectId> {
-        let near =
-            self.things.around(self.space(), |at, radius| at.distance(point) <= radius + limit);
-        nearest(near, limit, |solid| Some(solid.distance(point))).map(|(id, _)| id)
+        let is_near = |at: Vec3, radius| at.distance(point) <= radius + limit;
+        self.nearest(is_near, limit, |solid| Some(solid.distance(point))).map(|(id, _)| id)
+    }
+
+    /// `is_near` says whether what is inside a sphere is worth measuring.
+    fn nearest(
+        &self,
+        is_near: impl Fn(Vec3, f32) -> bool + Copy,
+        limit: f32,
+        measure: impl Fn(Solid) -> Option<f32>,
+    ) -> Option<(ObjectId, f32)> {
+        let found = self.things.around(self.space(), is_near).filter_map(|(id, it)| {
+            // A stroke is slow to measure, and may lie far from its origin.
+            let parts = it.thing.parts.iter().filter(|part| {
+                part.object.traits().line.as_ref().is_none_or(|line| {
+                    is_near(
+                        part.middle(it.pose).position,
+                        (part.object.size.length() + line.width) / 2.0,
+                    )
+                })
+            });
+            Some((id, parts.filter_map(|part| measure(part.solid(it.pose)?)).reduce(f32::min)?))
+        });
+        found.filter(|(_, distance)| *distance <= limit).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     /// The first surface on a ray, with models as their own triangles. It passes through strokes,
@@ -217,17 +239,6 @@ impl Visit {
             ground.built.extend_from_slice(&solids.borrow());
         }
     }
-}
-
-fn nearest<'a>(
-    things: impl Iterator<Item = (ObjectId, &'a Shown)>,
-    limit: f32,
-    measure: impl Fn(Solid) -> Option<f32>,
-) -> Option<(ObjectId, f32)> {
-    let found = things.filter_map(|(id, it)| {
-        Some((id, it.solids(it.pose).filter_map(&measure).reduce(f32::min)?))
-    });
-    found.filter(|(_, distance)| *distance <= limit).min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// `near` is only memory to work in.
