@@ -1,5 +1,7 @@
 //! The signpost that teaches the first five minutes on a person's own island. Only they see it.
 
+use std::ops::Range;
+
 use glam::{Quat, Vec3};
 use tulgey_scene::Pose;
 
@@ -7,8 +9,10 @@ use tulgey_scene::Pose;
 const SHOWN_FOR_S: f32 = 45.0;
 /// Where the signpost is planted, from the feet of someone who looks along −z.
 const PLANTED: Vec3 = Vec3::new(0.75, 0.0, -3.2);
-/// It is planted anew when it has been further off or further round than this for so many seconds.
-const LOST: (f32, f32, f32) = (6.0, 1.1, 1.0);
+/// It can be read from these distances, and up to this angle to the side.
+const READABLE: (Range<f32>, f32) = (1.8..6.0, 1.1);
+/// Otherwise it is planted anew after this long.
+const LOST_FOR_S: f32 = 1.0;
 const WALKED_M: f32 = 2.0;
 
 /// Their order is that of the bits of [`Preferences::learnt`](crate::Preferences), which is stored.
@@ -125,9 +129,10 @@ impl Lessons {
         let ahead = head.forward().with_y(0.0).normalize_or(Vec3::NEG_Z);
         self.post.take_if(|(post, lost_s)| {
             let to = (post.position - head.position).with_y(0.0);
-            let is_lost = to.length() > LOST.0 || to.angle_between(ahead) > LOST.1;
+            let is_lost =
+                !READABLE.0.contains(&to.length()) || to.angle_between(ahead) > READABLE.1;
             *lost_s = if is_lost { *lost_s + dt } else { 0.0 };
-            *lost_s > LOST.2
+            *lost_s > LOST_FOR_S
         });
         let (post, _) = self.post.get_or_insert_with(|| {
             let way = Quat::from_rotation_y(f32::atan2(-ahead.x, -ahead.z)) * PLANTED;
@@ -135,5 +140,20 @@ impl Lessons {
             (Pose::looking(above.with_y(floor(above - Vec3::Y)), way), 0.0)
         });
         Some((lesson, *post))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_post_is_planted_anew_when_a_step_leaves_it_too_near_or_too_far() {
+        let mut lessons = Lessons::default();
+        for z in [0.0, -2.5, 5.0] {
+            let head = Pose::at(Vec3::new(0.0, 1.6, z));
+            let (_, post) = lessons.follow(&mut 0, (head, 1.1), |_| 0.0).unwrap();
+            assert!(post.position.abs_diff_eq(PLANTED + Vec3::Z * z, 1e-4));
+        }
     }
 }

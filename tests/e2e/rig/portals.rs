@@ -116,8 +116,10 @@ fn a_headset_looks_into_another_world_carries_a_script_there_and_comes_back() {
         hana.app.wait_for_log("“Crate” stays behind");
         assert_eq!(near.count_of("Crate"), 1);
         hana.script().right.squeeze = 0.0;
-        hana.open_menu();
-        hana.press("Here", "Go back");
+        hana.script().right.menu = true;
+        hana.script().send();
+        hana.wait_to_see("The host is out of reach");
+        hana.script().right.menu = false;
         hana.press_beside("Go back", "Go back", |it| !it.sees("Go back"));
         near.meet("Hana");
         assert_equal_hashes(&mut [&mut near]);

@@ -6,7 +6,7 @@ use tulgey_world::{PersonId, Template};
 
 use super::dialogs::{Dialog, Purpose};
 use super::widgets::{actions, copy_button, cut_short, hint, list, main_button, quoted};
-use super::{Edge, Form, Hosting, Request, worlds};
+use super::{Deed, Edge, Form, Hosting, Request, worlds};
 
 const NO_REFLECTORS: &str = "A reflector keeps worlds open while your device is off, and can't \
     read them. Run tulgey-reflector on a box that is always on, and add the link that it prints.";
@@ -180,6 +180,8 @@ pub(super) fn lost(ui: &mut Ui, form: &mut Form<'_>) -> bool {
             None if here.can_edit && main_button(ui, "Take over") => form.ask(Hosting::TakeOver),
             _ => {}
         }
-        ui.button("Keep waiting").clicked()
+        let waits = ui.button("Keep waiting").clicked();
+        form.deeds.extend(ui.button("Go back").clicked().then_some(Deed::Back));
+        waits
     })
 }

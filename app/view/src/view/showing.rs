@@ -19,7 +19,7 @@ const WELCOME_FOR: Duration = Duration::from_secs(15);
 
 /// From the head to the microphone's lamp: always in sight, and never in the way.
 const LAMP: Vec3 = Vec3::new(-0.32, -0.16, -0.6);
-const FIGURES: Vec3 = Vec3::new(0.0, 0.22, -0.6);
+const FIGURES: Vec3 = Vec3::new(0.0, 0.27, -0.6);
 /// A bubble can be read within this distance, and this angle of straight ahead.
 const BUBBLE_M: f32 = 12.0;
 const BUBBLE_RADIANS: f32 = 0.7;
