@@ -1,5 +1,6 @@
-//! A headset that sleeps, and one whose runtime dies.
+//! A headset that sleeps, one whose runtime dies, and one that can't keep up.
 
+use glam::Vec3;
 use serde_json::json;
 
 use super::is_green;
@@ -36,5 +37,30 @@ fn a_headset_comes_back_from_90_frozen_seconds_and_outlives_its_runtime_in_a_win
         wait_for("the window to show the world", || Picture::of_desktop().count(is_green) > 3000);
         assert_eq!(witness.meet("Hana"), hana);
         headset.stop();
+    });
+}
+
+#[test]
+fn a_headset_that_falls_behind_draws_fewer_pixels_and_things_stay_where_they_are() {
+    Rig { scale: 100, ..Rig::default() }.run(|| {
+        let (school, pupil, mut script) = (Home::new(), Home::new(), Script::connect());
+        script.send();
+        let ((_host, invite), at) = (school.host_empty(), Vec3::new(0.9, 2.3, -2.0));
+        Agent::join(&invite, "Ann").create(json!({ "kind": "sphere", "at": at, "size": [0.15, 0.15, 0.15], "material": "glow", "color": "#00ff00" }));
+        let join = ["join", &invite, "--xr", "--no-mirror"];
+        let headset = Running::logging("frames=trace", &mut pupil.tulgey(&join));
+        headset.wait_for_log("resolution ");
+        // However fast this machine is, a frame that is held up is late.
+        wait_for("the least resolution", || {
+            headset.signal("STOP");
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            headset.signal("CONT");
+            headset.log().matches("resolution 50").count() > 3
+        });
+        let wanted = [-0.0315, 0.0315].map(|x| Picture::in_eye(at - Vec3::new(x, 1.6, 0.0)));
+        wait_for("the mark in its place", || {
+            let eyes = Picture::of_headset().eyes();
+            (0..2).all(|it| eyes[it].centre_of(is_green).is_some_and(|at| at.distance(wanted[it]) < 1.5))
+        });
     });
 }
