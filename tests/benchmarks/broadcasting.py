@@ -21,19 +21,23 @@ def show(folder: Path, viewers: int, is_relayed: bool = False) -> tuple[float, f
         if is_relayed:
             shutil.copytree(folder / "edge", folder / "relay", ignore=shutil.ignore_patterns("islands"))
             _, link = stack.enter_context(reflector(folder / "relay", "--relay-for", address_of(link)))
-        watch = stack.enter_context(running(LOAD, "watch", at(address_of(link), invites["viewer"]), str(viewers)))
-        read(watch)
+        # Each viewer opens and executes everything, which is too much for one core.
+        watch = ["watch", at(address_of(link), invites["viewer"]), str(viewers // 2)]
+        halves = [stack.enter_context(running(LOAD, *watch)) for _ in range(2 if viewers else 0)]
+        for half in halves:
+            read(half)
         chatter = map(str, [PEOPLE, RATE, SECONDS])
         talk = stack.enter_context(running(LOAD, "talk", "replica", invites["editor"], *chatter, "--poses"))
         read(talk)
         before = cpu_s(edge)
         read(talk)
         cost = (cpu_s(edge) - before) / SECONDS, memory_mb(edge)
-        assert watch.stdin
-        watch.stdin.close()
-        # Even the slowest has kept up.
-        fared = read(watch)
-        assert not viewers or (fared["messages"] > PEOPLE * RATE * SECONDS and fared["poses"] and not fared["repairs"]), fared
+        for half in halves:
+            assert half.stdin
+            half.stdin.close()
+            # Even the slowest has kept up.
+            fared = read(half)
+            assert fared["messages"] > PEOPLE * RATE * SECONDS and fared["poses"] and not fared["repairs"], fared
     shutil.rmtree(folder)
     return cost
 

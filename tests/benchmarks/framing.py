@@ -74,8 +74,14 @@ def busy_room(folder: Path) -> Iterator[str]:
         yield invite
 
 
-def wear(invite: str, folder: Path, others: int = 0) -> tuple[list[Frame], float]:
-    """Frames once all has arrived, with resolution and detail held at full, and the process's peak in MB."""
+def driver_mb(process: Process) -> float:
+    """The software driver's code, and what stands in for a GPU's memory. Its share of the heap can't be told."""
+    mappings = re.findall(r"^[0-9a-f]+-.* (\S*)\n(?:.*\n)*?Rss: *(\d+)", Path(f"/proc/{process.pid}/smaps").read_text(), re.M)
+    return sum(int(kib) for name, kib in mappings if re.search("libLLVM|libvulkan_lvp|memfd:", name)) * 1024 / 1e6
+
+
+def wear(invite: str, folder: Path, others: int = 0) -> tuple[list[Frame], float, float]:
+    """Frames once all has arrived, with resolution and detail held at full, and in MB the process's peak and the driver's share."""
     log = folder / "frames.log"
     (folder / "person/settings.json").write_text(json.dumps({"keeps_full_picture": True}))
 
@@ -93,9 +99,9 @@ def wear(invite: str, folder: Path, others: int = 0) -> tuple[list[Frame], float
         wait_for(lambda: len(last := lines()[-FRAMES:]) == FRAMES and not any("waiting" in line for line in last), 900)
         start = len(lines())
         wait_for(lambda: len(lines()) > start + FRAMES)
-        peak_mb = memory_mb(headset, "VmHWM")
+        memory = memory_mb(headset, "VmHWM"), driver_mb(headset)
     fields = (re.findall(r"(\w+):? (\d+)", line.split("] ")[-1]) for line in lines()[start : start + FRAMES])
-    return [{name: int(value) for name, value in each} for each in fields], peak_mb
+    return [{name: int(value) for name, value in each} for each in fields], *memory
 
 
 def median_ms(frames: list[Frame], stage: str = "Frame") -> float:
@@ -117,7 +123,7 @@ def framing(folder: Path) -> list[Row]:
 
 def main(folder: Path) -> None:
     with busy_room(folder / "busy") as invite:
-        frames, peak_mb = wear(invite, folder / "busy", others=16)
+        frames, peak_mb, drivers_mb = wear(invite, folder / "busy", others=16)
     most = {name: max(frame[name] for frame in frames) for name in ("draws", "triangles", "allocations")}
     stages = ", ".join(f"{stage} {median_ms(frames, stage):.2f}" for stage in STAGES)
     few, many = (among(folder / f"still-{still}", still) for still in (1000, 10_000))
@@ -125,7 +131,7 @@ def main(folder: Path) -> None:
         Row("The busy room, draws", most["draws"], 200, f"the most of {FRAMES} frames"),
         Row("The busy room, triangles", most["triangles"], 750_000, "the same"),
         Row("The busy room, allocations in a frame", most["allocations"], 0, "the same"),
-        Row("The busy room, peak memory in MB", round(peak_mb), 600, "with a software driver's own"),
+        Row("The busy room, peak memory in MB", round(peak_mb - drivers_mb), 600, f"and {drivers_mb:.0f} of the software driver's"),
         Row("The busy room, the frame thread's CPU in ms", round(median_ms(frames), 2), None, stages),
         ratio("Frame-thread CPU with 10,000 still and 100 moving, against 1,000", many, few, 1.5, "ms"),
     ])
