@@ -24,6 +24,9 @@ pub(super) const MEMBER_WINDOW_BYTES: u32 = 2 << 20;
 const STRANGER_WINDOW_BYTES: u32 = 16 << 10;
 /// First packets that wait to be looked at.
 const MAX_INCOMING: usize = 1024;
+/// A whole audience acknowledges each batch at once. Linux's usual buffer holds about 250 packets,
+/// and would drop the participants' messages along with the rest.
+const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
 /// `[::]` takes IPv4 too, whatever the system's habit.
 pub(super) fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
@@ -32,6 +35,8 @@ pub(super) fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
     if address.is_ipv6() {
         socket.set_only_v6(false)?;
     }
+    // Linux grants up to `net.core.rmem_max`. A system that refuses keeps its own size.
+    _ = socket.set_recv_buffer_size(SOCKET_BUFFER_BYTES);
     socket.bind(&address.into())?;
     Ok(socket.into())
 }
@@ -144,6 +149,14 @@ mod tests {
     use quinn::crypto::rustls::QuicClientConfig;
 
     use super::*;
+
+    #[test]
+    fn the_socket_has_more_room_for_a_burst_than_the_usual() {
+        let address = (Ipv4Addr::LOCALHOST, 0).into();
+        let room = |socket| socket2::Socket::from(socket).recv_buffer_size().unwrap();
+        let usual = room(UdpSocket::bind::<SocketAddr>(address).unwrap());
+        assert!(room(bind(address).unwrap()) > usual.min(SOCKET_BUFFER_BYTES));
+    }
 
     #[tokio::test]
     async fn a_megabyte_crosses_between_two_sockets_like_androids() {
