@@ -20,6 +20,8 @@ const CROWDED: [f32; 2] = [2e3, 8e3];
 const MIRRORS_WAIT: Duration = Duration::from_millis(50);
 /// A larger frame is not copied, but shared by all whom it goes to.
 const JOINED_BYTES: usize = 2048;
+/// So many frames or datagrams fill a packet, and a receiver keeps room for no more.
+const KEPT_ROOM: usize = 16;
 const MEASURED_OVER: Duration = Duration::from_millis(250);
 
 /// Frames or datagrams: how many there have been lately, and how long that makes each wait.
@@ -40,7 +42,7 @@ struct Receiver {
     peer: Peer,
     is_mirror: bool,
     /// Small frames are joined, as quinn goes through all of a stream's pieces for each packet.
-    frames: Vec<u8>,
+    frames: Vec<Bytes>,
     datagrams: Vec<Bytes>,
     is_queued: bool,
 }
@@ -48,11 +50,14 @@ struct Receiver {
 impl Receiver {
     fn flush(&mut self) {
         self.is_queued = false;
-        if !self.frames.is_empty() {
-            self.peer.deliver(Output::Frame(Bytes::copy_from_slice(&self.frames)));
-            self.frames.clear();
-            self.frames.shrink_to(JOINED_BYTES);
+        match self.frames.as_slice() {
+            [] => {}
+            // An audience's batch stays one copy for all of them.
+            [only] => self.peer.deliver(Output::Frame(only.clone())),
+            several => self.peer.deliver(Output::Frame(several.concat().into())),
         }
+        self.frames.clear();
+        self.frames.shrink_to(KEPT_ROOM);
         self.datagrams.drain(..).for_each(|bytes| self.peer.deliver(Output::Datagram(bytes)));
     }
 }
@@ -105,11 +110,14 @@ impl Outlet {
             let Some(receiver) = self.peers.get_mut(&to) else { continue };
             let load = match output {
                 Output::Datagram(bytes) => {
+                    if receiver.datagrams.len() == KEPT_ROOM {
+                        receiver.flush();
+                    }
                     receiver.datagrams.push(bytes);
                     &mut self.datagrams
                 }
                 Output::Frame(bytes) if bytes.len() <= JOINED_BYTES => {
-                    receiver.frames.extend_from_slice(&bytes);
+                    receiver.frames.push(bytes);
                     &mut self.frames
                 }
                 other => {
