@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test binary that includes this uses a part")]
 
+use std::io::Write;
 use std::net::{Ipv4Addr, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -18,7 +19,15 @@ pub(crate) struct Cluster {
 
 impl Cluster {
     /// With the settings that `docs/hosting.md` asks for.
+    ///
+    /// Now and then nats-server 2.10.27 leaves out for good one of several new nodes that start at
+    /// the same moment, as its route to the others works one way only. Such a cluster is replaced.
     pub(crate) fn start(count: usize) -> Self {
+        let mut tries = std::iter::repeat_with(|| Self::launch(count)).take(5);
+        tries.find(Self::forms).expect("The NATS nodes have not formed a cluster.")
+    }
+
+    fn launch(count: usize) -> Self {
         static CLUSTERS: AtomicU8 = AtomicU8::new(1);
         let [low, high, ..] = std::process::id().to_le_bytes();
         let ip = Ipv4Addr::new(127, high | 1, low, CLUSTERS.fetch_add(1, Ordering::Relaxed));
@@ -52,6 +61,26 @@ impl Cluster {
             std::thread::sleep(Duration::from_millis(20));
         }
         cluster
+    }
+
+    /// Whether a leader soon hears from every other node.
+    fn forms(&self) -> bool {
+        let others = self.nodes.len() - 1;
+        let until = Instant::now() + Duration::from_secs(20);
+        while !(0..=others).any(|node| self.followers(node).is_ok_and(|it| it == others)) {
+            if Instant::now() > until {
+                return false;
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        true
+    }
+
+    /// Only the leader lists any.
+    fn followers(&self, node: usize) -> std::io::Result<usize> {
+        let mut monitor = TcpStream::connect(self.monitor(node))?;
+        monitor.write_all(b"GET /jsz HTTP/1.0\r\n\r\n")?;
+        Ok(std::io::read_to_string(monitor)?.matches(r#""current": true"#).count())
     }
 
     pub(crate) fn address(&self, node: usize) -> String {
