@@ -43,12 +43,12 @@ fn a_headset_comes_back_from_90_frozen_seconds_and_outlives_its_runtime_in_a_win
 #[test]
 fn a_headset_that_falls_behind_draws_fewer_pixels_and_things_stay_where_they_are() {
     Rig { scale: 100, ..Rig::default() }.run(|| {
-        let (school, pupil, mut script) = (Home::new(), Home::new(), Script::connect());
+        let (home, mut script) = (Home::new(), Script::connect());
         script.send();
-        let ((_host, invite), at) = (school.host_empty(), Vec3::new(0.9, 2.3, -2.0));
-        Agent::join(&invite, "Ann").create(json!({ "kind": "sphere", "at": at, "size": [0.15, 0.15, 0.15], "material": "glow", "color": "#00ff00" }));
-        let join = ["join", &invite, "--xr", "--no-mirror"];
-        let headset = Running::logging("frames=trace", &mut pupil.tulgey(&join));
+        // The host arrives first, and so stands at the origin.
+        let host = ["host", "--listen", "127.0.0.1:0", "--template", "empty", "--xr", "--no-mirror"];
+        let headset = Running::logging("frames=trace", &mut home.tulgey(&host));
+        let (invite, at) = (headset.line(), Vec3::new(0.9, 2.3, -2.0));
         headset.wait_for_log("resolution ");
         // However fast this machine is, a frame that is held up is late.
         wait_for("the least resolution", || {
@@ -57,6 +57,8 @@ fn a_headset_that_falls_behind_draws_fewer_pixels_and_things_stay_where_they_are
             headset.signal("CONT");
             headset.log().matches("resolution 50").count() > 3
         });
+        let mut agent = Agent::join(&invite, "Ann");
+        agent.create(json!({ "kind": "sphere", "at": at, "size": [0.15, 0.15, 0.15], "material": "glow", "color": "#00ff00" }));
         let wanted = [-0.0315, 0.0315].map(|x| Picture::in_eye(at - Vec3::new(x, 1.6, 0.0)));
         wait_for("the mark in its place", || {
             let eyes = Picture::of_headset().eyes();

@@ -319,7 +319,7 @@ fn a_lamp_makes_a_pool_that_is_smaller_than_a_facet() {
 fn a_cluster_is_one_draw_that_is_culled_whole_and_gives_way_to_an_instance_in_its_place() {
     let (mut renderer, mut scene, model) = (renderer(), empty_scene(), square(Material::Lit));
     let batches = &mut scene.space_mut(0).batches;
-    for z in [-1.0, 1.0] {
+    for z in [-1.0, 3.0] {
         let instances = [-0.5, 0.5].map(|x| Instance::new(place([x, 0.0, z], 0.5), RED));
         let bounds = [Vec3::new(-1.0, -1.0, z), Vec3::new(1.0, 1.0, z)];
         batches.add_cluster(&model, &Cluster::new(instances.into(), bounds));
