@@ -82,12 +82,33 @@ impl fmt::Display for IslandId {
 
 /// One run of a program on one device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "StoredSender")]
 pub struct Sender {
     pub(crate) device: PublicKey,
     pub(crate) run: [u8; 16],
+    /// Every message and pose needs it, so it is worked out once.
+    #[serde(skip_serializing)]
+    digest: [u8; 16],
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Sender")]
+struct StoredSender {
+    device: PublicKey,
+    run: [u8; 16],
+}
+
+impl From<StoredSender> for Sender {
+    fn from(StoredSender { device, run }: StoredSender) -> Self {
+        Self::new(device, run)
+    }
 }
 
 impl Sender {
+    pub(crate) fn new(device: PublicKey, run: [u8; 16]) -> Self {
+        Self { device, run, digest: short_hash("tulgey 1 sender", &[&device.0, &run]) }
+    }
+
     /// The device's key, which stays the same from run to run.
     pub fn device(&self) -> PublicKey {
         self.device
@@ -95,7 +116,7 @@ impl Sender {
 
     /// Sixteen bytes that no other sender has or can choose.
     pub fn digest(&self) -> [u8; 16] {
-        short_hash("tulgey 1 sender", &[&self.device.0, &self.run])
+        self.digest
     }
 
     #[doc(hidden)]

@@ -142,7 +142,7 @@ impl<M: Model> Island<M> {
 impl Origin {
     /// The `ticket`th message of a made-up `person`, for driving an [`Island`] in a test.
     pub fn pretend(person: u8, role: Role, ticket: u64) -> Self {
-        let sender = Sender { device: PublicKey([person; 32]), run: [person; 16] };
+        let sender = Sender::new(PublicKey([person; 32]), [person; 16]);
         Self { sender, role, ticket: Ticket(Counter(ticket)) }
     }
 }

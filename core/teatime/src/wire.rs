@@ -130,7 +130,7 @@ pub struct Hello {
 
 impl Hello {
     pub fn sender(&self, binding: &Binding) -> Option<Sender> {
-        Some(Sender { device: self.device.proven(binding)?, run: self.run })
+        Some(Sender::new(self.device.proven(binding)?, self.run))
     }
 }
 

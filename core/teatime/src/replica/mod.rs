@@ -141,7 +141,7 @@ impl<M: Model> Replica<M> {
         Self {
             id: invite.island,
             invite: invite.secret.key_pair(),
-            sender: Sender { device: device.public(), run: entropy.bytes() },
+            sender: Sender::new(device.public(), entropy.bytes()),
             device,
             attitude,
             entropy,

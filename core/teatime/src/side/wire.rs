@@ -93,7 +93,7 @@ impl SideHello {
     }
 
     pub fn sender(&self, binding: &Binding) -> Option<Sender> {
-        Some(Sender { device: self.device.proven(binding)?, run: self.run })
+        Some(Sender::new(self.device.proven(binding)?, self.run))
     }
 }
 
