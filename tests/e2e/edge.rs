@@ -1,22 +1,17 @@
 //! A stand-alone reflector, as whoever runs it sees it.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::agent::Agent;
 use crate::keeping::Edits;
+use crate::nats::try_get;
 use crate::programs::{Home, Running, address_of, built, printed_by, refusal_of};
 use crate::support::{wait_for, wait_for_some};
 
-/// The whole response.
 pub(crate) fn get(address: &str, path: &str) -> String {
-    let (mut stream, mut response) = (TcpStream::connect(address).unwrap(), String::new());
-    write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
-    stream.read_to_string(&mut response).unwrap();
-    response
+    try_get(address, path).unwrap()
 }
 
 /// Starts one that serves metrics, and gives its link and their address.

@@ -45,9 +45,14 @@ impl Home {
         command
     }
 
-    /// Hosts on a free loopback port, and gives the invite.
+    /// On a free loopback port.
+    pub(crate) fn hosting(&self, arguments: &[&str]) -> Command {
+        self.tulgey(&[&["host", "--listen", "127.0.0.1:0"], arguments].concat())
+    }
+
+    /// Gives the invite.
     pub(crate) fn host(&self, arguments: &[&str]) -> (Running, String) {
-        Running::with_link(self.tulgey(&["host", "--listen", "127.0.0.1:0"]).args(arguments))
+        Running::with_link(&mut self.hosting(arguments))
     }
 
     pub(crate) fn host_empty(&self) -> (Running, String) {

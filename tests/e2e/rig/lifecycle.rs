@@ -46,8 +46,8 @@ fn a_headset_that_falls_behind_draws_fewer_pixels_and_things_stay_where_they_are
         let (home, mut script) = (Home::new(), Script::connect());
         script.send();
         // The host arrives first, and so stands at the origin.
-        let host = ["host", "--listen", "127.0.0.1:0", "--template", "empty", "--xr", "--no-mirror"];
-        let headset = Running::logging("frames=trace", &mut home.tulgey(&host));
+        let mut host = home.hosting(&["--template", "empty", "--xr", "--no-mirror"]);
+        let headset = Running::logging("frames=trace", &mut host);
         let (invite, at) = (headset.line(), Vec3::new(0.9, 2.3, -2.0));
         headset.wait_for_log("resolution ");
         // However fast this machine is, a frame that is held up is late.

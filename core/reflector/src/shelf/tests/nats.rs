@@ -11,6 +11,13 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+/// The whole response to an HTTP request.
+pub(crate) fn try_get(address: &str, path: &str) -> std::io::Result<String> {
+    let mut stream = TcpStream::connect(address)?;
+    write!(stream, "GET {path} HTTP/1.0\r\n\r\n")?;
+    std::io::read_to_string(stream)
+}
+
 pub(crate) struct Cluster {
     ip: Ipv4Addr,
     nodes: Vec<Child>,
@@ -78,9 +85,7 @@ impl Cluster {
 
     /// Only the leader lists any.
     fn followers(&self, node: usize) -> std::io::Result<usize> {
-        let mut monitor = TcpStream::connect(self.monitor(node))?;
-        monitor.write_all(b"GET /jsz HTTP/1.0\r\n\r\n")?;
-        Ok(std::io::read_to_string(monitor)?.matches(r#""current": true"#).count())
+        Ok(try_get(&self.monitor(node), "/jsz")?.matches(r#""current": true"#).count())
     }
 
     pub(crate) fn address(&self, node: usize) -> String {
