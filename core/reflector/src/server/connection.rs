@@ -172,16 +172,19 @@ async fn route(
     binding: Binding,
 ) -> Result<Option<Vec<String>>, Farewell> {
     let if_open = |island: &_| opening::inputs_if_open(server, *island);
-    let (island, caller) = match (request, &server.upstream) {
+    match (request, &server.upstream) {
         (_, Upstream::None) => return Ok(None),
-        (Request::Join(hello), _) => {
-            (Some(opening::inputs(server, hello.island)?), Caller::Joining(hello.clone(), binding))
-        }
         (Request::Look | Request::Knock { .. }, Upstream::Relay(address)) => {
             return Ok(Some(vec![address.clone()]));
         }
-        (Request::Side(hello), _) => (if_open(&hello.island), Caller::Side(hello.sender(&binding))),
-        (Request::Knock { island, .. }, _) => (if_open(island), Caller::Knocking),
+        _ => {}
+    }
+    let (island, caller) = match request {
+        Request::Join(hello) => {
+            (Some(opening::inputs(server, hello.island)?), Caller::Joining(hello.clone(), binding))
+        }
+        Request::Side(hello) => (if_open(&hello.island), Caller::Side(hello.sender(&binding))),
+        Request::Knock { island, .. } => (if_open(island), Caller::Knocking),
         _ => return Ok(None),
     };
     let Some(island) = island else { return Ok(None) };

@@ -21,6 +21,7 @@ pub(crate) enum Found {
     /// This reflector is in charge of it, for as long as the keeper lasts.
     Here(Box<dyn Keeper + Send>, History),
     /// The reflector at these addresses is.
+    #[cfg_attr(not(feature = "standalone"), expect(dead_code, reason = "only a fleet says so"))]
     Elsewhere(Vec<String>),
 }
 
