@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use bytes::Bytes;
 use tulgey_reflector::parts::{ConnectionId, Keeper, Output, Sequencer, Store, Write};
 use tulgey_teatime::IslandId;
 use tulgey_teatime::protocol::*;
@@ -226,25 +227,27 @@ impl Host {
             net.disk_has_failed = true;
         }
         while let Some((to, output)) = open.sequencer.poll_output() {
-            let packet = match output {
-                Output::Frame(bytes) if to == HEIR => {
-                    self.feed.push(&bytes);
-                    continue;
+            let mut send_datagram = |bytes: &Bytes, net: &mut Network| {
+                if let Some(DatagramDown::Heartbeat(beat)) = decode(bytes) {
+                    self.clock.tells(beat.time)?;
                 }
-                _ if to == HEIR => continue,
-                Output::Frame(bytes) => Packet::Stream(bytes),
-                Output::Datagram(bytes) => {
-                    if let Some(DatagramDown::Heartbeat(beat)) = decode(&bytes) {
-                        self.clock.tells(beat.time)?;
-                    }
-                    Packet::Datagram(bytes)
+                net.send(to, Way::Down, Packet::Datagram(bytes.clone()));
+                Checked::Ok(())
+            };
+            match output {
+                Output::Frame(bytes) if to == HEIR => self.feed.push(&bytes),
+                _ if to == HEIR => {}
+                Output::Frame(bytes) => net.send(to, Way::Down, Packet::Stream(bytes)),
+                Output::Datagram(bytes) => send_datagram(&bytes, net)?,
+                Output::Batch(frames, datagrams) => {
+                    net.send(to, Way::Down, Packet::Stream(frames));
+                    datagrams.iter().try_for_each(|bytes| send_datagram(bytes, net))?;
                 }
                 Output::Close(farewell) => {
                     self.connections.insert(to, Connection::Closed);
-                    Packet::Close(farewell)
+                    net.send(to, Way::Down, Packet::Close(farewell));
                 }
-            };
-            net.send(to, Way::Down, packet);
+            }
         }
         if let Some(write) = open.sequencer.poll_write(net.now) {
             open.writing =

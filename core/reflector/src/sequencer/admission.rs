@@ -66,6 +66,7 @@ impl Sequencer {
             watching: hello.watching,
             is_audience: self.roster.role_of_device(&sender.device()).is_none()
                 && invite.is_some_and(|it| self.roster.is_for_an_audience(&it)),
+            batched: 0,
             stage: Stage::Greeted { grants: self.roster.grants().len() },
             seat: None,
             heard: self.now,
@@ -185,7 +186,7 @@ impl Sequencer {
         unreadable: Option<Seq>,
         grants_sent: usize,
     ) -> Result<(), Farewell> {
-        self.send_batch();
+        self.send_ahead_of_batch(id);
         let guest = &self.guests[&id];
         let (after, from) = match resume {
             Some(seq) => (seq, Source::Resume),

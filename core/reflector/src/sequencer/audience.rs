@@ -1,13 +1,14 @@
 //! Those who watch by an invite alone. They can be served by a *mirror*: a sequencer that orders
 //! nothing, and passes on what the one in charge sends it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use tulgey_teatime::IslandId;
 use tulgey_teatime::protocol::*;
 
-use super::{ConnectionId, Output, Sequencer, Stage, following};
+use super::{ConnectionId, Guest, Output, Sequencer};
 use crate::feed::{Copy, Feed};
 
 /// An audience of more than this is sent everything in batches, so far apart. A packet then holds
@@ -24,8 +25,21 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    pub(super) fn is_on(&self) -> bool {
-        self.is_on
+    pub(super) fn serves(&self, guest: &Guest) -> bool {
+        self.is_on && guest.is_audience
+    }
+
+    pub(super) fn add(&mut self, frame: &[u8]) {
+        if self.is_on {
+            self.frames.extend_from_slice(frame);
+        }
+    }
+
+    /// The frames so far that one guest has yet to be sent. The next batch leaves them out for it.
+    fn take_share(&self, guest: &mut Guest) -> Option<Output> {
+        let share = &self.frames[std::mem::replace(&mut guest.batched, self.frames.len())..];
+        let is_owed = guest.is_audience && guest.has_entered() && !share.is_empty();
+        is_owed.then(|| Output::Frame(Bytes::copy_from_slice(share)))
     }
 }
 
@@ -97,17 +111,14 @@ impl Sequencer {
 
     fn spread(&mut self, output: &Output, except: Option<ConnectionId>) {
         let at_once = self.guests.iter().filter(|(id, guest)| {
-            let has_entered = !matches!(guest.stage, Stage::Greeted { .. });
-            has_entered && Some(**id) != except && !(self.batch.is_on && guest.is_audience)
+            guest.has_entered() && Some(**id) != except && !self.batch.serves(guest)
         });
         self.outputs.extend(at_once.map(|(to, _)| (*to, output.clone())));
     }
 
     pub(super) fn broadcast(&mut self, down: &Down) {
         let bytes = frame(down);
-        if self.batch.is_on {
-            self.batch.frames.extend_from_slice(&bytes);
-        }
+        self.batch.add(&bytes);
         self.spread(&Output::Frame(bytes), None);
     }
 
@@ -118,42 +129,51 @@ impl Sequencer {
         self.spread(&output, from);
     }
 
-    /// Call it also before anyone's place in the journal is set, or their role changes.
-    pub(super) fn send_batch(&mut self) {
-        let (frames, datagrams) =
-            (std::mem::take(&mut self.batch.frames), std::mem::take(&mut self.batch.datagrams));
-        let frames = (!frames.is_empty()).then(|| Output::Frame(frames.into()));
-        let all: Vec<_> =
-            frames.into_iter().chain(datagrams.into_iter().map(Output::Datagram)).collect();
-        if !all.is_empty() {
-            for to in following(&self.guests).filter(|to| self.guests[to].is_audience) {
-                self.outputs.extend(all.iter().map(|output| (to, output.clone())));
+    /// Call it before a guest's place in the journal is set.
+    pub(super) fn send_ahead_of_batch(&mut self, id: ConnectionId) {
+        let share = self.guests.get_mut(&id).and_then(|guest| self.batch.take_share(guest));
+        self.outputs.extend(share.map(|share| (id, share)));
+    }
+
+    /// Says when the next is due, if there is to be one.
+    pub(super) fn send_batch_if_due(&mut self, beat: &Bytes) -> Option<Duration> {
+        if self.now >= self.batch.due {
+            let is_on = self.guests.values().filter(|guest| guest.is_audience).count() > LARGE;
+            let next = Batch { is_on, due: self.now + BATCH, ..Batch::default() };
+            let ended = std::mem::replace(&mut self.batch, next);
+            if ended.is_on {
+                self.send_batch(ended, beat);
+            }
+        }
+        self.batch.is_on.then_some(self.batch.due)
+    }
+
+    fn send_batch(&mut self, Batch { frames, datagrams, .. }: Batch, beat: &Bytes) {
+        let has_news = !frames.is_empty() || !datagrams.is_empty();
+        let datagrams: Arc<[_]> = datagrams.into_iter().chain([beat.clone()]).collect();
+        let frames = Bytes::from(frames);
+        for (to, guest) in &mut self.guests {
+            let frames = frames.slice(std::mem::take(&mut guest.batched)..);
+            let is_due = has_news || guest.last_beat + guest.pace <= self.now + FASTEST_BEAT;
+            if guest.is_audience && guest.has_entered() && is_due {
+                guest.last_beat = self.now;
+                self.outputs.push_back((*to, Output::Batch(frames, datagrams.clone())));
             }
         }
     }
 
-    /// Says whether it has been, and when the next is.
-    pub(super) fn send_batch_if_due(&mut self) -> (bool, Duration) {
-        let is_due = self.now >= self.batch.due;
-        if is_due {
-            self.send_batch();
-            self.batch.is_on =
-                self.guests.values().filter(|guest| guest.is_audience).count() > LARGE;
-            self.batch.due = self.now + BATCH;
-        }
-        (is_due, self.batch.due)
-    }
-
     /// They have no key of their own, so they go with their invite. One who has been let in stays.
     pub(super) fn end_audience_of_ended_invites(&mut self) {
-        self.send_batch();
         let mut ended = Vec::new();
         for (id, guest) in self.guests.iter_mut().filter(|(_, guest)| guest.is_audience) {
             let role = self.roster.role_of_device(&guest.sender.device());
             let lapse = guest.invite.and_then(|invite| self.roster.lapse_of(&invite, 0));
             match (role, lapse) {
                 (Some(_), _) if self.is_mirror => ended.push((*id, Farewell::Retry)),
-                (Some(_), _) => guest.is_audience = false,
+                (Some(_), _) => {
+                    self.outputs.extend(self.batch.take_share(guest).map(|share| (*id, share)));
+                    guest.is_audience = false;
+                }
                 (None, Some(lapse)) => ended.push((*id, Farewell::Ended(lapse))),
                 (None, None) => {}
             }

@@ -15,6 +15,7 @@ mod room;
 mod saving;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -51,6 +52,8 @@ pub struct ConnectionId(pub u64);
 pub enum Output {
     Frame(Bytes),
     Datagram(Bytes),
+    /// Frames and datagrams for one of a large audience, who all share them.
+    Batch(Bytes, Arc<[Bytes]>),
     /// The sequencer has already forgotten the connection.
     Close(Farewell),
 }
@@ -74,6 +77,8 @@ struct Guest {
     watching: bool,
     /// No grant names its device.
     is_audience: bool,
+    /// So many bytes of the frames in the coming batch are not for it.
+    batched: usize,
     stage: Stage,
     seat: Option<Seat>,
     heard: Duration,
@@ -85,6 +90,12 @@ struct Guest {
     unsaved: VecDeque<(Seq, Counter)>,
     /// The journal has had no room for one of its messages.
     is_held_back: bool,
+}
+
+impl Guest {
+    fn has_entered(&self) -> bool {
+        !matches!(self.stage, Stage::Greeted { .. })
+    }
 }
 
 pub struct Sequencer {
@@ -250,7 +261,7 @@ impl Sequencer {
             (Some(DatagramUp::Pace { interval_us }), _) => {
                 guest.pace =
                     Duration::from_micros(interval_us.into()).clamp(FASTEST_BEAT, SLOWEST_BEAT);
-                if !(guest.is_audience && self.batch.is_on()) {
+                if !self.batch.serves(guest) {
                     self.next_tick = self.next_tick.min(guest.last_beat + guest.pace);
                 }
             }
@@ -299,20 +310,12 @@ impl Sequencer {
         self.settle();
 
         let beat = Bytes::from(encode(&DatagramDown::Heartbeat(self.head())));
-        let (is_batch_sent, next_batch) = self.send_batch_if_due();
-        let is_batching = self.batch.is_on();
+        let next_batch = self.send_batch_if_due(&beat);
         let is_time_told = now < self.last_entry_at + FASTEST_BEAT / 4;
-        let mut soonest = if is_batching { next_batch.saturating_sub(now) } else { SLOWEST_BEAT };
+        let mut soonest = next_batch.map_or(SLOWEST_BEAT, |due| due.saturating_sub(now));
         self.outputs.extend(self.followers.iter().map(|to| (*to, Output::Datagram(beat.clone()))));
-        for (to, guest) in &mut self.guests {
+        for (to, guest) in self.guests.iter_mut().filter(|(_, guest)| !self.batch.serves(guest)) {
             let pace = if now < self.hurry_until { FASTEST_BEAT } else { guest.pace };
-            if is_batching && guest.is_audience {
-                if is_batch_sent && guest.last_beat + pace <= now + FASTEST_BEAT {
-                    guest.last_beat = now;
-                    self.outputs.push_back((*to, Output::Datagram(beat.clone())));
-                }
-                continue;
-            }
             // Half a beat of slack keeps everyone on one timer.
             if guest.last_beat + pace <= now + FASTEST_BEAT / 2 {
                 guest.last_beat = now;
@@ -381,7 +384,7 @@ impl Sequencer {
         self.advance(now);
         let guest = self.guests.get_mut(&from)?;
         let stage = guest.stage;
-        if !matches!(stage, Stage::Greeted { .. }) {
+        if guest.has_entered() {
             guest.heard = now;
         }
         if stage == Stage::Following && !guest.is_audience {
@@ -442,9 +445,4 @@ impl Sequencer {
             self.append(Happening::Depart { seat });
         }
     }
-}
-
-fn following(guests: &BTreeMap<ConnectionId, Guest>) -> impl Iterator<Item = ConnectionId> {
-    let entered = guests.iter().filter(|(_, guest)| !matches!(guest.stage, Stage::Greeted { .. }));
-    entered.map(|(connection, _)| *connection)
 }

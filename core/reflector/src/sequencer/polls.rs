@@ -146,6 +146,7 @@ impl Sequencer {
         }
     }
 
+    /// An audience never votes, so `to` has to choose all of it.
     pub(super) fn publish_verdict(
         &mut self,
         at: Point,
@@ -155,8 +156,9 @@ impl Sequencer {
         self.feed_all(|| Feed::Verdict { at, agreed });
 
         let verdict = frame(&Down::Verdict { at, agreed });
+        self.batch.add(&verdict);
         for (id, guest) in &self.guests {
-            if guest.stage == Stage::Following && to(*id, guest) {
+            if guest.stage == Stage::Following && !self.batch.serves(guest) && to(*id, guest) {
                 self.outputs.push_back((*id, Output::Frame(verdict.clone())));
             }
         }

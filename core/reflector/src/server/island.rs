@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use tokio::sync::{mpsc, oneshot};
-use tokio::task::{JoinSet, spawn_blocking};
+use tokio::task::{JoinSet, spawn_blocking, yield_now};
 use tokio::time::{Instant, sleep_until};
 use tulgey_teatime::protocol::*;
 use tulgey_teatime::{IslandId, Role, Sender};
@@ -179,6 +179,7 @@ impl Open {
         self.tend();
         while self.cut_off.is_none() {
             self.flush();
+            self.outlet.serve_some_of_audience();
             let tick = self.started + self.sequencer.next_tick();
             let due = self.outlet.due().map_or(tick, |due| due.min(tick));
             if alarm.deadline() != due {
@@ -206,6 +207,7 @@ impl Open {
                     }
                 }
                 _ = inputs.recv_many(&mut batch, QUEUE) => batch.drain(..).for_each(|input| self.take(input)),
+                () = yield_now(), if self.outlet.has_audience_waiting() => {}
             }
         }
     }

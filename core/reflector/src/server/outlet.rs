@@ -1,7 +1,9 @@
 //! Decides when an island's output goes out. A packet costs about the same however full it is, so
-//! under load it pays to wait a moment, and otherwise it doesn't.
+//! under load it pays to wait a moment, and otherwise it doesn't. A large audience is served a few
+//! at a time, so that those who take part never wait for all of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -20,8 +22,10 @@ const CROWDED: [f32; 2] = [2e3, 8e3];
 const MIRRORS_WAIT: Duration = Duration::from_millis(50);
 /// A larger frame is not copied, but shared by all whom it goes to.
 const JOINED_BYTES: usize = 2048;
-/// So many frames or datagrams fill a packet, and a receiver keeps room for no more.
+/// So many frames fill a packet, and a receiver keeps room for no more.
 const KEPT_ROOM: usize = 16;
+/// So many of an audience are sent their batch before anything else gets a turn.
+const VIEWERS_AT_ONCE: usize = 16;
 const MEASURED_OVER: Duration = Duration::from_millis(250);
 
 /// Frames or datagrams: how many there have been lately, and how long that makes each wait.
@@ -44,20 +48,23 @@ struct Receiver {
     /// Small frames are joined, as quinn goes through all of a stream's pieces for each packet.
     frames: Vec<Bytes>,
     datagrams: Vec<Bytes>,
+    /// Those of the latest batch. The poses of one that has been overtaken are stale.
+    batch: Option<Arc<[Bytes]>>,
     is_queued: bool,
 }
 
 impl Receiver {
     fn flush(&mut self) {
         self.is_queued = false;
-        match self.frames.as_slice() {
-            [] => {}
-            // An audience's batch stays one copy for all of them.
-            [only] => self.peer.deliver(Output::Frame(only.clone())),
-            several => self.peer.deliver(Output::Frame(several.concat().into())),
+        if self.frames.len() > 1 && self.batch.is_none() {
+            self.peer.deliver(Output::Frame(self.frames.concat().into()));
+            self.frames.clear();
         }
-        self.frames.clear();
+        self.frames.drain(..).for_each(|bytes| self.peer.deliver(Output::Frame(bytes)));
         self.frames.shrink_to(KEPT_ROOM);
+        if let Some(datagrams) = self.batch.take() {
+            self.peer.offer(&datagrams);
+        }
         self.datagrams.drain(..).for_each(|bytes| self.peer.deliver(Output::Datagram(bytes)));
     }
 }
@@ -73,6 +80,8 @@ pub(super) struct Outlet {
     peers: HashMap<ConnectionId, Receiver, foldhash::fast::RandomState>,
     /// For people, and for mirrors.
     queues: [Queue; 2],
+    /// Those who have a batch waiting.
+    audience: VecDeque<ConnectionId>,
     frames: Load,
     datagrams: Load,
     measured: Instant,
@@ -80,13 +89,13 @@ pub(super) struct Outlet {
 
 impl Outlet {
     pub(super) fn new() -> Self {
-        let (peers, queues, frames, datagrams) = Default::default();
-        Self { peers, queues, frames, datagrams, measured: Instant::now() }
+        let (peers, queues, audience, frames, datagrams) = Default::default();
+        Self { peers, queues, audience, frames, datagrams, measured: Instant::now() }
     }
 
     pub(super) fn add(&mut self, id: ConnectionId, peer: Peer, is_mirror: bool) {
-        let (frames, datagrams, is_queued) = Default::default();
-        self.peers.insert(id, Receiver { peer, is_mirror, frames, datagrams, is_queued });
+        let (frames, datagrams, batch, is_queued) = Default::default();
+        self.peers.insert(id, Receiver { peer, is_mirror, frames, datagrams, batch, is_queued });
     }
 
     pub(super) fn remove(&mut self, id: ConnectionId) {
@@ -110,15 +119,19 @@ impl Outlet {
             let Some(receiver) = self.peers.get_mut(&to) else { continue };
             let load = match output {
                 Output::Datagram(bytes) => {
-                    if receiver.datagrams.len() == KEPT_ROOM {
-                        receiver.flush();
-                    }
                     receiver.datagrams.push(bytes);
                     &mut self.datagrams
                 }
                 Output::Frame(bytes) if bytes.len() <= JOINED_BYTES => {
                     receiver.frames.push(bytes);
                     &mut self.frames
+                }
+                Output::Batch(frames, datagrams) => {
+                    receiver.frames.extend((!frames.is_empty()).then_some(frames));
+                    if receiver.batch.replace(datagrams).is_none() {
+                        self.audience.push_back(to);
+                    }
+                    continue;
                 }
                 other => {
                     receiver.flush();
@@ -141,6 +154,16 @@ impl Outlet {
                     self.peers.get_mut(&to).map(Receiver::flush);
                 }
             }
+        }
+    }
+
+    pub(super) fn has_audience_waiting(&self) -> bool {
+        !self.audience.is_empty()
+    }
+
+    pub(super) fn serve_some_of_audience(&mut self) {
+        for to in self.audience.drain(..self.audience.len().min(VIEWERS_AT_ONCE)) {
+            self.peers.get_mut(&to).map(Receiver::flush);
         }
     }
 

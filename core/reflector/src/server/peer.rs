@@ -28,6 +28,8 @@ pub(super) struct Peer(Arc<Shared>);
 struct Shared {
     connection: Connection,
     lane: Mutex<Lane>,
+    /// With none waiting.
+    datagram_room: usize,
     answered: Notify,
     held_up: Notify,
 }
@@ -69,7 +71,9 @@ impl Peer {
         let lane =
             Mutex::new(Lane { stream, waiting: VecDeque::new(), backlog: 0, has_begun: false });
         let (answered, held_up) = Default::default();
-        Self(Arc::new(Shared { connection: connection.clone(), lane, answered, held_up }))
+        let datagram_room = connection.datagram_send_buffer_space();
+        let connection = connection.clone();
+        Self(Arc::new(Shared { connection, lane, datagram_room, answered, held_up }))
     }
 
     pub(super) fn deliver(&self, output: Output) {
@@ -77,7 +81,19 @@ impl Peer {
             Output::Frame(bytes) => self.write(bytes),
             // A datagram that can't go is as good as lost on the way.
             Output::Datagram(bytes) => _ = self.0.connection.send_datagram(bytes),
+            Output::Batch(frames, datagrams) => {
+                self.write(frames);
+                self.offer(&datagrams);
+            }
             Output::Close(farewell) => close(&self.0.connection, &farewell),
+        }
+    }
+
+    /// Not while earlier ones wait. QUIC sends datagrams first, so they would hold up the journal.
+    pub(super) fn offer(&self, datagrams: &[Bytes]) {
+        let Shared { connection, datagram_room, .. } = &*self.0;
+        if connection.datagram_send_buffer_space() >= *datagram_room {
+            datagrams.iter().for_each(|bytes| _ = connection.send_datagram(bytes.clone()));
         }
     }
 

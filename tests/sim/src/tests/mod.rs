@@ -1,4 +1,5 @@
 mod access;
+mod audience;
 mod checkpoints;
 mod crashes;
 mod golden;
