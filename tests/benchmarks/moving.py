@@ -4,9 +4,11 @@ import json
 import statistics
 import time
 import urllib.request
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from . import peers
 from .importing import building, during
@@ -43,29 +45,63 @@ def pause_ms(folder: Path, file: Path | None) -> float:
     return statistics.median(moves) * 1000
 
 
-def leader(monitor: int) -> int:
-    with urllib.request.urlopen(f"http://127.0.0.1:{monitor}/jsz?streams=true") as response:
-        streams = json.load(response)["account_details"][0]["stream_detail"]
-    return next(int(it["cluster"]["leader"]) for it in streams if "WORLD" in it["name"])
+@dataclass
+class Node:
+    process: Process
+    port: int
+    monitor: int
+
+    def jetstream(self) -> Any:
+        with urllib.request.urlopen(f"http://127.0.0.1:{self.monitor}/jsz?streams=true") as response:
+            return json.load(response)
+
+    def leads_all(self) -> bool:
+        """Only the leader lists the others."""
+        return [it["current"] for it in self.jetstream().get("meta_cluster", {}).get("replicas", [])] == [True, True]
+
+
+def launch(stack: ExitStack, folder: Path) -> list[Node]:
+    folder.mkdir(parents=True)
+    ports = peers.free_ports(9)
+    clients, routes, monitors = ports[:3], [f"nats://127.0.0.1:{port}" for port in ports[3:6]], ports[6:]
+    nodes = []
+    for n in range(3):
+        (folder / f"{n}.conf").write_text(f'jetstream {{ store_dir: "{folder}/{n}", sync_interval: always }}')
+        cluster = ["--cluster_name", "fleet", "--cluster", routes[n], "--routes", ",".join(routes)]
+        flags = ["--config", f"{folder}/{n}.conf", "--name", str(n), "--http_port", str(monitors[n]), *cluster]
+        nodes.append(Node(stack.enter_context(peers.nats(clients[n], *flags)), clients[n], monitors[n]))
+    return nodes
+
+
+@contextmanager
+def nats_cluster(folder: Path) -> Iterator[list[Node]]:
+    """Now and then nats-server 2.10.27 leaves a new node out for good. Such a cluster is replaced."""
+    for attempt in range(5):
+        with ExitStack() as stack:
+            nodes = launch(stack, folder / str(attempt))
+            for _ in range(200):
+                if any(node.leads_all() for node in nodes):
+                    yield nodes
+                    return
+                time.sleep(0.1)
+    raise RuntimeError("The NATS nodes have not formed a cluster.")
+
+
+def leader(nodes: list[Node]) -> Node:
+    """Of the world's stream."""
+    streams = nodes[0].jetstream()["account_details"][0]["stream_detail"]
+    return next(nodes[int(it["cluster"]["leader"])] for it in streams if "WORLD" in it["name"])
 
 
 def outage_s(folder: Path, loses_leader: bool) -> float:
     """Until an edit is saved again, after the ordering reflector is killed."""
-    folder.mkdir()
-    ports = peers.free_ports(9)
-    clients, routes, monitors = ports[:3], [f"nats://127.0.0.1:{port}" for port in ports[3:6]], ports[6:]
     with ExitStack() as stack:
-        nodes = []
-        for n in range(3):
-            (folder / f"{n}.conf").write_text(f'jetstream {{ store_dir: "{folder}/nats-{n}", sync_interval: always }}')
-            cluster = ["--cluster_name", "fleet", "--cluster", routes[n], "--routes", ",".join(routes)]
-            flags = ["--config", f"{folder}/{n}.conf", "--name", str(n), "--http_port", str(monitors[n]), *cluster]
-            nodes.append(stack.enter_context(peers.nats(clients[n], *flags)))
-        url = ",".join(f"127.0.0.1:{port}" for port in clients)
+        nodes = stack.enter_context(nats_cluster(folder / "nats"))
+        url = ",".join(f"127.0.0.1:{node.port}" for node in nodes)
         fleet = [stack.enter_context(reflector(folder / f"member-{n}", "--nats", url)) for n in range(3)]
         talker = stack.enter_context(agent(create(fleet[0][1], folder, "empty"), folder / "talker"))
         time.sleep(2)
-        doomed = [fleet[0][0], *([nodes[leader(monitors[0])]] if loses_leader else [])]
+        doomed = [fleet[0][0], *([leader(nodes).process] if loses_leader else [])]
         return longest_wait_s(talker, lambda: [it.kill() for it in doomed], until=[{"do": "sync"}])
 
 
