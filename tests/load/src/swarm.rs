@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use futures_util::{StreamExt, stream};
 use glam::{Quat, Vec3};
 use serde_json::json;
 use tokio::task::{spawn_blocking, spawn_local};
@@ -16,6 +17,8 @@ use tulgey_world::{Kind, Message, ObjectId, Placement, SpaceId, World};
 use crate::line::{Line, Traffic, dial_only};
 use crate::probe::Probe;
 use crate::{now, random};
+
+const JOINING_AT_ONCE: usize = 16;
 
 pub(crate) async fn dial(addresses: &[String]) -> Result<Line> {
     Ok(dial_only(addresses, (None, Traffic::Prompt), Duration::from_secs(30)).await?)
@@ -87,8 +90,10 @@ pub(crate) async fn watch(invite: Invite, viewers: usize) -> Result<()> {
     // Each one's count of messages, poses and repairs.
     let fared = Rc::new(RefCell::new(vec![[0; 3]; viewers]));
     let mut members = Vec::new();
-    for index in 0..viewers {
-        let (mut member, fared) = (Member::<Probe>::join(&invite).await?, fared.clone());
+    let joins = (0..viewers).map(|_| Member::<Probe>::join(&invite));
+    let mut joined = stream::iter(joins).buffer_unordered(JOINING_AT_ONCE).enumerate();
+    while let Some((index, member)) = joined.next().await {
+        let (mut member, fared) = (member?, fared.clone());
         members.push(spawn_local(async move {
             loop {
                 member.hear().await?;

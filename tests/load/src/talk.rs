@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use futures_util::{SinkExt, StreamExt};
 use serde_json::json;
-use tokio::task::spawn_local;
+use tokio::task::{JoinHandle, spawn_blocking, spawn_local};
 use tokio::time::{Instant, Interval, interval_at, sleep};
 use tulgey_client::{Client, Device, Event, Island, Options};
 use tulgey_teatime::protocol::{decode, encode};
@@ -47,6 +47,9 @@ pub(crate) struct Talk {
     /// Of so many replicas only one executes, so that one core can stand in for them all
     #[arg(long, default_value_t = 1)]
     one_in: usize,
+    /// It measures once for each line of its input, and talks on in between
+    #[arg(long)]
+    cued: bool,
 }
 
 /// From sending until another has it, and for Tulgey has executed it.
@@ -181,12 +184,27 @@ impl Talk {
             sleep(Duration::from_millis(15)).await;
         }
         sleep(WARM_UP).await;
+        if !self.cued {
+            return self.measure(&latencies, &mut people).await;
+        }
+        println!("{}", json!("in"));
+        while spawn_blocking(|| std::io::stdin().lines().next()).await?.is_some() {
+            self.measure(&latencies, &mut people).await?;
+        }
+        Ok(())
+    }
+
+    async fn measure(
+        &self,
+        latencies: &Latencies,
+        people: &mut [JoinHandle<Result<()>>],
+    ) -> Result<()> {
         latencies.take();
         println!("{}", json!("measuring"));
         sleep(Duration::from_secs(self.seconds)).await;
         let measured = latencies.take();
         println!("{}", json!("measured"));
-        if let Some(stopped) = people.into_iter().find(|it| it.is_finished()) {
+        if let Some(stopped) = people.iter_mut().find(|it| it.is_finished()) {
             bail!("someone has stopped: {:?}", stopped.await?);
         }
         println!("{}", spread(measured));
