@@ -61,6 +61,8 @@ struct Wire {
     /// When the last stream bytes and the last datagram arrive, for each way.
     stream_due: [Duration; 2],
     datagram_due: [Duration; 2],
+    /// How often the stream has been written to, for each way.
+    writes: [u32; 2],
 }
 
 pub(crate) struct Network {
@@ -126,8 +128,8 @@ impl Network {
 
     pub(crate) fn dial(&mut self, party: Author, site: Site) -> Option<ConnectionId> {
         (self.answering[site] && self.now >= self.paths[party].blocked_until).then(|| {
-            let (stream_due, datagram_due) = Default::default();
-            self.wires.push(Wire { party, site, cut: false, stream_due, datagram_due });
+            let (stream_due, datagram_due, writes) = Default::default();
+            self.wires.push(Wire { party, site, cut: false, stream_due, datagram_due, writes });
             ConnectionId(self.wires.len() as u64 - 1)
         })
     }
@@ -166,6 +168,7 @@ impl Network {
         let Packet::Stream(mut bytes) = packet else {
             return self.schedule(at, Due::Packet(id, way, packet));
         };
+        wire.writes[way as usize] += 1;
         at = at.max(wire.stream_due[way as usize]);
         let rest = self.random.percent(20).then(|| bytes.split_off(self.random.below(bytes.len())));
         let rest_at = if rest.is_some() { at + self.random.up_to(path.jitter) } else { at };
@@ -174,6 +177,11 @@ impl Network {
         if let Some(rest) = rest {
             self.schedule(rest_at, Due::Packet(id, way, Packet::Stream(rest)));
         }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn writes(&self, id: ConnectionId, way: Way) -> u32 {
+        self.wires[id.0 as usize].writes[way as usize]
     }
 
     /// Loses all that is on its way. Only the ends that are `told` learn of it before a timeout.

@@ -57,8 +57,6 @@ pub(crate) struct Heard {
     /// The island's hash at the last time that was marked.
     pub(crate) marked: Option<(Time, [u8; 32])>,
     pub(crate) presences: u32,
-    /// How many times something has come on its stream.
-    pub(crate) deliveries: u32,
     /// Whether corruption may reach the parts of the island that the checks read.
     pub(crate) unreliable: bool,
 }
@@ -261,7 +259,6 @@ impl Party {
                     either!(&mut self.program, replica => replica.receive_datagram(&bytes));
                 }
                 Packet::Stream(bytes) | Packet::Bulk(bytes) => {
-                    self.heard.deliveries += 1;
                     line.frames.push(&bytes);
                     self.take_frames(net)?;
                 }

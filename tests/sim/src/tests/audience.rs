@@ -4,6 +4,7 @@ use tulgey_teatime::Role::{Editor, Viewer};
 
 use super::*;
 use crate::model::Field;
+use crate::network::Way;
 
 const VIEWERS: usize = 40;
 
@@ -45,14 +46,15 @@ impl Sim {
 #[test]
 fn those_who_come_during_a_show_miss_nothing_and_cost_the_others_no_packet() -> Checked {
     let mut sim = show()?;
-    let (began, before) = (sim.net.now, sim.parties[1].heard.deliveries);
+    let line = sim.parties[1].connection().unwrap();
+    let (began, before) = (sim.net.now, sim.net.writes(line, Way::Down));
     for device in 0..VIEWERS {
         sim.start(Person::new(200 + device as u8, Viewer));
         sim.perform(10)?;
     }
     let batches = (sim.net.now - began).as_millis() as u32 / 50;
-    let deliveries = sim.parties[1].heard.deliveries - before;
-    assert!((batches - 2..=batches + 1).contains(&deliveries), "{deliveries} in {batches}");
+    let writes = sim.net.writes(line, Way::Down) - before;
+    assert!((batches - 2..=batches + 1).contains(&writes), "{writes} in {batches}");
     sim.assert_all_followed(&[])?;
     assert_eq!(sim.parties[1].heard.presences, 10 * VIEWERS as u32);
     Ok(())
