@@ -94,13 +94,18 @@ fn messages(bytes: &[u8]) -> bool {
     let Some(messages) = decode::<Vec<Message>>(bytes).filter(|it| it.len() <= 4) else {
         return false;
     };
-    let (mut island, enter) =
-        (stage(), Message::Enter { space: SpaceId::HOME, name: "Eve".into() });
-    for (ticket, message) in (1..).zip([enter].into_iter().chain(messages)) {
+    let (mut island, mut is_changed) = (stage(), false);
+    let enter = Message::Enter { space: SpaceId::HOME, name: "Eve".into() };
+    island.receive(&sender(1), enter).unwrap();
+    for (ticket, message) in (2..).zip(messages) {
         let outcome = island.receive(&sender(ticket), message);
+        is_changed |= outcome.is_ok();
         assert!(!outcome.is_err_and(|why| why.contains("met a fault in the program")));
     }
-    carry_on(island);
+    // Most are refused, and carrying on takes far longer than that.
+    if is_changed {
+        carry_on(island);
+    }
     true
 }
 
