@@ -4,7 +4,9 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec2, Vec3};
 use tulgey_scene::{Eye, Fov, Pose};
+use tulgey_teatime::Role::{self, Editor, Viewer, Visitor};
 
+use crate::brief::Few;
 use crate::pointer::{PUSH_A_NOTCH, Pointer};
 use crate::supply::Operation;
 
@@ -20,26 +22,31 @@ const STEER_RADIANS_S: f32 = 2.0;
 /// The share of the way from the centre within which the cursor steers nowhere.
 const STEER_DEAD_ZONE: f32 = 0.08;
 
-pub(crate) fn keys(steer_by_cursor: bool) -> [(&'static str, &'static str); 13] {
+/// Those that are of use in this role.
+pub(crate) fn keys(steer_by_cursor: bool, role: Role) -> Few<(&'static str, &'static str)> {
     let right = match steer_by_cursor {
         true => ("Right button", "steer toward the cursor"),
         false => ("Right drag", "look around (or the arrow keys)"),
     };
-    [
-        ("W A S D", "walk (Shift runs)"),
-        right,
-        ("Left drag", "pick up and carry"),
-        ("Let go moving", "throw"),
-        ("Wheel", "push away, pull near"),
-        ("Q E", "turn what you hold"),
-        ("Drop, Ctrl V", "bring in a file"),
-        ("B", "build, draw and write"),
-        ("Alt Left", "go back (Alt Home: go home)"),
-        ("M", "mute, unmute"),
-        ("Enter", "chat"),
-        ("Esc", "worlds, invite and settings"),
-        ("H", "hide or show these keys"),
-    ]
+    let palette = if role >= Editor { "build, draw and write" } else { "comment" };
+    let menu =
+        if role >= Visitor { "worlds, invite and settings" } else { "menu: ask to take part" };
+    let all = [
+        (Viewer, ("W A S D", "walk (Shift runs)")),
+        (Viewer, right),
+        (Visitor, ("Left drag", "pick up and carry")),
+        (Visitor, ("Let go moving", "throw")),
+        (Visitor, ("Wheel", "push away, pull near")),
+        (Visitor, ("Q E", "turn what you hold")),
+        (Editor, ("Drop, Ctrl V", "bring in a file")),
+        (Visitor, ("B", palette)),
+        (Viewer, ("Alt Left", "go back (Alt Home: go home)")),
+        (Visitor, ("M", "mute, unmute")),
+        (Visitor, ("Enter", "chat")),
+        (Viewer, ("Esc", menu)),
+        (Viewer, ("H", "hide or show these keys")),
+    ];
+    all.into_iter().filter_map(|(least, key)| (role >= least).then_some(key)).collect()
 }
 
 /// One frame of a window's input.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::Vec3;
 use tulgey_scene::Pose;
-use tulgey_teatime::Ticket;
+use tulgey_teatime::{Role, Ticket};
 
 use crate::Lobby;
 use crate::follower::Follower;
@@ -27,6 +27,8 @@ pub(crate) enum Status {
     Saving,
     Reconnecting,
     NotSaved,
+    /// A viewer has nothing to save.
+    Watching,
 }
 
 impl Status {
@@ -36,6 +38,7 @@ impl Status {
             Self::Saving => "Saving…",
             Self::Reconnecting => "Reconnecting…",
             Self::NotSaved => "Not saved",
+            Self::Watching => "Watching",
         }
     }
 }
@@ -82,6 +85,7 @@ impl Notices {
                     (Status::Reconnecting, Some(HOST_IS_LOST.into()))
                 }
                 (_, false, _) => (Status::Reconnecting, Some(RECONNECTING.into())),
+                _ if standing.role == Some(Role::Viewer) => (Status::Watching, None),
                 (.., Some(why)) => (
                     Status::NotSaved,
                     Some(format!(

@@ -53,6 +53,24 @@ fn an_owner_promotes_and_removes_in_every_way() {
 }
 
 #[test]
+fn a_viewer_is_shown_that_they_watch_and_no_role_a_key_that_it_cannot_use() {
+    let mut bench = Bench::new(Template::Empty, 0);
+    for (role, status, offered) in [
+        (Role::Viewer, "Watching", [false, false, false]),
+        (Role::Visitor, "Saved", [true, true, false]),
+        (Role::Editor, "Saved", [true, true, true]),
+    ] {
+        bench.take_role(role);
+        bench.desk(1, Desk::default());
+        assert_eq!(bench.view.notices.status.word(), status);
+        let keys = crate::desk::keys(false, role);
+        let shown =
+            ["Left drag", "Enter", "Drop, Ctrl V"].map(|key| keys.iter().any(|it| it.0 == key));
+        assert_eq!(shown, offered, "{role}");
+    }
+}
+
+#[test]
 fn each_role_is_offered_only_what_it_may_do() {
     for (role, offered) in [
         (Role::Viewer, &["Ask to take part"][..]),

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use glam::{Affine3A, Vec3};
 use tulgey_scene::{Pose, Scene, Tracking};
+use tulgey_teatime::Role;
 use tulgey_world::Remark;
 
 use super::{Input, View};
@@ -75,7 +76,8 @@ impl View {
             let text = self.notices.text().or(self.talk.complaint(now)).or(newest.as_deref());
             text.into_iter().for_each(|text| overlay.notice(text, covered));
             if desk.help && !self.shell.has_bar() && !self.shell.palette.is_open {
-                overlay.key_help(&desk::keys(self.preferences.steer_by_cursor));
+                let role = self.visits[0].standing.role.unwrap_or(Role::Editor);
+                overlay.key_help(&desk::keys(self.preferences.steer_by_cursor, role));
             }
         }
     }
