@@ -114,6 +114,12 @@ fn serve(
     let addresses =
         address.iter().map(|it| with_port(it, listen.port())).collect::<Result<_, _>>()?;
     let relay = relay_for.map(|it| with_port(&it, DEFAULT_LISTEN.port())).transpose()?;
+    let hint = match &relay {
+        Some(first) => format!(
+            "To serve viewers from here, put this address in their invite in place of {first}."
+        ),
+        None => "Create a world here with: tulgey new WORLD --reflector LINK".into(),
+    };
     let upstream = nats.map(Upstream::Fleet).or(relay.map(Upstream::Relay)).unwrap_or_default();
     let reflector = Reflector::start_as(
         data,
@@ -122,7 +128,7 @@ fn serve(
     )?;
     metrics.map(|address| metrics::serve(address, reflector.stats())).transpose()?;
     writeln!(std::io::stdout(), "{}", reflector.link())?;
-    log::info!("Create a world here with: tulgey new WORLD --reflector LINK");
+    log::info!("{hint}");
     stopped.recv()?;
     Ok(())
 }
