@@ -94,16 +94,16 @@ fn messages(bytes: &[u8]) -> bool {
     let Some(messages) = decode::<Vec<Message>>(bytes).filter(|it| it.len() <= 4) else {
         return false;
     };
-    let (mut island, mut is_changed) = (stage(), false);
+    let mut island = stage();
     let enter = Message::Enter { space: SpaceId::HOME, name: "Eve".into() };
     island.receive(&sender(1), enter).unwrap();
+    let before = island.snapshot();
     for (ticket, message) in (2..).zip(messages) {
         let outcome = island.receive(&sender(ticket), message);
-        is_changed |= outcome.is_ok();
         assert!(!outcome.is_err_and(|why| why.contains("met a fault in the program")));
     }
-    // Most are refused, and carrying on takes far longer than that.
-    if is_changed {
+    // Most change nothing, and carrying on takes far longer than that.
+    if island.snapshot() != before {
         carry_on(island);
     }
     true
