@@ -71,6 +71,17 @@ fn a_viewer_is_shown_that_they_watch_and_no_role_a_key_that_it_cannot_use() {
 }
 
 #[test]
+fn a_headset_tells_all_but_a_viewer_how_to_pick_things_up() {
+    for (role, opening) in [(Role::Viewer, "You are watching"), (Role::Visitor, "Point and")] {
+        let mut bench = Bench::new(Template::Empty, 0);
+        bench.take_role(role);
+        bench.hands(1, [None, None]);
+        let welcome = bench.view.notices.text().unwrap();
+        assert!(welcome.starts_with(opening) && welcome.contains("To move"), "{welcome}");
+    }
+}
+
+#[test]
 fn each_role_is_offered_only_what_it_may_do() {
     for (role, offered) in [
         (Role::Viewer, &["Ask to take part"][..]),

@@ -15,7 +15,9 @@ use crate::draw::{self, OwnHand};
 use crate::look::{Lamp, Side};
 use crate::talk::Microphone;
 
-const WELCOME: &str = "Point and squeeze or pinch to pick things up. To move, push a stick forward, or hold a pinch on the ground. For the menu, press its button or look at your open palm.";
+const HOW_TO_HOLD: &str = "Point and squeeze or pinch to pick things up.";
+const ONLY_WATCHING: &str = "You are watching, and nobody sees or hears you.";
+const HOW_TO_GET_ABOUT: &str = "To move, push a stick forward, or hold a pinch on the ground. For the menu, press its button or look at your open palm.";
 const WELCOME_FOR: Duration = Duration::from_secs(15);
 
 /// From the head to the microphone's lamp: always in sight, and never in the way.
@@ -83,8 +85,12 @@ impl View {
     }
 
     fn draw_in_headset(&mut self, tracking: &Tracking, dt: f32, now: Duration) {
-        if !std::mem::replace(&mut self.welcomed, true) && !self.lessons.is_shown() {
-            self.notices.say(WELCOME.into(), now + WELCOME_FOR);
+        if let Some(role) = self.visits[0].standing.role
+            && !std::mem::replace(&mut self.welcomed, true)
+            && !self.lessons.is_shown()
+        {
+            let first = if role == Role::Viewer { ONLY_WATCHING } else { HOW_TO_HOLD };
+            self.notices.say(format!("{first} {HOW_TO_GET_ABOUT}"), now + WELCOME_FOR);
         }
         let space_from_stage = self.body.space_from_stage();
         let (head, color) =
